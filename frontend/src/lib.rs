@@ -1,0 +1,1 @@
+//! Reads Ascend C source into the IR of vfjit.

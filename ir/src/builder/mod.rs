@@ -1,0 +1,331 @@
+//! Builds a function from ops and mutable variables. Callers never see a carried value or a construct's results.
+
+mod fold;
+mod prune;
+mod ssa;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use self::fold::Pool;
+use crate::{
+    Code, Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Register,
+    SourceFile, Type, Value, ValueData, Values,
+};
+
+/// A mutable place that holds a value, and lives until the construct that it was made in ends.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Variable(u32);
+entity_impl!(Variable, "var");
+
+struct VariableData {
+    ty: Type,
+    /// How many constructs were open when it was made.
+    depth: usize,
+    /// Its last value, with the depth and serial number of the region that set it.
+    last: (Value, usize, u32),
+}
+
+/// One step of a function before its variables have become SSA values.
+enum Step {
+    Op(Inst),
+    Get(Variable, Value),
+    Set(Variable, Value),
+    Exit(Label),
+    Construct(Box<Draft>),
+}
+
+/// A construct before its variables have become SSA values.
+struct Draft {
+    shape: Shape,
+    position: Option<Position>,
+    steps: Vec<Step>,
+    /// The variables from outside that it sets.
+    assigned: Vec<Variable>,
+}
+
+enum Shape {
+    /// `steps[else_from..]` is the second branch.
+    If {
+        condition: Value,
+        else_from: Option<usize>,
+    },
+    Block(Label),
+    Loop(Label, Option<(String, Variable)>),
+}
+
+struct OpenRegion {
+    draft: Draft,
+    serial: u32,
+    /// The depth of the innermost loop. What was set outside it may have changed in an earlier round.
+    loop_depth: usize,
+}
+
+/// Builds a [`Function`]. Scalar constants fold as they are met, and [`finish`](Builder::finish) drops dead code.
+///
+/// Unbalanced constructs, and operands of the wrong number or type, are bugs in the caller and panic.
+pub struct Builder {
+    name: String,
+    params: Vec<Param>,
+    files: PrimaryMap<File, SourceFile>,
+    pool: Pool,
+    variables: PrimaryMap<Variable, VariableData>,
+    /// The `Set`s that start the function.
+    prologue: Vec<Step>,
+    /// The function's own region, then each open construct.
+    open: Vec<OpenRegion>,
+    serials: u32,
+    position: Option<Position>,
+}
+
+impl Builder {
+    /// Starts a function.
+    pub fn new(name: impl Into<String>) -> Builder {
+        let draft = Draft { shape: Shape::Block(Label::from_u32(0)), position: None, steps: vec![], assigned: vec![] };
+        Builder {
+            name: name.into(),
+            params: Vec::new(),
+            files: PrimaryMap::new(),
+            pool: Pool::default(),
+            variables: PrimaryMap::new(),
+            prologue: Vec::new(),
+            open: vec![OpenRegion { draft, serial: 0, loop_depth: 0 }],
+            serials: 0,
+            position: None,
+        }
+    }
+
+    /// Adds a file for positions to refer to.
+    pub fn file(&mut self, file: SourceFile) -> File {
+        self.files.push(file)
+    }
+
+    /// Sets the position of the ops and constructs that follow.
+    pub fn at(&mut self, position: Position) {
+        self.position = Some(position);
+    }
+
+    /// Adds a parameter, at any time. Its value is visible everywhere.
+    pub fn param(&mut self, name: impl Into<String>, kind: ParamKind, default: Option<i64>) -> Value {
+        let value = self.pool.computed(Type::Scalar);
+        self.params.push(Param { name: name.into(), kind, default, value });
+        value
+    }
+
+    /// A constant scalar.
+    pub fn scalar(&mut self, constant: i64) -> Value {
+        self.pool.constant(ValueData::Scalar(constant))
+    }
+
+    /// A constant mask.
+    pub fn mask(&mut self, mask: Mask) -> Value {
+        self.pool.constant(ValueData::Mask(mask))
+    }
+
+    /// What a variable of this type holds before it is set.
+    pub fn unset(&mut self, ty: Type) -> Value {
+        self.pool.constant(ValueData::Unset(ty))
+    }
+
+    /// What is known of a value.
+    pub fn data(&self, value: Value) -> ValueData {
+        self.pool.values[value]
+    }
+
+    /// The value, if it is a constant scalar.
+    pub fn constant(&self, value: Value) -> Option<i64> {
+        self.pool.scalar(value)
+    }
+
+    /// How many values there are so far, as a measure of the function's size.
+    pub fn size(&self) -> usize {
+        self.pool.values.len()
+    }
+
+    /// Adds an op, and gives its results.
+    pub fn inst(&mut self, op: Op, operands: &[Value]) -> Values {
+        self.inst_naming(op, operands, [None; 2])
+    }
+
+    /// Adds a load or a store that names these source registers, and gives its results.
+    pub fn inst_naming(&mut self, op: Op, operands: &[Value], registers: [Option<Register>; 2]) -> Values {
+        let types = operands.iter().map(|&operand| self.data(operand).ty());
+        assert!(op.is_allowed() && types.eq(op.operands().iter().map(|role| role.ty())), "wrong use of `{op}`");
+        if let Some(folded) = self.pool.fold(op, operands) {
+            return Values::from_slice(&[folded]);
+        }
+        let results: Values = op.results().iter().map(|&ty| self.pool.computed(ty)).collect();
+        let (kind, operands) = (Kind::Op(op, registers), Values::from_slice(operands));
+        self.push(Step::Op(Inst { kind, operands, results: results.clone(), position: self.position }));
+        results
+    }
+
+    /// Adds an op that has one result, and gives it.
+    pub fn op(&mut self, op: Op, operands: &[Value]) -> Value {
+        assert_eq!(op.results().len(), 1, "`{op}` does not have one result");
+        self.inst(op, operands)[0]
+    }
+
+    /// Adds an integer op, and gives its result.
+    pub fn int(&mut self, op: IntOp, a: Value, b: Value) -> Value {
+        self.op(Op::Int(op), &[a, b])
+    }
+
+    /// Makes a variable in the current region.
+    pub fn variable(&mut self, initial: Value) -> Variable {
+        let variable = self.declare(initial, self.depth());
+        self.push(Step::Set(variable, initial));
+        variable
+    }
+
+    /// Makes, at any time, a variable that has held a constant or a parameter since the function began.
+    pub fn function_variable(&mut self, initial: Value) -> Variable {
+        let variable = self.declare(initial, 0);
+        self.prologue.push(Step::Set(variable, initial));
+        variable
+    }
+
+    /// Reads a variable. The result is the very value that was set, if no control flow lies between.
+    pub fn get(&mut self, variable: Variable) -> Value {
+        let VariableData { ty, last: (value, depth, serial), .. } = self.variables[variable];
+        let still_open = self.open.get(depth).is_some_and(|region| region.serial == serial);
+        if still_open && depth >= self.innermost().loop_depth {
+            return value;
+        }
+        let value = self.pool.computed(ty);
+        self.push(Step::Get(variable, value));
+        self.remember(variable, value);
+        value
+    }
+
+    /// Writes a variable.
+    pub fn set(&mut self, variable: Variable, value: Value) {
+        assert_eq!(self.variables[variable].ty, self.data(value).ty(), "a variable keeps its type");
+        self.push(Step::Set(variable, value));
+        self.remember(variable, value);
+        self.innermost().draft.assigned.push(variable);
+    }
+
+    /// Opens a region that runs if `condition` is not 0.
+    pub fn begin_if(&mut self, condition: Value) -> Result<(), Error> {
+        self.begin(Shape::If { condition, else_from: None })
+    }
+
+    /// Ends the first branch of the innermost `if`, and opens the second.
+    pub fn begin_else(&mut self) {
+        let serial = self.next_serial();
+        let region = self.innermost();
+        let Shape::If { else_from: else_from @ None, .. } = &mut region.draft.shape else { panic!("no `if` is open") };
+        *else_from = Some(region.draft.steps.len());
+        region.serial = serial;
+    }
+
+    /// Opens a region that runs once, and that [`exit`](Builder::exit) can leave.
+    pub fn begin_block(&mut self) -> Result<Label, Error> {
+        let label = Label::from_u32(self.next_serial());
+        self.begin(Shape::Block(label)).map(|()| label)
+    }
+
+    /// Opens a region that repeats until [`exit`](Builder::exit) leaves it. A fault inside it reports `counter`.
+    ///
+    /// The JIT is fastest on a loop that starts with its test, and has no other exit.
+    pub fn begin_loop(&mut self, counter: Option<(&str, Variable)>) -> Result<Label, Error> {
+        let label = Label::from_u32(self.next_serial());
+        self.begin(Shape::Loop(label, counter.map(|(name, variable)| (name.to_owned(), variable))))?;
+        let depth = self.depth();
+        let region = self.innermost();
+        region.loop_depth = depth;
+        region.draft.assigned.extend(counter.map(|(_, variable)| variable));
+        Ok(label)
+    }
+
+    /// Leaves an open loop or block. What follows in the current region is dropped.
+    pub fn exit(&mut self, label: Label) {
+        self.push(Step::Exit(label));
+    }
+
+    /// Leaves an open loop or block if `condition` is 0.
+    pub fn exit_unless(&mut self, condition: Value, label: Label) -> Result<(), Error> {
+        self.begin_if(condition)?;
+        self.begin_else();
+        self.exit(label);
+        self.end();
+        Ok(())
+    }
+
+    /// Closes the innermost construct.
+    pub fn end(&mut self) {
+        assert!(self.depth() > 0, "no construct is open");
+        let mut draft = self.open.pop().expect("a construct is open").draft;
+        let depth = self.depth();
+        draft.assigned.retain(|&variable| self.variables[variable].depth <= depth);
+        draft.assigned.sort_unstable();
+        draft.assigned.dedup();
+        self.innermost().draft.assigned.extend(&draft.assigned);
+        self.push(Step::Construct(Box::new(draft)));
+    }
+
+    /// Adds the loop `for (name = 0; name < count; ++name)` around what `body` builds from the counter.
+    pub fn repeat(
+        &mut self,
+        name: &str,
+        count: Value,
+        body: impl FnOnce(&mut Builder, Value) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (zero, one) = (self.scalar(0), self.scalar(1));
+        let counter = self.variable(zero);
+        let label = self.begin_loop(Some((name, counter)))?;
+        let round = self.get(counter);
+        let goes_on = self.int(IntOp::LtSigned, round, count);
+        self.exit_unless(goes_on, label)?;
+        body(self, round)?;
+        let next = self.int(IntOp::Add, round, one);
+        self.set(counter, next);
+        self.end();
+        Ok(())
+    }
+
+    /// The finished function.
+    pub fn finish(mut self) -> Function {
+        assert_eq!(self.depth(), 0, "a construct is still open");
+        self.prologue.append(&mut self.open[0].draft.steps);
+        let mut body = ssa::convert(self.prologue, &mut self.pool);
+        prune::remove_dead_code(&mut body, self.pool.values.len());
+        Function { name: self.name, params: self.params, files: self.files, values: self.pool.values, body }
+    }
+
+    fn depth(&self) -> usize {
+        self.open.len() - 1
+    }
+
+    fn innermost(&mut self) -> &mut OpenRegion {
+        self.open.last_mut().expect("the function's region is always open")
+    }
+
+    fn next_serial(&mut self) -> u32 {
+        self.serials += 1;
+        self.serials
+    }
+
+    fn push(&mut self, step: Step) {
+        self.innermost().draft.steps.push(step);
+    }
+
+    fn declare(&mut self, initial: Value, depth: usize) -> Variable {
+        let ty = self.data(initial).ty();
+        self.variables.push(VariableData { ty, depth, last: (initial, depth, self.open[depth].serial) })
+    }
+
+    fn remember(&mut self, variable: Variable, value: Value) {
+        self.variables[variable].last = (value, self.depth(), self.innermost().serial);
+    }
+
+    fn begin(&mut self, shape: Shape) -> Result<(), Error> {
+        if self.depth() == MAX_NESTING {
+            return Err(Error::new(Code::Limit, format!("control flow nests more than {MAX_NESTING} deep")));
+        }
+        let draft = Draft { shape, position: self.position, steps: Vec::new(), assigned: Vec::new() };
+        let (serial, loop_depth) = (self.next_serial(), self.innermost().loop_depth);
+        self.open.push(OpenRegion { draft, serial, loop_depth });
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Drops pure ops, carried values and results that nothing observes.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use crate::{Construct, End, Inst, Kind, Label, Region, Value, Values};
+
+pub(super) fn remove_dead_code(body: &mut Region, value_count: usize) {
+    let mut graph = Dependencies::default();
+    graph.region(body, &Values::new());
+    let mut live = EntitySet::with_capacity(value_count);
+    while let Some(value) = graph.observed.pop() {
+        if live.insert(value) {
+            graph.observed.extend(&graph.needs[value]);
+        }
+    }
+    Sweep { live, results: graph.results }.region(body, &Values::new());
+}
+
+#[derive(Default)]
+struct Dependencies {
+    /// The values that each value is made from.
+    needs: SecondaryMap<Value, Values>,
+    observed: Vec<Value>,
+    /// The results of each loop and block.
+    results: FxHashMap<Label, Values>,
+}
+
+impl Dependencies {
+    fn region(&mut self, region: &Region, yields_to: &Values) {
+        region.insts.iter().for_each(|inst| self.inst(inst));
+        let targets = match &region.end {
+            End::Yield(_) => yields_to,
+            End::Exit(label, _) => &self.results[label],
+        };
+        targets.iter().zip(region.end.values()).for_each(|(&target, &value)| self.needs[target].push(value));
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        match inst.construct() {
+            None if inst.op().is_some_and(|op| op.is_pure()) => {
+                inst.results.iter().for_each(|&result| self.needs[result] = inst.operands.clone());
+            }
+            None | Some(Construct::If { .. }) => {
+                self.observed.extend(&inst.operands);
+                inst.regions().for_each(|region| self.region(region, &inst.results));
+            }
+            Some(Construct::Block { label, body }) => {
+                self.results.insert(*label, inst.results.clone());
+                self.region(body, &inst.results);
+            }
+            Some(Construct::Loop { label, carried, counter, body }) => {
+                self.results.insert(*label, inst.results.clone());
+                self.observed.extend(counter.as_ref().map(|_| carried[0]));
+                carried.iter().zip(&inst.operands).for_each(|(&value, &initial)| self.needs[value].push(initial));
+                self.region(body, carried);
+            }
+        }
+    }
+}
+
+struct Sweep {
+    live: EntitySet<Value>,
+    results: FxHashMap<Label, Values>,
+}
+
+impl Sweep {
+    fn region(&self, region: &mut Region, yields_to: &Values) {
+        region.insts.retain_mut(|inst| self.inst(inst));
+        match &mut region.end {
+            End::Yield(values) => self.keep_live(values, yields_to),
+            End::Exit(label, values) => self.keep_live(values, &self.results[label]),
+        }
+    }
+
+    /// Whether the instruction stays.
+    fn inst(&self, inst: &mut Inst) -> bool {
+        let construct = match &mut inst.kind {
+            Kind::Op(op, _) => return !op.is_pure() || inst.results.iter().any(|&result| self.live.contains(result)),
+            Kind::Construct(construct) => &mut **construct,
+        };
+        match construct {
+            Construct::If { then, otherwise } => {
+                self.region(then, &inst.results);
+                self.region(otherwise, &inst.results);
+            }
+            Construct::Block { body, .. } => self.region(body, &inst.results),
+            Construct::Loop { carried, body, .. } => {
+                self.region(body, carried);
+                self.keep_live(&mut inst.operands, carried);
+                carried.retain(|value| self.live.contains(*value));
+            }
+        }
+        inst.results.retain(|value| self.live.contains(*value));
+        true
+    }
+
+    /// Keeps the values whose targets are live.
+    fn keep_live(&self, values: &mut Values, targets: &Values) {
+        let mut targets = targets.iter();
+        values.retain(|_| targets.next().is_some_and(|&target| self.live.contains(target)));
+    }
+}

@@ -1,0 +1,118 @@
+//! The one error type of vfjit, from reading source to comparing results.
+
+use std::fmt;
+
+use crate::SourceFile;
+
+attribute! {
+    /// The kind of an error, as in `error[misaligned]`.
+    Code {
+        /// An address is not a multiple of what its access needs.
+        Misaligned = "misaligned",
+        /// An access leaves its memory.
+        OutOfBounds = "out-of-bounds",
+        /// A store is inside UB, but outside every buffer.
+        Overrun = "overrun",
+        /// A scalar integer is divided by zero.
+        DivisionByZero = "division-by-zero",
+        /// Loops ran more rounds than were allowed.
+        StepLimit = "step-limit",
+        /// A result is not the golden one, or two engines disagree.
+        Mismatch = "mismatch",
+        /// The source breaks the grammar.
+        Syntax = "syntax",
+        /// A name is unknown, and is not the vendor's.
+        Undeclared = "undeclared",
+        /// The rules of the language or of the vendor forbid it.
+        Invalid = "invalid",
+        /// It is legal, but not modelled.
+        Unsupported = "unsupported",
+        /// An argument, a file or the kernel's name is missing or wrong.
+        Argument = "argument",
+        /// The engine cannot run on this host.
+        Engine = "engine",
+        /// The input is past a stated limit.
+        Limit = "limit",
+    }
+}
+
+impl Code {
+    /// Whether the kernel ran and went wrong, as opposed to not being runnable.
+    pub const fn is_fault(self) -> bool {
+        use Code::*;
+        matches!(self, Misaligned | OutOfBounds | Overrun | DivisionByZero | StepLimit | Mismatch)
+    }
+}
+
+/// A place in a file, complete enough to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The file's path.
+    pub path: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// The line's text, if the file was at hand.
+    pub text: Option<String>,
+}
+
+impl Place {
+    /// The place at a line and column of a file.
+    pub fn new(file: &SourceFile, line: u32, column: u32) -> Place {
+        let text = file.text.as_deref().and_then(|text| text.lines().nth(line.checked_sub(1)? as usize));
+        Place { path: file.path.clone(), line, column, text: text.map(str::to_owned) }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}
+
+/// Why a kernel could not be run, or went wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// Its kind.
+    pub code: Code,
+    /// One line that names the cause.
+    pub message: String,
+    /// The source at fault, if any. Boxed, since results that may hold an error are passed up deep recursions.
+    pub place: Option<Box<Place>>,
+    /// Context and advice, a line each.
+    pub notes: Vec<String>,
+}
+
+impl Error {
+    /// An error with no place and no notes.
+    pub fn new(code: Code, message: impl Into<String>) -> Error {
+        Error { code, message: message.into(), place: None, notes: Vec::new() }
+    }
+
+    /// The same error, at a place.
+    #[must_use]
+    pub fn at(mut self, place: Place) -> Error {
+        self.place = Some(Box::new(place));
+        self
+    }
+
+    /// The same error, with one more note.
+    #[must_use]
+    pub fn note(mut self, note: impl Into<String>) -> Error {
+        self.notes.push(note.into());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "error[{}]: {}", self.code, self.message)?;
+        if let Some(place) = &self.place {
+            write!(f, "\n --> {place}")?;
+        }
+        self.notes.iter().try_for_each(|note| write!(f, "\n  = note: {note}"))
+    }
+}
+
+impl std::error::Error for Error {}

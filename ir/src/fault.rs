@@ -1,0 +1,56 @@
+//! How a run ends when the kernel breaks a rule. Every engine gives the same fault, and leaves the same memory.
+
+use crate::{Code, Op, Position};
+
+/// The rule that an access broke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Violation {
+    /// This address is not a multiple of the op's alignment. It is checked first, whatever the mask.
+    Misaligned(i64),
+    /// This byte, the first bad one in lane order, is outside UB.
+    OutOfBounds(i64),
+    /// This byte, the first bad one in lane order, is inside UB and outside every buffer.
+    Overrun(i64),
+}
+
+/// What went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// An op touched memory wrongly, and so did nothing at all.
+    Access {
+        /// The op.
+        op: Op,
+        /// Its address operand.
+        address: i64,
+        /// The rule that it broke.
+        violation: Violation,
+    },
+    /// A scalar was divided by zero.
+    DivisionByZero,
+    /// A loop finished a round, and no step was left for it.
+    StepLimit,
+}
+
+/// The first rule that a run broke. Nothing after it has run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// What went wrong.
+    pub kind: FaultKind,
+    /// The op, or the loop that ran out of steps.
+    pub position: Option<Position>,
+    /// The name and value of each enclosing loop's counter, outermost first, as the current round began.
+    pub counters: Vec<(String, i64)>,
+}
+
+impl FaultKind {
+    /// The code that it is reported under.
+    pub const fn code(self) -> Code {
+        match self {
+            FaultKind::Access { violation: Violation::Misaligned(_), .. } => Code::Misaligned,
+            FaultKind::Access { violation: Violation::OutOfBounds(_), .. } => Code::OutOfBounds,
+            FaultKind::Access { violation: Violation::Overrun(_), .. } => Code::Overrun,
+            FaultKind::DivisionByZero => Code::DivisionByZero,
+            FaultKind::StepLimit => Code::StepLimit,
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The SSA IR of vfjit: its types, op table, builder, verifier, text form and interpreter.
+//!
+//! A value is a 64-bit scalar, a 256-byte vector or a 256-bit mask. Control flow is structured. The interpreter
+//! defines what every op means, and the JIT is tested against it.
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod attribute;
+
+mod builder;
+mod element;
+mod error;
+mod fault;
+mod function;
+mod mask;
+mod modes;
+mod op;
+mod scalar;
+mod ub;
+
+pub use attribute::Attribute;
+pub use builder::{Builder, Variable};
+pub use element::{Element, Width};
+pub use error::{Code, Error, Place};
+pub use fault::{Fault, FaultKind, Violation};
+pub use function::{
+    Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
+    SourceFile, Space, Type, Value, ValueData, Values,
+};
+pub use mask::Mask;
+pub use modes::{Access, LoadMode, StoreMode};
+pub use op::{Op, Role};
+pub use scalar::{DivideOp, FloatOp, IntOp};
+pub use ub::Ub;
+
+/// The size of a vector register.
+pub const VECTOR_BYTES: usize = 256;
+/// The size of a data block, which is also the alignment of most accesses.
+pub const BLOCK_BYTES: usize = 32;
+/// The size of the Unified Buffer.
+pub const UB_BYTES: usize = 256 << 10;
+/// Every byte of an unset register and of unwritten UB, so that a kernel that counts on zeros fails.
+pub const UNSET_BYTE: u8 = 0xCD;

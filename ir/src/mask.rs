@@ -1,0 +1,50 @@
+//! The contents of a mask register.
+
+use crate::{UNSET_BYTE, Width};
+
+/// 256 bits with no type, one for each byte of a vector. Bit `k` is bit `k % 64` of word `k / 64`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Mask(pub [u64; 4]);
+
+impl Mask {
+    /// No bit set.
+    pub const NONE: Mask = Mask([0; 4]);
+    /// Every bit set.
+    pub const ALL: Mask = Mask([u64::MAX; 4]);
+    /// What an unset mask register holds.
+    pub const UNSET: Mask = Mask([u64::from_ne_bytes([UNSET_BYTE; 8]); 4]);
+
+    /// The mask with one bit for each lane that is `active`.
+    pub fn from_lanes(width: Width, mut active: impl FnMut(usize) -> bool) -> Mask {
+        let mut words = [0; 4];
+        for lane in 0..width.lanes() {
+            let bit = lane * width.bytes();
+            words[bit / 64] |= u64::from(active(lane)) << (bit % 64);
+        }
+        Mask(words)
+    }
+
+    /// The mask with one bit for each of the first `count` lanes.
+    pub fn first(width: Width, count: i64) -> Mask {
+        let bits = count.clamp(0, width.lanes() as i64) as usize * width.bytes();
+        Mask(std::array::from_fn(|word| {
+            let kept = bits.saturating_sub(64 * word).min(64) as u32;
+            Mask::lane_bits(width) & u64::MAX.unbounded_shr(64 - kept)
+        }))
+    }
+
+    /// The bits of a word that govern lanes of this width.
+    pub const fn lane_bits(width: Width) -> u64 {
+        u64::MAX / ((1 << width.bytes()) - 1)
+    }
+
+    /// Whether bit `index` is set.
+    pub const fn bit(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 != 0
+    }
+
+    /// Whether a lane is active for an op of this width.
+    pub const fn is_active(&self, width: Width, lane: usize) -> bool {
+        self.bit(lane * width.bytes())
+    }
+}

@@ -1,0 +1,86 @@
+//! The modes of contiguous loads and stores, each a row of data.
+
+use crate::Width;
+
+/// How an op touches memory, from its first operand on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    /// Whether it writes.
+    pub writes: bool,
+    /// The bytes that it touches when every lane is active. For an op on blocks, those of one block.
+    pub span: usize,
+    /// The address must be a multiple of this.
+    pub align: usize,
+}
+
+macro_rules! modes {
+    ($(#[$doc:meta])* $name:ident, writes: $writes:literal; $($mode:ident = $text:literal $span:literal $align:literal,)*) => {
+        attribute! { $(#[$doc])* $name { $($mode = $text,)* } }
+
+        impl $name {
+            /// Its span and alignment.
+            pub const fn access(self) -> Access {
+                match self {
+                    $(Self::$mode => Access { writes: $writes, span: $span, align: $align },)*
+                }
+            }
+        }
+    };
+}
+
+modes! {
+    /// How a load fills one register: the vendor's `LoadDist`.
+    LoadMode, writes: false;
+    //                        span align
+    Norm       = "norm"       256  32,
+    BrcB8      = "brc_b8"     1    1,
+    BrcB16     = "brc_b16"    2    2,
+    BrcB32     = "brc_b32"    4    4,
+    UsB8       = "us_b8"      128  32,
+    UsB16      = "us_b16"     128  32,
+    DsB8       = "ds_b8"      512  32,
+    DsB16      = "ds_b16"     512  32,
+    UnpackB8   = "unpack_b8"  128  32,
+    UnpackB16  = "unpack_b16" 128  32,
+    UnpackB32  = "unpack_b32" 128  32,
+    Unpack4B8  = "unpack4_b8" 64   32,
+    Blk        = "blk"        32   32,
+    E2bB16     = "e2b_b16"    16   16,
+    E2bB32     = "e2b_b32"    32   32,
+}
+
+modes! {
+    /// How a store lays out one register: the vendor's `StoreDist`, with `NORM` resolved to a width.
+    StoreMode, writes: true;
+    //                                    span align
+    NormB8          = "norm_b8"           256  32,
+    NormB16         = "norm_b16"          256  32,
+    NormB32         = "norm_b32"          256  32,
+    NormB64         = "norm_b64"          256  32,
+    FirstElementB8  = "first_element_b8"  1    1,
+    FirstElementB16 = "first_element_b16" 2    2,
+    FirstElementB32 = "first_element_b32" 4    4,
+    PackB16         = "pack_b16"          128  32,
+    PackB32         = "pack_b32"          128  32,
+    PackB64         = "pack_b64"          128  32,
+    Pack4B32        = "pack4_b32"         64   32,
+}
+
+impl StoreMode {
+    /// The plain store of lanes of this width.
+    pub const fn norm(width: Width) -> StoreMode {
+        [StoreMode::NormB8, StoreMode::NormB16, StoreMode::NormB32, StoreMode::NormB64][width as usize]
+    }
+
+    /// The width of the register lanes that the mask picks, or `None` for a mode that ignores the mask.
+    pub const fn masked_lane(self) -> Option<Width> {
+        use StoreMode::*;
+        match self {
+            NormB8 => Some(Width::B8),
+            NormB16 | PackB16 => Some(Width::B16),
+            NormB32 | PackB32 | Pack4B32 => Some(Width::B32),
+            NormB64 | PackB64 => Some(Width::B64),
+            FirstElementB8 | FirstElementB16 | FirstElementB32 => None,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Compiles the IR of vfjit to host SIMD code.

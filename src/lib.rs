@@ -1,0 +1,1 @@
+//! A JIT simulator for the Reg vector API of Ascend C.
