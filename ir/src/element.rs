@@ -1,5 +1,7 @@
 //! Element types and lane widths.
 
+use std::ops::RangeInclusive;
+
 use crate::VECTOR_BYTES;
 
 attribute! {
@@ -116,6 +118,12 @@ impl Element {
     pub const fn wrap(self, bits: i64) -> i64 {
         let unused = 64 - self.width().bits();
         if self.is_signed() { bits << unused >> unused } else { ((bits as u64) << unused >> unused) as i64 }
+    }
+
+    /// The values that its storage holds, read as an integer.
+    pub const fn integer_range(self) -> RangeInclusive<i128> {
+        let count = 1 << self.width().bits();
+        if self.is_signed() { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
     }
 
     /// The C++ name of the type.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::SourceFile;
+use crate::{MAX_NESTING, SourceFile};
 
 attribute! {
     /// The kind of an error, as in `error[misaligned]`.
@@ -88,6 +88,10 @@ impl Error {
     /// An error with no place and no notes.
     pub fn new(code: Code, message: impl Into<String>) -> Error {
         Error { code, message: message.into(), place: None, notes: Vec::new() }
+    }
+
+    pub(crate) fn nests_too_deep() -> Error {
+        Error::new(Code::Limit, format!("control flow nests more than {MAX_NESTING} deep"))
     }
 
     /// The same error, at a place.

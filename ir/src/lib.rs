@@ -11,27 +11,36 @@ mod builder;
 mod element;
 mod error;
 mod fault;
+mod float;
 mod function;
+mod interpreter;
 mod mask;
 mod modes;
 mod op;
 mod scalar;
 mod ub;
+mod verify;
 
 pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
 pub use element::{Element, Width};
 pub use error::{Code, Error, Place};
 pub use fault::{Fault, FaultKind, Violation};
+pub use float::Format;
 pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
+pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret};
 pub use mask::Mask;
 pub use modes::{Access, LoadMode, StoreMode};
 pub use op::{Op, Role};
 pub use scalar::{DivideOp, FloatOp, IntOp};
 pub use ub::Ub;
+pub use verify::verify;
+
+/// The contents of a vector register.
+pub type Vector = [u8; VECTOR_BYTES];
 
 /// The size of a vector register.
 pub const VECTOR_BYTES: usize = 256;
@@ -41,3 +50,10 @@ pub const BLOCK_BYTES: usize = 32;
 pub const UB_BYTES: usize = 256 << 10;
 /// Every byte of an unset register and of unwritten UB, so that a kernel that counts on zeros fails.
 pub const UNSET_BYTE: u8 = 0xCD;
+
+/// Makes a property test repeatable.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -35,12 +35,23 @@ impl Mask {
 
     /// The bits of a word that govern lanes of this width.
     pub const fn lane_bits(width: Width) -> u64 {
-        u64::MAX / ((1 << width.bytes()) - 1)
+        [u64::MAX, u64::MAX / 0b11, u64::MAX / 0xF, u64::MAX / 0xFF][width as usize]
     }
 
     /// Whether bit `index` is set.
     pub const fn bit(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 != 0
+    }
+
+    /// The 32 bits that govern a block.
+    pub const fn block(&self, index: usize) -> u32 {
+        (self.0[index / 2] >> (index % 2 * 32)) as u32
+    }
+
+    /// Whether every lane is active for an op of this width.
+    pub const fn is_full(&self, width: Width) -> bool {
+        let [a, b, c, d] = self.0;
+        a & b & c & d & Mask::lane_bits(width) == Mask::lane_bits(width)
     }
 
     /// Whether a lane is active for an op of this width.

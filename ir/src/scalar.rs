@@ -1,6 +1,7 @@
 //! Scalar operations. A scalar is 64 bits: an integer extended as its type says, or the bits of a float.
 
-use crate::Op;
+use crate::float::Number;
+use crate::{Format, Op};
 
 attribute! {
     /// An operation on two 64-bit integers that cannot fail. Results wrap; comparisons give 0 or 1.
@@ -32,6 +33,7 @@ attribute! {
 
 impl IntOp {
     /// The result.
+    #[inline(always)]
     pub fn apply(self, a: i64, b: i64) -> i64 {
         match self {
             IntOp::Add => a.wrapping_add(b),
@@ -91,6 +93,23 @@ attribute! {
     }
 }
 
+impl FloatOp {
+    /// A double has over twice the precision of a narrower format, so rounding through it is rounding once.
+    fn apply(self, format: Format, a: i64, b: i64) -> i64 {
+        let (a, b) = (format.to_f64(a as u64), format.to_f64(b as u64));
+        let result = match self {
+            FloatOp::Add => a + b,
+            FloatOp::Sub => a - b,
+            FloatOp::Mul => a * b,
+            FloatOp::Div => a / b,
+            FloatOp::Eq => return (a == b).into(),
+            FloatOp::Lt => return (a < b).into(),
+            FloatOp::Le => return (a <= b).into(),
+        };
+        format.nearest(result) as i64
+    }
+}
+
 impl Op {
     /// The result of an op from scalars to a scalar. `None` for any other op, and for a division by zero.
     pub fn apply_to_scalars(self, operands: &[i64]) -> Option<i64> {
@@ -99,6 +118,8 @@ impl Op {
             (Op::Divide(op), &[a, b]) => op.apply(a, b),
             (Op::Wrap(element), &[bits]) => Some(element.wrap(bits)),
             (Op::Choose, &[condition, a, b]) => Some(if condition != 0 { a } else { b }),
+            (Op::Float(op, element), &[a, b]) => Some(op.apply(element.format()?, a, b)),
+            (Op::Convert(from, to), &[scalar]) => Some(Number::of_scalar(from, scalar).to_scalar(to)),
             _ => None,
         }
     }

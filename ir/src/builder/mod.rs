@@ -8,7 +8,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 use self::fold::Pool;
 use crate::{
-    Code, Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Register,
+    Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Register,
     SourceFile, Type, Value, ValueData, Values,
 };
 
@@ -321,7 +321,7 @@ impl Builder {
 
     fn begin(&mut self, shape: Shape) -> Result<(), Error> {
         if self.depth() == MAX_NESTING {
-            return Err(Error::new(Code::Limit, format!("control flow nests more than {MAX_NESTING} deep")));
+            return Err(Error::nests_too_deep());
         }
         let draft = Draft { shape, position: self.position, steps: Vec::new(), assigned: Vec::new() };
         let (serial, loop_depth) = (self.next_serial(), self.innermost().loop_depth);

@@ -1,0 +1,85 @@
+//! The interpreter, which defines what every op means.
+//!
+//! This file runs control flow. [`evaluate`] gives the meaning of the ops that compute, and `loads` and `stores` that
+//! of the ops that touch memory. None of it is shared with the JIT's lowering, so that comparing the two proves
+//! something.
+
+mod evaluate;
+mod frame;
+mod loads;
+mod program;
+mod stores;
+
+pub use self::evaluate::evaluate;
+pub use self::frame::{Operands, Results};
+use self::program::{Program, Step};
+use crate::{Error, Fault, FaultKind, Function, Op, Ub, Violation, verify};
+
+/// Runs a function once, with one argument for each parameter. Each round that a loop finishes takes one step.
+///
+/// # Panics
+/// If the function does not [`verify`], or the number of arguments is wrong.
+pub fn interpret(function: &Function, ub: &mut Ub, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
+    Interpreter::new(function).expect("the function is well formed").run(ub, arguments, max_steps)
+}
+
+/// A function that is laid out to be interpreted many times.
+#[derive(Debug)]
+pub struct Interpreter(Program);
+
+impl Interpreter {
+    /// Verifies a function, and lays it out.
+    pub fn new(function: &Function) -> Result<Interpreter, Error> {
+        verify(function)?;
+        Ok(Interpreter(Program::new(function)))
+    }
+
+    /// Runs the function, as [`interpret`] does.
+    ///
+    /// # Panics
+    /// If the number of arguments is wrong.
+    pub fn run(&self, ub: &mut Ub, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
+        let program = &self.0;
+        let frame = &mut program.start_frame(arguments)[..];
+        let mut steps_left = max_steps;
+        let mut next = 0;
+        while let Some(step) = program.steps.get(next) {
+            let here = next;
+            next += 1;
+            match *step {
+                Step::Op { op, ref operands, results } => {
+                    let (earlier, results) = frame.split_at_mut(results);
+                    execute(op, Operands::new(earlier, operands), Results::new(results), ub)
+                        .map_err(|kind| program.fault(kind, here, frame))?;
+                }
+                Step::CopyScalar { from, to } => frame.copy_within(from..from + size_of::<i64>(), to),
+                Step::Copy { from, to, bytes } => frame.copy_within(from..from + bytes, to),
+                Step::Jump { to } => next = to,
+                Step::JumpIf { condition, to } if frame::scalar(frame, condition) != 0 => next = to,
+                Step::JumpIf { .. } => {}
+                Step::FinishRound if steps_left == 0 => return Err(program.fault(FaultKind::StepLimit, here, frame)),
+                Step::FinishRound => steps_left -= 1,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn execute(op: Op, operands: Operands<'_>, results: Results<'_>, ub: &mut Ub) -> Result<(), FaultKind> {
+    let Some(access) = op.access() else { return evaluate(op, operands, results) };
+    let address = operands.scalar(0);
+    let outcome = if address & (access.align as i64 - 1) != 0 {
+        Err(Violation::Misaligned(address))
+    } else if access.writes {
+        stores::store(op, operands, ub)
+    } else {
+        loads::load(op, operands, results, ub)
+    };
+    outcome.map_err(|violation| FaultKind::Access { op, address, violation })
+}
+
+/// Where a register's block lies in memory, for an op on blocks.
+fn block_address(base: i64, stride: i64, block: usize) -> i64 {
+    base.wrapping_add(stride.wrapping_mul((block * crate::BLOCK_BYTES) as i64))
+}

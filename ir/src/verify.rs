@@ -1,0 +1,217 @@
+//! Checks the invariants that every engine relies on:
+//!
+//! - Every value, file and label that is named exists.
+//! - A computed value is defined once, and is used only between its definition and the end of that region.
+//! - An op is allowed by its row, and has the operands and results that the row lists.
+//! - A label is defined once, and an exit leaves only a construct that encloses it.
+//! - A yield or an exit gives values of the types that its target takes.
+//! - A loop with a counter carries a scalar first.
+//! - Constructs nest at most [`MAX_NESTING`] deep.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
+
+use crate::{
+    Code, Construct, End, Error, Function, Inst, Kind, Label, MAX_NESTING, Position, Region, Type, Value, ValueData,
+};
+
+/// Checks that a function is well formed. An engine runs only a function that passes.
+pub fn verify(function: &Function) -> Result<(), Error> {
+    verify_locating(function).map_err(|flaw| {
+        let place = flaw.position.filter(|position| function.files.is_valid(position.file));
+        Error { place: place.map(|position| Box::new(function.place(position))), ..flaw.error }
+    })
+}
+
+/// A broken invariant.
+pub(crate) struct Flaw {
+    pub error: Error,
+    position: Option<Position>,
+    /// How many instructions and region ends come before the guilty one, in the order of the text form.
+    #[allow(dead_code)]
+    pub statement: usize,
+}
+
+pub(crate) fn verify_locating(function: &Function) -> Result<(), Flaw> {
+    let mut verifier = Verifier {
+        function,
+        states: SecondaryMap::new(),
+        labels: FxHashSet::default(),
+        targets: Vec::new(),
+        depth: 0,
+        statements: 0,
+        position: None,
+    };
+    verifier.function().map_err(|error| Flaw {
+        error,
+        position: verifier.position,
+        statement: verifier.statements.saturating_sub(1),
+    })
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Undefined,
+    Visible,
+    OutOfScope,
+}
+
+struct Verifier<'a> {
+    function: &'a Function,
+    states: SecondaryMap<Value, State>,
+    labels: FxHashSet<Label>,
+    /// The enclosing loops and blocks, with their results.
+    targets: Vec<(Label, &'a [Value])>,
+    depth: usize,
+    statements: usize,
+    position: Option<Position>,
+}
+
+fn invalid<T>(message: String) -> Result<T, Error> {
+    Err(Error::new(Code::Invalid, message))
+}
+
+impl<'a> Verifier<'a> {
+    fn function(&mut self) -> Result<(), Error> {
+        for param in &self.function.params {
+            self.expect(format_args!("the parameter `{}`", param.name), &[param.value], [Type::Scalar])?;
+            self.define(&[param.value])?;
+        }
+        self.region(&self.function.body, &[])
+    }
+
+    fn region(&mut self, region: &'a Region, yields_to: &[Value]) -> Result<(), Error> {
+        let position = self.position;
+        region.insts.iter().try_for_each(|inst| self.inst(inst))?;
+        self.statements += 1;
+        self.position = position;
+        self.read(region.end.values())?;
+        match &region.end {
+            End::Yield(values) => self.expect(format_args!("`yield`"), values, self.types(yields_to))?,
+            End::Exit(label, values) => match self.targets.iter().find(|target| target.0 == *label) {
+                Some((_, results)) => self.expect(format_args!("`exit`"), values, self.types(results))?,
+                None => return invalid(format!("`exit` is not inside {label}")),
+            },
+        }
+        region.insts.iter().for_each(|inst| self.hide(&inst.results));
+        Ok(())
+    }
+
+    fn inst(&mut self, inst: &'a Inst) -> Result<(), Error> {
+        self.statements += 1;
+        self.position = inst.position;
+        if let Some(position) = inst.position.filter(|position| !self.function.files.is_valid(position.file)) {
+            return invalid(format!("there is no file {}", position.file));
+        }
+        self.read(&inst.operands)?;
+        // Defined before the regions, which need their types, but not visible in them.
+        self.define(&inst.results)?;
+        match &inst.kind {
+            Kind::Op(op, _) if !op.is_allowed() => invalid(format!("`{op}` is not an op")),
+            Kind::Op(op, _) => {
+                self.expect(format_args!("`{op}`"), &inst.operands, op.operands().iter().map(|role| role.ty()))?;
+                self.expect(format_args!("the result of `{op}`"), &inst.results, op.results().iter().copied())
+            }
+            Kind::Construct(_) if self.depth == MAX_NESTING => Err(Error::nests_too_deep()),
+            Kind::Construct(construct) => {
+                self.hide(&inst.results);
+                self.depth += 1;
+                self.construct(construct, inst)?;
+                self.depth -= 1;
+                inst.results.iter().for_each(|&result| self.states[result] = State::Visible);
+                Ok(())
+            }
+        }
+    }
+
+    fn construct(&mut self, construct: &'a Construct, inst: &'a Inst) -> Result<(), Error> {
+        match construct {
+            Construct::If { then, otherwise } => {
+                self.expect(format_args!("`if`"), &inst.operands, [Type::Scalar])?;
+                self.region(then, &inst.results)?;
+                self.region(otherwise, &inst.results)
+            }
+            Construct::Block { label, body } => {
+                self.expect(format_args!("`block`"), &inst.operands, [])?;
+                self.labelled(*label, body, &inst.results, &inst.results)
+            }
+            Construct::Loop { label, carried, counter, body } => {
+                self.define(carried)?;
+                self.expect(format_args!("`loop`"), &inst.operands, self.types(carried))?;
+                if counter.is_some() && self.types(carried).next() != Some(Type::Scalar) {
+                    return invalid("a loop with a counter must carry a scalar first".to_owned());
+                }
+                self.labelled(*label, body, &inst.results, carried)?;
+                self.hide(carried);
+                Ok(())
+            }
+        }
+    }
+
+    fn labelled(
+        &mut self,
+        label: Label,
+        body: &'a Region,
+        results: &'a [Value],
+        yields_to: &[Value],
+    ) -> Result<(), Error> {
+        if !self.labels.insert(label) {
+            return invalid(format!("{label} is defined twice"));
+        }
+        self.targets.push((label, results));
+        self.region(body, yields_to)?;
+        self.targets.pop();
+        Ok(())
+    }
+
+    fn data(&self, value: Value) -> Result<ValueData, Error> {
+        self.function.values.get(value).map_or_else(|| invalid(format!("there is no value {value}")), |&data| Ok(data))
+    }
+
+    fn define(&mut self, values: &[Value]) -> Result<(), Error> {
+        for &value in values {
+            if !matches!(self.data(value)?, ValueData::Computed(_)) || self.states[value] != State::Undefined {
+                return invalid(format!("{value} is defined twice"));
+            }
+            self.states[value] = State::Visible;
+        }
+        Ok(())
+    }
+
+    fn hide(&mut self, values: &[Value]) {
+        values.iter().for_each(|&value| self.states[value] = State::OutOfScope);
+    }
+
+    fn read(&self, values: &[Value]) -> Result<(), Error> {
+        for &value in values {
+            if matches!(self.data(value)?, ValueData::Computed(_)) && self.states[value] != State::Visible {
+                return invalid(format!("{value} is used where its definition is not in scope"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The types of values that are known to exist.
+    fn types(&self, values: &[Value]) -> impl Iterator<Item = Type> + Clone {
+        values.iter().map(|&value| self.function.ty(value))
+    }
+
+    fn expect(
+        &self,
+        user: std::fmt::Arguments<'_>,
+        values: &[Value],
+        types: impl IntoIterator<Item = Type, IntoIter: Clone>,
+    ) -> Result<(), Error> {
+        values.iter().try_for_each(|&value| self.data(value).map(drop))?;
+        let types = types.into_iter();
+        if self.types(values).eq(types.clone()) {
+            return Ok(());
+        }
+        invalid(format!("{user} needs ({}), and has ({})", list(types), list(self.types(values))))
+    }
+}
+
+fn list(types: impl Iterator<Item = Type>) -> String {
+    types.map(|ty| ty.to_string()).collect::<Vec<_>>().join(", ")
+}
