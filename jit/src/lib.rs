@@ -1,1 +1,84 @@
 //! Compiles the IR of vfjit to host SIMD code.
+//!
+//! `plan` decides which checks move before a loop nest, `lower` turns each op into the primitives of `lir`, and a
+//! target turns those into machine code. Nothing here knows C++.
+
+mod cranelift;
+mod executable;
+mod frame;
+mod lir;
+mod lower;
+mod plan;
+
+use vfjit_ir::{Error, Fault, Function, Ub};
+
+use self::executable::Executable;
+use self::frame::{Frame, Site};
+
+/// A kind of host code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// 16-byte slices through Cranelift, on x86-64 and AArch64.
+    Cranelift,
+    /// 64-byte slices in AVX-512.
+    Wide,
+}
+
+impl Target {
+    /// Whether this host can run it.
+    pub fn is_available(self) -> bool {
+        match self {
+            Target::Cranelift => cfg!(any(target_arch = "x86_64", target_arch = "aarch64")),
+            Target::Wide => false,
+        }
+    }
+}
+
+type Entry = unsafe extern "C" fn(*mut Frame, ub: *mut u8, arguments: *const i64, ends: *const u32, steps: i64);
+
+/// A function as host code. Any number of threads may run it at once, each on its own UB.
+pub struct Code {
+    executable: Executable,
+    sites: Vec<Site>,
+    param_count: usize,
+}
+
+impl Code {
+    /// Verifies a function, and compiles it for this host.
+    pub fn compile(function: &Function, target: Target) -> Result<Code, Error> {
+        vfjit_ir::verify(function)?;
+        if !target.is_available() {
+            return Err(Error::new(vfjit_ir::Code::Engine, "this host lacks the engine"));
+        }
+        let isa = cranelift::isa(None)?;
+        let (program, sites) = lower::lower(function, cranelift::TRAITS);
+        let bytes = cranelift::compile(&program, &*isa)?;
+        Ok(Code { executable: Executable::new(isa, &bytes)?, sites, param_count: function.params.len() })
+    }
+
+    /// Runs it as [`vfjit_ir::interpret`] would.
+    ///
+    /// # Panics
+    /// Unless there is one argument for each parameter.
+    #[inline]
+    pub fn run(&self, ub: &mut Ub, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
+        assert_eq!(arguments.len(), self.param_count, "there is one argument for each parameter");
+        let bytes = ub.with_margins_mut().as_mut_ptr().wrapping_add(Ub::MARGIN);
+        let ends = ub.writable_ends().as_ptr();
+        let mut frame = Frame::new(&self.sites, ub);
+        // SAFETY: the code was compiled for this host, with this signature, from a verified function. It reads one
+        // argument for each parameter, and proves or checks that each access is within UB's margins before making
+        // it. The frame's reference to `ub` is used for the writable ends alone, never for the bytes.
+        unsafe {
+            let entry = std::mem::transmute::<*const u8, Entry>(self.executable.start());
+            entry(&raw mut frame, bytes, arguments.as_ptr(), ends, max_steps.try_into().unwrap_or(i64::MAX));
+        }
+        frame.fault.map_or(Ok(()), Err)
+    }
+}
+
+/// A function's host code as text. With a `triple`, it is for that kind of host's baseline CPU.
+pub fn assembly(function: &Function, _target: Target, triple: Option<&str>) -> Result<String, Error> {
+    vfjit_ir::verify(function)?;
+    cranelift::assembly(&lower::lower(function, cranelift::TRAITS).0, &*cranelift::isa(triple)?)
+}

@@ -1,0 +1,345 @@
+//! Builds a program from structured control flow.
+//!
+//! A pure node is shared with an equal one that is still in scope, and is placed before the outermost loop that it
+//! does not depend on. Within a block, memory is ordered by *segments*: nodes may change places inside one, and
+//! never leave it.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use vfjit_ir::Element;
+
+use super::facts::Facts;
+use super::{
+    Access, Block, BlockData, Class, LaneOp, Literal, Node, NodeData, Prim, Program, Shuffle, ShuffleId, Terminator,
+    Traits, Window, schedule,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Segment(u32);
+entity_impl!(Segment);
+
+pub(super) struct SegmentData {
+    pub block: Block,
+    /// Each with the [part](Builder::part) of a register that it was made for.
+    pub nodes: Vec<(u8, Node)>,
+}
+
+/// Names accesses of one segment that are either at the same address or apart. All others in it are apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Twin(pub usize);
+
+pub(super) struct AccessData {
+    pointer: Node,
+    scope: Scope,
+    pub twin: Option<Twin>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Likelihood {
+    Common,
+    Rare,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ScopeKind {
+    Block,
+    Loop,
+    /// `otherwise` runs when the condition fails.
+    If {
+        otherwise: Block,
+        likelihood: Likelihood,
+    },
+}
+
+/// An open construct, and the segment of it that takes new nodes.
+#[derive(Clone, Copy)]
+struct Scope {
+    kind: ScopeKind,
+    home: Home,
+    segment: Segment,
+}
+
+/// Identifies a scope even after it has closed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Home {
+    depth: u32,
+    serial: u32,
+}
+
+pub struct Builder {
+    pub traits: Traits,
+    /// The offset in a register of the bytes being worked on. The scheduler keeps the work on each part together.
+    pub part: u8,
+    program: Program,
+    segments: PrimaryMap<Segment, SegmentData>,
+    accesses: PrimaryMap<Access, AccessData>,
+    scopes: Vec<Scope>,
+    serials: u32,
+    /// Whether the current block has its terminator.
+    is_terminated: bool,
+    homes: SecondaryMap<Node, Home>,
+    facts: SecondaryMap<Node, Facts>,
+    numbered: FxHashMap<NodeData, Node>,
+    literals: FxHashMap<Box<[u8]>, Literal>,
+    shuffles: FxHashMap<Shuffle, ShuffleId>,
+}
+
+impl Builder {
+    /// Starts a function of `N` scalars, and gives them.
+    pub fn new<const N: usize>(traits: Traits) -> (Builder, [Node; N]) {
+        let mut program = Program::default();
+        let entry = program.blocks.push(BlockData::default());
+        program.layout.push(entry);
+        let mut segments = PrimaryMap::new();
+        let segment = segments.push(SegmentData { block: entry, nodes: Vec::new() });
+        let mut builder = Builder {
+            traits,
+            part: 0,
+            program,
+            segments,
+            accesses: PrimaryMap::new(),
+            scopes: vec![Scope { kind: ScopeKind::Block, home: Home::default(), segment }],
+            serials: 0,
+            is_terminated: false,
+            homes: SecondaryMap::new(),
+            facts: SecondaryMap::new(),
+            numbered: FxHashMap::default(),
+            literals: FxHashMap::default(),
+            shuffles: FxHashMap::default(),
+        };
+        let params = builder.add_params(entry, [Class::Scalar; N]);
+        (builder, std::array::from_fn(|index| params[index]))
+    }
+
+    pub fn finish(mut self) -> Program {
+        schedule::run(&mut self.program, self.segments, &self.accesses);
+        self.program
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn constant(&self, node: Node) -> Option<i64> {
+        self.program.constant(node)
+    }
+
+    pub fn facts(&self, node: Node) -> Facts {
+        self.facts[node]
+    }
+
+    pub fn class(&self, node: Node) -> Class {
+        self.program.prim(node).class().expect("the node gives a value")
+    }
+
+    pub fn scalar(&mut self, constant: i64) -> Node {
+        let data = NodeData { prim: Prim::Const(constant), operands: SmallVec::new() };
+        self.numbered.get(&data).copied().unwrap_or_else(|| self.define(data, Home::default()))
+    }
+
+    pub fn literal(&mut self, bytes: &[u8]) -> Node {
+        let known = self.literals.get(bytes).copied();
+        let literal = known.unwrap_or_else(|| {
+            let literal = self.program.literals.push(bytes.into());
+            self.literals.insert(bytes.into(), literal);
+            literal
+        });
+        self.pure(Prim::Literal(literal), &[])
+    }
+
+    pub fn shuffle(&mut self, shuffle: Shuffle, sources: &[Node]) -> Node {
+        let id = *self.shuffles.entry(shuffle).or_insert_with_key(|key| self.program.shuffles.push(key.clone()));
+        self.pure(Prim::Shuffle(id), sources)
+    }
+
+    pub fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node]) -> Node {
+        self.pure(Prim::Lanes(op, element), operands)
+    }
+
+    pub fn pure(&mut self, prim: Prim, operands: &[Node]) -> Node {
+        let needed = operands.iter().map(|&operand| self.homes[operand].depth as usize).max().unwrap_or(0);
+        let mut scope = self.scope();
+        for (inner, outer) in self.scopes[needed + 1..].iter().rev().zip(self.scopes.iter().rev().skip(1)) {
+            match inner.kind {
+                ScopeKind::If { likelihood: Likelihood::Rare, .. } => break,
+                ScopeKind::Loop => scope = *outer,
+                _ => {}
+            }
+        }
+        self.shared(NodeData { prim, operands: operands.into() }, scope)
+    }
+
+    /// Notes a pointer at this point in the order of memory.
+    pub fn access(&mut self, pointer: Node, twin: Option<Twin>) -> Access {
+        self.accesses.push(AccessData { pointer, scope: self.scope(), twin })
+    }
+
+    /// A load, made at any later time, of memory as it was at the access.
+    pub fn load(&mut self, prim: Prim) -> Node {
+        let AccessData { pointer, scope, .. } = self.accesses[prim.window().expect("it is a load").access];
+        self.shared(NodeData { prim, operands: SmallVec::from_slice(&[pointer]) }, scope)
+    }
+
+    /// A store. It passes no load or store of another segment.
+    pub fn store(&mut self, prim: Prim, operands: &[Node]) {
+        let pointer = self.accesses[prim.window().expect("it is a store").access].pointer;
+        self.effect(NodeData { prim, operands: [pointer].iter().chain(operands).copied().collect() });
+    }
+
+    /// Reads an integer at an offset from a pointer, here.
+    pub fn load_scalar(&mut self, element: Element, pointer: Node, offset: usize) -> Node {
+        let window = Window { access: self.access(pointer, None), offset: offset as i32, bytes: element.bytes() as u8 };
+        self.load(Prim::LoadScalar(element, window))
+    }
+
+    pub fn call(&mut self, frame: Node) {
+        self.fence();
+        self.effect(NodeData { prim: Prim::Call, operands: SmallVec::from_slice(&[frame]) });
+        self.fence();
+    }
+
+    /// Orders all later loads and stores after all earlier ones.
+    pub fn fence(&mut self) {
+        self.start_segment(self.block());
+    }
+
+    /// Opens code that runs if `condition` is not 0.
+    pub fn begin_if(&mut self, condition: Node, likelihood: Likelihood) {
+        let [then, otherwise] = [(); 2].map(|()| self.new_block());
+        self.terminate(match self.constant(condition) {
+            None => Terminator::Branch { condition, then, otherwise },
+            Some(0) => Terminator::Jump(otherwise, Vec::new()),
+            Some(_) => Terminator::Jump(then, Vec::new()),
+        });
+        self.open(ScopeKind::If { otherwise, likelihood });
+        self.enter(then);
+    }
+
+    pub fn end_if(&mut self) {
+        let ScopeKind::If { otherwise, .. } = self.close() else { unreachable!("no `if` is open") };
+        if self.is_terminated {
+            return self.enter(otherwise);
+        }
+        let join = self.new_block();
+        self.jump(join, Vec::new());
+        self.enter(otherwise);
+        self.jump(join, Vec::new());
+        self.enter(join);
+    }
+
+    /// Opens code that a jump to the returned block leaves.
+    pub fn begin_block(&mut self) -> Block {
+        let (block, after) = (self.block(), self.new_block());
+        self.open(ScopeKind::Block);
+        self.start_segment(block);
+        after
+    }
+
+    /// Goes on at `after`, and gives the values that the jumps to it passed. Every path has ended in a jump.
+    pub fn end_block(&mut self, after: Block, classes: impl IntoIterator<Item = Class>) -> Vec<Node> {
+        self.close();
+        self.enter(after);
+        self.add_params(after, classes)
+    }
+
+    /// Opens code that a jump to the returned block repeats. Also gives the values that it carries.
+    pub fn begin_loop(&mut self, initial: Vec<Node>) -> (Block, Vec<Node>) {
+        let header = self.new_block();
+        self.program.blocks[header].is_loop_header = true;
+        let classes: Vec<Class> = initial.iter().map(|&node| self.class(node)).collect();
+        self.jump(header, initial);
+        self.open(ScopeKind::Loop);
+        self.enter(header);
+        (header, self.add_params(header, classes))
+    }
+
+    /// Every path through the loop has ended in a jump.
+    pub fn end_loop(&mut self) {
+        self.close();
+    }
+
+    pub fn jump(&mut self, target: Block, values: Vec<Node>) {
+        self.terminate(Terminator::Jump(target, values));
+    }
+
+    pub fn return_(&mut self) {
+        self.terminate(Terminator::Return);
+    }
+
+    fn terminate(&mut self, terminator: Terminator) {
+        let block = self.program.layout.last().expect("there is an entry block");
+        self.program.blocks[*block].terminator = terminator;
+        self.is_terminated = true;
+    }
+
+    fn scope(&self) -> Scope {
+        *self.scopes.last().expect("the function's scope stays open")
+    }
+
+    fn block(&self) -> Block {
+        self.segments[self.scope().segment].block
+    }
+
+    fn open(&mut self, kind: ScopeKind) {
+        self.serials += 1;
+        let home = Home { depth: self.scopes.len() as u32, serial: self.serials };
+        self.scopes.push(Scope { kind, home, segment: self.scope().segment });
+    }
+
+    fn close(&mut self) -> ScopeKind {
+        self.scopes.pop().expect("a scope is open").kind
+    }
+
+    fn new_block(&mut self) -> Block {
+        self.program.blocks.push(BlockData::default())
+    }
+
+    fn enter(&mut self, block: Block) {
+        let is_rare = |scope: &Scope| matches!(scope.kind, ScopeKind::If { likelihood: Likelihood::Rare, .. });
+        self.program.blocks[block].is_cold = self.scopes.iter().any(is_rare);
+        self.program.layout.push(block);
+        self.is_terminated = false;
+        self.start_segment(block);
+    }
+
+    fn start_segment(&mut self, block: Block) {
+        let segment = self.segments.push(SegmentData { block, nodes: Vec::new() });
+        self.scopes.last_mut().expect("the function's scope stays open").segment = segment;
+    }
+
+    fn add_params(&mut self, block: Block, classes: impl IntoIterator<Item = Class>) -> Vec<Node> {
+        for class in classes {
+            let param = self.program.nodes.push(NodeData { prim: Prim::Param(class), operands: SmallVec::new() });
+            self.homes[param] = self.scope().home;
+            self.program.blocks[block].params.push(param);
+        }
+        self.program.blocks[block].params.clone()
+    }
+
+    fn shared(&mut self, data: NodeData, scope: Scope) -> Node {
+        let is_open = |home: Home| self.scopes.get(home.depth as usize).is_some_and(|scope| scope.home == home);
+        if let Some(&node) = self.numbered.get(&data).filter(|&&node| is_open(self.homes[node])) {
+            return node;
+        }
+        let node = self.define(data, scope.home);
+        self.segments[scope.segment].nodes.push((self.part, node));
+        node
+    }
+
+    fn define(&mut self, data: NodeData, home: Home) -> Node {
+        let node = self.program.nodes.push(data.clone());
+        self.homes[node] = home;
+        if data.prim.class() == Some(Class::Scalar) {
+            let operands: SmallVec<[Facts; 3]> = data.operands.iter().map(|&operand| self.facts[operand]).collect();
+            self.facts[node] = Facts::of(data.prim, &operands);
+        }
+        self.numbered.insert(data, node);
+        node
+    }
+
+    fn effect(&mut self, data: NodeData) {
+        let (node, segment) = (self.program.nodes.push(data), self.scope().segment);
+        self.segments[segment].nodes.push((self.part, node));
+    }
+}

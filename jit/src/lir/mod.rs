@@ -1,0 +1,240 @@
+//! The low-level IR: host-slice primitives in basic blocks. Lowering writes it once, and each target reads it.
+//!
+//! A *slice* is one host vector, 16 or 64 bytes of a 256-byte register. A *predicate* is one truth value for each
+//! lane of a slice. Every primitive but a store, a load and a call is pure and total, so it may run early or not at
+//! all. No branch target has parameters or a second predecessor, so no edge is critical.
+
+mod builder;
+mod facts;
+mod scalar;
+mod schedule;
+mod shuffle;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use vfjit_ir::{DivideOp, Element, IntOp, Width};
+
+pub use self::builder::{Builder, Likelihood, Twin};
+pub use self::shuffle::{Pick, Shuffle};
+
+/// The widest slice of any target.
+pub const MAX_SLICE_BYTES: usize = 64;
+
+/// A primitive applied to operands, and the value that it gives.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Node(u32);
+entity_impl!(Node, "n");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Block(u32);
+entity_impl!(Block, "b");
+
+/// One load or store of the kernel: a pointer at a point in the order of memory. It becomes many slices.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Access(u32);
+entity_impl!(Access, "a");
+
+/// The contents of a constant slice.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Literal(u32);
+entity_impl!(Literal, "k");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ShuffleId(u32);
+entity_impl!(ShuffleId, "s");
+
+pub type Nodes = SmallVec<[Node; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    /// 64 bits.
+    Scalar,
+    Slice,
+    /// Never a block parameter.
+    Predicate,
+}
+
+/// Where a primitive touches memory: `bytes` bytes, a power of two, at `offset` from its first operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Window {
+    pub access: Access,
+    pub offset: i32,
+    pub bytes: u8,
+}
+
+/// An operation on each lane of slices of one element type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LaneOp {
+    And,
+    /// By less than the width, on 16 bits or more.
+    ShlBy(u8),
+    /// Likewise; arithmetic if the type is signed.
+    ShrBy(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    Lt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Prim {
+    /// A parameter of a block. Those of the entry block are the function's.
+    Param(Class),
+    /// Belongs to no block: a target makes it where it is used.
+    Const(i64),
+    Int(IntOp),
+    /// The divisor is not 0, nor -1 if signed.
+    Divide(DivideOp),
+    Wrap(Element),
+    Choose,
+    /// An integer at an offset from a pointer to memory that never changes.
+    ReadOnly(Element, i32),
+    /// An integer, extended as its type says.
+    LoadScalar(Element, Window),
+    /// Takes the pointer and the scalar.
+    StoreScalar(Window),
+    /// Calls the routine of the frame that it is given.
+    Call,
+
+    Literal(Literal),
+    /// The low bytes of a scalar in every lane.
+    Splat(Width),
+    /// The bytes of a window at the start of a slice. The others are unspecified.
+    Load(Window),
+    /// Takes the pointer and a slice, of which it writes the first bytes.
+    Store(Window),
+    /// Also takes a predicate. Inactive lanes may be read and written back.
+    StoreMasked(Width, Window),
+    /// Takes one slice or two.
+    Shuffle(ShuffleId),
+    Lanes(LaneOp, Element),
+    /// Takes a predicate, the slice for its true lanes and the slice for its false ones.
+    Select(Width),
+
+    Compare(Condition, Element),
+    /// A lane is true if the scalar has the bit set whose number is the lane's offset in bytes.
+    PredicateFromBits(Width),
+    /// The inverse, with all other bits clear.
+    #[expect(dead_code)]
+    PredicateToBits(Width),
+}
+
+impl Prim {
+    /// What it gives, or `None` if it is there for its effect.
+    pub fn class(self) -> Option<Class> {
+        use Prim::*;
+        match self {
+            Param(class) => Some(class),
+            Const(_) | Int(_) | Divide(_) | Wrap(_) | Choose | ReadOnly(..) | LoadScalar(..) | PredicateToBits(_) => {
+                Some(Class::Scalar)
+            }
+            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lanes(..) | Select(_) => Some(Class::Slice),
+            Compare(..) | PredicateFromBits(_) => Some(Class::Predicate),
+            StoreScalar(_) | Store(_) | StoreMasked(..) | Call => None,
+        }
+    }
+
+    fn window(self) -> Option<Window> {
+        use Prim::*;
+        match self {
+            LoadScalar(_, window) | StoreScalar(window) | Load(window) | Store(window) | StoreMasked(_, window) => {
+                Some(window)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NodeData {
+    pub prim: Prim,
+    pub operands: Nodes,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Terminator {
+    Jump(Block, Vec<Node>),
+    /// To `then` if the scalar is not 0.
+    Branch {
+        condition: Node,
+        then: Block,
+        otherwise: Block,
+    },
+    #[default]
+    Return,
+}
+
+impl Terminator {
+    pub fn successors(&self) -> SmallVec<[Block; 2]> {
+        match *self {
+            Terminator::Jump(target, _) => SmallVec::from_slice(&[target]),
+            Terminator::Branch { then, otherwise, .. } => SmallVec::from_buf([then, otherwise]),
+            Terminator::Return => SmallVec::new(),
+        }
+    }
+
+    pub fn operands(&self) -> &[Node] {
+        match self {
+            Terminator::Jump(_, values) => values,
+            Terminator::Branch { condition, .. } => std::slice::from_ref(condition),
+            Terminator::Return => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub params: Vec<Node>,
+    /// Its live nodes, in the order in which they run.
+    pub nodes: Vec<Node>,
+    pub terminator: Terminator,
+    pub is_cold: bool,
+    pub is_loop_header: bool,
+}
+
+/// A function, ready for a target.
+#[derive(Default)]
+pub struct Program {
+    pub nodes: PrimaryMap<Node, NodeData>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// The reachable blocks: the entry first, each after those that dominate it, and each loop in one piece.
+    pub layout: Vec<Block>,
+    pub literals: PrimaryMap<Literal, Box<[u8]>>,
+    pub shuffles: PrimaryMap<ShuffleId, Shuffle>,
+}
+
+impl Program {
+    pub fn prim(&self, node: Node) -> Prim {
+        self.nodes[node].prim
+    }
+
+    pub fn operands(&self, node: Node) -> &[Node] {
+        &self.nodes[node].operands
+    }
+
+    /// A pointer plus an offset, with the pointer's own constant term moved into the offset if it fits.
+    pub fn displaced(&self, pointer: Node, offset: i32) -> (Node, i32) {
+        if let (Prim::Int(IntOp::Add), &[base, term]) = (self.prim(pointer), self.operands(pointer))
+            && let Some(sum) = self.constant(term).and_then(|term| i32::try_from(term).ok()?.checked_add(offset))
+        {
+            return (base, sum);
+        }
+        (pointer, offset)
+    }
+
+    pub fn constant(&self, node: Node) -> Option<i64> {
+        match self.prim(node) {
+            Prim::Const(constant) => Some(constant),
+            _ => None,
+        }
+    }
+}
+
+/// What the shared passes need to know of a target.
+#[derive(Clone, Copy, Debug)]
+pub struct Traits {
+    pub slice_bytes: usize,
+    /// Whether registers are so few that a loop should take each slice from its loads to its stores before the next.
+    pub works_slice_by_slice: bool,
+}

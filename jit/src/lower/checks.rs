@@ -1,0 +1,108 @@
+//! The checks that run in place, and the calls that report a fault.
+
+use vfjit_ir::{Element, FaultKind, Inst, UB_BYTES, VECTOR_BYTES};
+
+use super::Lowering;
+use super::mask::Mask;
+use crate::frame::{Frame, MaskForm, Site, Task};
+use crate::lir::{Class, Likelihood, Node, Prim, Window};
+use crate::plan::{Conditions, Coverage, Extent, Scalars};
+
+impl Lowering<'_> {
+    /// The host pointer of an access that will not fault. Unless it is on blocks, its span is within the slab.
+    ///
+    /// `mask` is given if it picks what the access touches.
+    pub(super) fn checked_pointer(&mut self, inst: &Inst, stride: Option<Node>, mask: Option<&Mask>) -> Node {
+        let address = self.scalar(inst.operands[0]);
+        let proof = self.nest.as_ref().filter(|nest| nest.covers(inst)).map(|nest| nest.margin);
+        if let (Some(fast), Some(_)) = (&self.fast, proof) {
+            return fast.pointers.get(&inst.operands[0]).copied().unwrap_or_else(|| self.lir.add(self.ub, address));
+        }
+
+        // A store with no active lane is right at any address, but its slices are still moved.
+        let may_stray = stride.is_none() && mask.is_some_and(|mask| !matches!(mask, Mask::Constant(_)));
+        let after = self.lir.begin_block();
+        if let Some(margin) = proof {
+            self.begin_if_negative(margin);
+        }
+        let margin = self.quick_margin(inst, address, stride, mask);
+        self.begin_if_negative(margin);
+        self.check_exactly(inst, address, stride, mask);
+        let tamed = self.lir.clamp(address, -(VECTOR_BYTES as i64), UB_BYTES as i64);
+        self.lir.jump(after, Vec::from_iter(may_stray.then_some(tamed)));
+        self.lir.end_if();
+        if proof.is_some() {
+            self.lir.jump(after, Vec::from_iter(may_stray.then_some(address)));
+            self.lir.end_if();
+        }
+        self.lir.jump(after, Vec::from_iter(may_stray.then_some(address)));
+        let tamed = self.lir.end_block(after, may_stray.then_some(Class::Scalar));
+        self.lir.add(self.ub, tamed.first().copied().unwrap_or(address))
+    }
+
+    pub(super) fn fault_if(&mut self, condition: Node, kind: FaultKind, inst: &Inst) {
+        if self.lir.constant(condition) != Some(0) {
+            self.lir.begin_if(condition, Likelihood::Rare);
+            self.call(Task::Raise(kind), inst, &[]);
+            self.lir.return_();
+            self.lir.end_if();
+        }
+    }
+
+    /// Has the frame's routine do a task.
+    pub(super) fn call(&mut self, task: Task, inst: &Inst, words: &[Node]) {
+        let counters = if matches!(task, Task::Apply(_)) { &[][..] } else { &self.counters };
+        let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
+        let site = self.lir.scalar(self.sites.len() as i64);
+        self.sites.push(Site { task, position: inst.position, counters: names });
+        self.lir.fence();
+        let access = self.lir.access(self.frame, None);
+        for (start, nodes) in [(Frame::SITE, &[site][..]), (Frame::WORDS, words), (Frame::COUNTERS, &counters)] {
+            for (&node, offset) in nodes.iter().zip((start as i32..).step_by(8)) {
+                self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[node]);
+            }
+        }
+        self.lir.call(self.frame);
+    }
+
+    fn begin_if_negative(&mut self, margin: Node) {
+        let is_negative = self.lir.lt(margin, 0);
+        self.lir.begin_if(is_negative, Likelihood::Rare);
+    }
+
+    /// Negative unless the access is surely right.
+    fn quick_margin(&mut self, inst: &Inst, address: Node, stride: Option<Node>, mask: Option<&Mask>) -> Node {
+        let (op, lir) = (inst.op().expect("it is an access"), &mut self.lir);
+        let access = op.access().expect("it is an access");
+        let mut conditions = Conditions::default();
+        conditions.multiple_of(lir, address, access.align);
+        if stride.is_some() {
+            conditions.small(lir, address, 58);
+        }
+        let extent = Extent::of(lir, &mut conditions, op, stride, mask.map_or(Coverage::ANY, Mask::coverage));
+        let bytes = Extent { low: lir.add(address, extent.low), high: lir.add(address, extent.high) };
+        conditions.in_bounds(lir, access, bytes, address, self.ends);
+        conditions.margin(lir)
+    }
+
+    fn check_exactly(&mut self, inst: &Inst, address: Node, stride: Option<Node>, mask: Option<&Mask>) {
+        let mut words = vec![address, stride.unwrap_or_else(|| self.lir.scalar(0))];
+        let form = match mask {
+            None => MaskForm::Constant(vfjit_ir::Mask::ALL),
+            Some(&Mask::Constant(mask)) => MaskForm::Constant(mask),
+            Some(&Mask::First { lane, count }) => {
+                words.push(count);
+                MaskForm::First(lane)
+            }
+            Some(mask) => {
+                words.extend(mask.words(&mut self.lir));
+                MaskForm::Words
+            }
+        };
+        self.call(Task::Check(inst.op().expect("it is an access"), form), inst, &words);
+        let has_faulted = self.lir.load_scalar(Element::U64, self.frame, Frame::HAS_FAULTED);
+        self.lir.begin_if(has_faulted, Likelihood::Rare);
+        self.lir.return_();
+        self.lir.end_if();
+    }
+}

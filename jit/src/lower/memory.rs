@@ -1,0 +1,162 @@
+//! Loads and stores. A mode is a map between the bytes of a register and those of memory.
+
+use smallvec::SmallVec;
+use vfjit_ir::{BLOCK_BYTES, Inst, LoadMode, StoreMode, VECTOR_BYTES, Width};
+
+use super::Lowering;
+use super::bytes::{Byte, Vector, ZERO, for_each_part, gather};
+use super::mask::{Active, Mask};
+use crate::frame::Frame;
+use crate::lir::{Access, Node, Prim, Window};
+use crate::plan::Extent;
+
+const BLOCKS: usize = VECTOR_BYTES / BLOCK_BYTES;
+
+/// Bytes to write at a pointer.
+struct Piece<'a> {
+    pointer: Node,
+    bytes: &'a [Byte],
+}
+
+/// The mask of a store, which picks register lanes of width `lane` that are `packed` wide in memory.
+#[derive(Clone, Copy)]
+struct Gate<'a> {
+    mask: &'a Mask,
+    lane: Width,
+    packed: Width,
+}
+
+impl Lowering<'_> {
+    pub(super) fn load(&mut self, inst: &Inst, mode: LoadMode) -> Vector {
+        use LoadMode::*;
+        use Width::*;
+        let pointer = self.checked_pointer(inst, None, None);
+        let access = self.access(inst, pointer);
+        // The width of an element, and the element of memory that each lane holds, if it is not zero.
+        let (lane, element): (Width, fn(usize) -> Option<usize>) = match mode {
+            Norm => (B8, Some),
+            BrcB8 => (B8, |_| Some(0)),
+            BrcB16 => (B16, |_| Some(0)),
+            BrcB32 => (B32, |_| Some(0)),
+            UsB8 => (B8, |i| Some(i / 2)),
+            UsB16 => (B16, |i| Some(i / 2)),
+            DsB8 => (B8, |i| Some(2 * i)),
+            DsB16 => (B16, |i| Some(2 * i)),
+            UnpackB8 => (B8, |i| (i % 2 == 0).then_some(i / 2)),
+            UnpackB16 => (B16, |i| (i % 2 == 0).then_some(i / 2)),
+            UnpackB32 => (B32, |i| (i % 2 == 0).then_some(i / 2)),
+            Unpack4B8 => (B8, |i| (i % 4 == 0).then_some(i / 4)),
+            Blk => (B8, |i| Some(i % BLOCK_BYTES)),
+            E2bB16 => (B16, |i| Some(i / 16)),
+            E2bB32 => (B32, |i| Some(i / 8)),
+        };
+        elements(access, lane, element)
+    }
+
+    pub(super) fn load_two(&mut self, inst: &Inst, lane: Width) -> [Vector; 2] {
+        let pointer = self.checked_pointer(inst, None, None);
+        let access = self.access(inst, pointer);
+        [0, 1].map(|parity| elements(access, lane, |i| Some(2 * i + parity)))
+    }
+
+    pub(super) fn load_blocks(&mut self, inst: &Inst, stride: Node, mask: &Mask) -> Vector {
+        let zeros = self.lir.add(self.frame, Frame::ZEROS as i64);
+        let blocks = self.block_pointers(inst, stride, mask, zeros);
+        let blocks = blocks.map(|pointer| pointer.map(|pointer| self.access(inst, pointer)));
+        Vector::from_fn(|at| {
+            blocks[at / BLOCK_BYTES].map_or(ZERO, |access| Byte::Memory(access, (at % BLOCK_BYTES) as u16))
+        })
+    }
+
+    pub(super) fn store(&mut self, inst: &Inst, mode: StoreMode, vector: &Vector, mask: &Mask) {
+        let span = mode.access().span;
+        let Some(lane) = mode.masked_lane() else {
+            let pointer = self.checked_pointer(inst, None, None);
+            return self.write(inst, &[Some(Piece { pointer, bytes: &vector[..span] })], None);
+        };
+        let packed = Width::of_bytes(span / lane.lanes()).expect("a mode keeps a whole width of each lane");
+        let kept =
+            Vector::from_lanes(packed, |i, byte| vector.get(i * lane.bytes() + byte).copied().unwrap_or(Byte::Any));
+        let pointer = self.checked_pointer(inst, None, Some(mask));
+        self.write(inst, &[Some(Piece { pointer, bytes: &kept[..span] })], Some(Gate { mask, lane, packed }));
+    }
+
+    pub(super) fn store_two(&mut self, inst: &Inst, lane: Width, vectors: [&Vector; 2]) {
+        let lanes = vectors[0].chunks(lane.bytes()).zip(vectors[1].chunks(lane.bytes()));
+        let bytes: Vec<Byte> = lanes.flat_map(|(even, odd)| even.iter().chain(odd)).copied().collect();
+        let pointer = self.checked_pointer(inst, None, None);
+        self.write(inst, &[Some(Piece { pointer, bytes: &bytes })], None);
+    }
+
+    pub(super) fn store_blocks(&mut self, inst: &Inst, lane: Width, stride: Node, vector: &Vector, mask: &Mask) {
+        let mut blocks = vector.chunks(BLOCK_BYTES);
+        let pieces = self.block_pointers(inst, stride, mask, self.ub).map(|pointer| {
+            let bytes = blocks.next()?;
+            Some(Piece { pointer: pointer?, bytes })
+        });
+        self.write(inst, &pieces, Some(Gate { mask, lane, packed: lane }));
+    }
+
+    /// The pointer of each block that may be active. One that turns out not to be points at `idle`.
+    fn block_pointers(&mut self, inst: &Inst, stride: Node, mask: &Mask, idle: Node) -> [Option<Node>; BLOCKS] {
+        let first = self.checked_pointer(inst, Some(stride), Some(mask));
+        std::array::from_fn(|block| {
+            let is_active = mask.has_block(&mut self.lir, block);
+            let offset = self.lir.mul(stride, (block * BLOCK_BYTES) as i64);
+            let pointer = self.lir.add(first, offset);
+            (self.lir.constant(is_active) != Some(0)).then(|| self.lir.choose(is_active, pointer, idle))
+        })
+    }
+
+    fn may_reorder(&self) -> bool {
+        self.fast.as_ref().is_some_and(|fast| fast.may_reorder)
+    }
+
+    fn access(&mut self, inst: &Inst, pointer: Node) -> Access {
+        let twin = inst.op().and_then(Extent::twin).filter(|_| self.may_reorder());
+        self.lir.access(pointer, twin)
+    }
+
+    /// Writes pieces of equal size, in order. One that is `None` has no active lane.
+    fn write(&mut self, inst: &Inst, pieces: &[Option<Piece>], gate: Option<Gate>) {
+        let Some(piece_bytes) = pieces.iter().flatten().map(|piece| piece.bytes.len()).next() else { return };
+        let size = piece_bytes.min(self.lir.traits.slice_bytes);
+        let per_piece = piece_bytes / size;
+        let slices = for_each_part(&mut self.lir, pieces.len() * per_piece, |lir, index| {
+            let bytes = &pieces[index / per_piece].as_ref()?.bytes[index % per_piece * size..][..size];
+            let active = gate.map_or(Active::All, |Gate { mask, lane, packed }| {
+                let count = size / packed.bytes();
+                mask.active(lir, lane, index * count..(index + 1) * count, packed)
+            });
+            Some((gather(lir, bytes), active))
+        });
+
+        let keeps_order = !self.may_reorder();
+        if keeps_order {
+            self.lir.fence();
+        }
+        let accesses: SmallVec<[Option<Access>; BLOCKS]> =
+            pieces.iter().map(|piece| Some(self.access(inst, piece.as_ref()?.pointer))).collect();
+        for_each_part(&mut self.lir, slices.len(), |lir, index| {
+            let Some(((slice, active), access)) = slices[index].zip(accesses[index / per_piece]) else { return };
+            let window = Window { access, offset: (index % per_piece * size) as i32, bytes: size as u8 };
+            match (active, gate) {
+                (Active::None, _) => {}
+                (Active::Some(predicate), Some(gate)) => {
+                    lir.store(Prim::StoreMasked(gate.packed, window), &[slice, predicate]);
+                }
+                _ => lir.store(Prim::Store(window), &[slice]),
+            }
+        });
+        if keeps_order {
+            self.lir.fence();
+        }
+    }
+}
+
+/// The vector whose lane `i` is element `element(i)` of memory, or zero.
+fn elements(access: Access, lane: Width, element: impl Fn(usize) -> Option<usize>) -> Vector {
+    Vector::from_lanes(lane, |i, byte| {
+        element(i).map_or(ZERO, |at| Byte::Memory(access, (at * lane.bytes() + byte) as u16))
+    })
+}

@@ -1,0 +1,168 @@
+//! Lowers each op, once, onto the primitives that all targets share.
+
+mod bytes;
+mod checks;
+mod control;
+mod loops;
+mod mask;
+mod memory;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use vfjit_ir::{FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData};
+
+use self::bytes::{Byte, Vector};
+use self::mask::Mask;
+use crate::frame::{Site, Task};
+use crate::lir::{Block, Builder, Class, Node, Prim, Program, Traits};
+use crate::plan::{self, Nest, Outline, Scalars};
+
+/// The program for a verified function, and the places where it calls the frame's routine.
+///
+/// The program takes a frame, then the pointers to UB, to the arguments and to UB's writable ends, then the steps.
+pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
+    let (mut lir, [frame, ub, arguments, ends, steps]) = Builder::new(traits);
+    let mut values = SecondaryMap::new();
+    for (index, param) in function.params.iter().enumerate() {
+        let argument = lir.pure(Prim::ReadOnly(param.element(), (index * size_of::<i64>()) as i32), &[arguments]);
+        values[param.value] = Some(Lowered::Scalar(argument));
+    }
+    let mut lowering = Lowering {
+        outline: &Outline::new(function),
+        lir,
+        frame,
+        ub,
+        ends,
+        steps,
+        values,
+        labels: FxHashMap::default(),
+        counters: Vec::new(),
+        nest: None,
+        fast: None,
+        sites: Vec::new(),
+    };
+    lowering.insts(&function.body.insts);
+    lowering.lir.return_();
+    (lowering.lir.finish(), lowering.sites)
+}
+
+#[derive(Clone)]
+enum Lowered {
+    Scalar(Node),
+    Vector(Vector),
+    Mask(Mask),
+}
+
+struct Lowering<'a> {
+    outline: &'a Outline<'a>,
+    lir: Builder,
+    frame: Node,
+    ub: Node,
+    ends: Node,
+    /// The steps that are left. Constructs that hold a loop pass it on like any other value.
+    steps: Node,
+    values: SecondaryMap<Value, Option<Lowered>>,
+    /// Where an exit from each open construct goes, and whether it passes the steps.
+    labels: FxHashMap<Label, (Block, bool)>,
+    /// The counter of each open loop that has one.
+    counters: Vec<(&'a str, Node)>,
+    /// The proof for the nest that is open.
+    nest: Option<Nest>,
+    /// Set inside the copy of a loop that runs only when the proof holds.
+    fast: Option<loops::FastRound>,
+    sites: Vec<Site>,
+}
+
+impl Scalars for Lowering<'_> {
+    fn scalar(&mut self, value: Value) -> Node {
+        let Lowered::Scalar(node) = self.value(value) else { unreachable!("{value} is verified to be a scalar") };
+        node
+    }
+
+    fn lir(&mut self) -> &mut Builder {
+        &mut self.lir
+    }
+}
+
+impl Lowering<'_> {
+    fn value(&mut self, value: Value) -> Lowered {
+        match self.outline.function.values[value] {
+            ValueData::Computed(_) => self.values[value].clone().expect("definitions are verified to come first"),
+            ValueData::Scalar(constant) => Lowered::Scalar(self.lir.scalar(constant)),
+            ValueData::Mask(mask) => Lowered::Mask(Mask::Constant(mask)),
+            ValueData::Unset(Type::Scalar) => Lowered::Scalar(self.lir.scalar(i64::from_ne_bytes([UNSET_BYTE; 8]))),
+            ValueData::Unset(Type::Vector) => Lowered::Vector(Vector::from_fn(|_| Byte::Constant(UNSET_BYTE))),
+            ValueData::Unset(Type::Mask) => Lowered::Mask(Mask::Constant(vfjit_ir::Mask::UNSET)),
+        }
+    }
+
+    fn op(&mut self, op: Op, inst: &Inst) {
+        use Lowered::{Mask as M, Scalar as S, Vector as V};
+        let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
+        let results: &[Lowered] = match (op, &operands[..]) {
+            (Op::MaskFirst(lane), &[S(count)]) => &[M(self.first_lanes(inst.results[0], lane, count))],
+            (Op::Load(mode), _) => &[V(self.load(inst, mode))],
+            (Op::LoadTwo(lane), _) => &self.load_two(inst, lane).map(V),
+            (Op::LoadBlocks, &[_, S(stride), M(ref mask)]) => &[V(self.load_blocks(inst, stride, mask))],
+            (Op::Store(mode), [_, V(vector), M(mask)]) => return self.store(inst, mode, vector, mask),
+            (Op::StoreTwo(lane), [_, V(even), V(odd), _]) => return self.store_two(inst, lane, [even, odd]),
+            (Op::StoreBlocks(lane), &[_, S(stride), V(ref vector), M(ref mask)]) => {
+                return self.store_blocks(inst, lane, stride, vector, mask);
+            }
+            _ => &[S(self.scalar_op(op, inst))],
+        };
+        self.define(&inst.results, results.iter().cloned());
+    }
+
+    fn scalar_op(&mut self, op: Op, inst: &Inst) -> Node {
+        let operands: SmallVec<[Node; 3]> = inst.operands.iter().map(|&operand| self.scalar(operand)).collect();
+        if let Op::Divide(_) = op {
+            let is_zero = self.lir.eq(operands[1], 0);
+            self.fault_if(is_zero, FaultKind::DivisionByZero, inst);
+        }
+        plan::scalar_op(&mut self.lir, op, &operands).unwrap_or_else(|| {
+            self.call(Task::Apply(op), inst, &operands);
+            self.lir.load_scalar(vfjit_ir::Element::U64, self.frame, crate::frame::Frame::WORDS)
+        })
+    }
+
+    fn define(&mut self, values: &[Value], lowered: impl IntoIterator<Item = Lowered>) {
+        values.iter().zip(lowered).for_each(|(&value, lowered)| self.values[value] = Some(lowered));
+    }
+
+    /// The nodes that carry values across a jump.
+    fn flatten(&mut self, values: &[Value]) -> Vec<Node> {
+        let mut nodes = Vec::new();
+        for &value in values {
+            match self.value(value) {
+                Lowered::Scalar(node) => nodes.push(node),
+                Lowered::Vector(vector) => nodes.extend(vector.slices(&mut self.lir)),
+                Lowered::Mask(mask) => nodes.extend(mask.words(&mut self.lir)),
+            }
+        }
+        nodes
+    }
+
+    /// The classes of what [`flatten`](Self::flatten) gives for a value.
+    fn classes(&self, value: Value) -> std::iter::RepeatN<Class> {
+        match self.outline.function.ty(value) {
+            Type::Scalar => std::iter::repeat_n(Class::Scalar, 1),
+            Type::Vector => std::iter::repeat_n(Class::Slice, vfjit_ir::VECTOR_BYTES / self.lir.traits.slice_bytes),
+            Type::Mask => std::iter::repeat_n(Class::Scalar, 4),
+        }
+    }
+
+    /// Defines values from what [`flatten`](Self::flatten) gave, and returns the nodes after theirs.
+    fn unflatten<'n>(&mut self, values: &[Value], mut nodes: &'n [Node]) -> &'n [Node] {
+        for &value in values {
+            let own = nodes.split_off(..self.classes(value).len()).expect("there are nodes for each value");
+            self.values[value] = Some(match self.outline.function.ty(value) {
+                Type::Scalar => Lowered::Scalar(own[0]),
+                Type::Vector => Lowered::Vector(Vector::from_slices(own)),
+                Type::Mask => Lowered::Mask(Mask::Words(std::array::from_fn(|index| own[index]))),
+            });
+        }
+        nodes
+    }
+}

@@ -1,0 +1,254 @@
+//! The proof for a loop nest, and what its innermost loops may do when it holds.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use vfjit_ir::{Inst, IntOp, Op, Role, Type, Value, ValueData, Width};
+
+use super::evolution::{Affine, Drift, Evolution, Sense};
+use super::outline::Origin;
+use super::{Conditions, Coverage, Extent, LoopId, Outline, Scalars};
+use crate::lir::Node;
+
+/// Showing that accesses are apart takes a condition for each pair, so loops with more keep their order.
+const MAX_REORDERED_ACCESSES: usize = 12;
+
+pub struct Nest {
+    /// Negative unless the proof holds: no covered access faults, the steps suffice, and each [`FastLoop`] is right.
+    pub margin: Node,
+    covered: FxHashSet<*const Inst>,
+    fast_loops: FxHashMap<LoopId, FastLoop>,
+}
+
+/// How an innermost loop changes its scalars.
+#[derive(Clone)]
+pub struct FastLoop {
+    pub rounds: Node,
+    /// Each address of a covered access, and what a round adds to it.
+    pub addresses: Vec<(Value, Node)>,
+    /// The masks that are full until a count runs low.
+    pub countdowns: Vec<Countdown>,
+    /// For each carried value, how it follows from the number of rounds, if it does.
+    pub progress: Vec<Option<Progress>>,
+    /// Whether, within a round, any store and any other access are apart, or else [twins](crate::lir::Twin).
+    pub may_reorder: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Countdown {
+    pub mask: Value,
+    pub lane: Width,
+    pub count: Value,
+    pub step: Node,
+}
+
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub step: Node,
+    pub stops_at_zero: bool,
+}
+
+/// An access whose address has a form.
+struct Covered {
+    op: Op,
+    address: Affine,
+    extent: Extent,
+}
+
+impl Nest {
+    /// Builds the proof for the nest that is about to start, if it has one that its inner loops would not better.
+    pub fn prove(outline: &Outline, scalars: &mut impl Scalars, root: LoopId, steps: Node, ends: Node) -> Option<Nest> {
+        let mut prover = Prover { outline, evolution: Evolution::new(outline, scalars, root), ends };
+        let needed = prover.steps(root)?;
+        prover.evolution.conditions.at_most(prover.evolution.scalars.lir(), needed, steps);
+
+        let (mut covered, mut fast_loops) = (FxHashSet::default(), FxHashMap::default());
+        for id in outline.nest(root) {
+            let mut conditions = Conditions::default();
+            let mut accesses = Vec::new();
+            for &inst in outline.loops[id].ops.iter().filter(|inst| inst.op().and_then(Op::access).is_some()) {
+                let access = prover.cover(inst, &mut conditions);
+                if access.is_some() {
+                    covered.insert(std::ptr::from_ref(inst));
+                } else if !outline.loops[root].children.is_empty() {
+                    return None;
+                }
+                accesses.push((inst.operands[0], access));
+            }
+            if outline.loops[id].children.is_empty() {
+                fast_loops.insert(id, prover.fast_loop(id, &accesses, &mut conditions)?);
+            }
+            prover.require_if_entered(id, id == root, conditions)?;
+        }
+        let mut evolution = prover.evolution;
+        evolution.require_assumptions();
+        Some(Nest { margin: evolution.conditions.margin(evolution.scalars.lir()), covered, fast_loops })
+    }
+
+    pub fn covers(&self, access: &Inst) -> bool {
+        self.covered.contains(&std::ptr::from_ref(access))
+    }
+
+    pub fn fast_loop(&self, id: LoopId) -> Option<&FastLoop> {
+        self.fast_loops.get(&id)
+    }
+}
+
+struct Prover<'a, S> {
+    outline: &'a Outline<'a>,
+    evolution: Evolution<'a, S>,
+    ends: Node,
+}
+
+impl<S: Scalars> Prover<'_, S> {
+    /// The most steps that a loop takes, if it and all inside it are counted.
+    fn steps(&mut self, id: LoopId) -> Option<Node> {
+        let rounds = self.evolution.rounds(id)?;
+        let mut per_round = self.evolution.scalars.lir().scalar(1);
+        for &child in &self.outline.loops[id].children {
+            let steps = self.steps(child)?;
+            per_round = self.evolution.scalars.lir().add(per_round, steps);
+            self.evolution.conditions.small(self.evolution.scalars.lir(), per_round, 40);
+        }
+        Some(self.evolution.scalars.lir().mul(rounds, per_round))
+    }
+
+    /// Kernels use a loop of no rounds as an `if`, and what it would have touched must not spoil the proof.
+    fn require_if_entered(&mut self, id: LoopId, is_root: bool, conditions: Conditions) -> Option<()> {
+        let rounds = self.evolution.rounds(id)?;
+        let lir = self.evolution.scalars.lir();
+        let mut margin = conditions.margin(lir);
+        if !is_root {
+            let negative_if_entered = lir.sub(0, rounds);
+            margin = lir.and(margin, negative_if_entered);
+        }
+        self.evolution.conditions.not_negative(lir, margin);
+        Some(())
+    }
+
+    /// Adds the conditions under which an access faults in no round.
+    fn cover(&mut self, inst: &Inst, conditions: &mut Conditions) -> Option<Covered> {
+        let op = inst.op()?;
+        let access = op.access()?;
+        let operand = |role| op.operands().iter().position(|&found| found == role).map(|at| inst.operands[at]);
+        let address = self.evolution.form(inst.operands[0], Sense::EXACT)?;
+        let stride = match operand(Role::Stride) {
+            Some(stride) => Some(self.evolution.invariant(stride)?),
+            None => None,
+        };
+
+        let mask = operand(Role::Mask).filter(|_| stride.is_some() || Extent::masked_lanes(op).is_some());
+        let mut count = None;
+        let coverage = match mask.map(|mask| (self.outline.function.values[mask], self.lane_count(mask))) {
+            Some((ValueData::Mask(mask), _)) => Coverage::Exactly(mask),
+            Some((_, Some((lane, value)))) if let Some(form) = self.evolution.form(value, Sense::Floored) => {
+                let (_, most) = self.evolution.range(&form, None);
+                count = Some((lane, form));
+                Coverage::First { lane, count: most }
+            }
+            Some((_, Some(_))) if self.is_in_inner_loop(inst) => return None,
+            _ => Coverage::ANY,
+        };
+
+        let (first, last) = self.evolution.range(&address, None);
+        let lir = self.evolution.scalars.lir();
+        for value in address.steps.iter().map(|&(_, step)| step).chain([address.base]) {
+            conditions.multiple_of(lir, value, access.align);
+        }
+        let extent = Extent::of(lir, conditions, op, stride, coverage);
+        let mut bytes = Extent { low: lir.add(first, extent.low), high: lir.add(last, extent.high) };
+
+        // A buffer often ends with the last active lane. As the address climbs the count falls, so bound their sum.
+        if let Some(((made_for, count), (lane, size))) = count.zip(Extent::masked_lanes(op))
+            && count.steps.iter().any(|&(id, _)| address.step(id).is_some())
+            && (made_for.bytes() * size).is_multiple_of(lane.bytes())
+        {
+            let size = lir.scalar((made_for.bytes() * size / lane.bytes()) as i64);
+            let end = count.scaled(lir, size).combined(lir, IntOp::Add, &address);
+            let (_, end) = self.evolution.range(&end, None);
+            // Buffers are whole blocks, so a last lane that the count only half covers is inside one too.
+            bytes.high = self.evolution.scalars.lir().min(bytes.high, end);
+        }
+        conditions.in_bounds(self.evolution.scalars.lir(), access, bytes, last, self.ends);
+        Some(Covered { op, address, extent })
+    }
+
+    fn is_in_inner_loop(&self, inst: &Inst) -> bool {
+        !self.outline.loops[self.evolution.root()].ops.iter().any(|&own| std::ptr::eq(own, inst))
+    }
+
+    /// The lane width and the count, if the mask has no lanes active but the first so many.
+    fn lane_count(&self, mask: Value) -> Option<(Width, Value)> {
+        let Origin::Op(Op::MaskFirst(lane), &[count]) = self.outline.definitions[mask].origin else { return None };
+        let whole = |value| self.outline.function.constant(value).is_some_and(|limit| limit >= lane.lanes() as i64);
+        match self.outline.definitions[count].origin {
+            Origin::Op(Op::Int(IntOp::Min), &[a, b]) if whole(b) => Some((lane, a)),
+            Origin::Op(Op::Int(IntOp::Min), &[a, b]) if whole(a) => Some((lane, b)),
+            _ => Some((lane, count)),
+        }
+    }
+
+    fn fast_loop(
+        &mut self,
+        id: LoopId,
+        accesses: &[(Value, Option<Covered>)],
+        conditions: &mut Conditions,
+    ) -> Option<FastLoop> {
+        let looped = &self.outline.loops[id];
+        let addresses =
+            accesses.iter().filter_map(|(value, access)| Some((*value, access.as_ref()?.address.step(id)?)));
+        let masks = looped.ops.iter().flat_map(|inst| &inst.results);
+        let countdowns = masks.filter_map(|&mask| {
+            let (lane, count) = self.lane_count(mask)?;
+            let form = self.evolution.form(count, Sense::Floored)?;
+            self.evolution.range(&form, None);
+            Some(Countdown { mask, lane, count, step: form.step(id)? })
+        });
+        let countdowns = countdowns.collect();
+        let progress = (0..looped.carried.len()).map(|index| self.progress(id, index)).collect();
+
+        let covered: Option<Vec<&Covered>> = accesses.iter().map(|(_, access)| access.as_ref()).collect();
+        let wants_reordering = self.evolution.scalars.lir().traits.works_slice_by_slice;
+        let reordered = covered.filter(|covered| wants_reordering && covered.len() <= MAX_REORDERED_ACCESSES);
+        for (index, a) in reordered.iter().flatten().enumerate() {
+            reordered.iter().flatten().take(index).for_each(|b| self.require_apart(a, b, conditions));
+        }
+        let (rounds, may_reorder) = (self.evolution.rounds(id)?, reordered.is_some());
+        Some(FastLoop { rounds, addresses: addresses.collect(), countdowns, progress, may_reorder })
+    }
+
+    fn progress(&mut self, id: LoopId, index: usize) -> Option<Progress> {
+        let value = self.outline.loops[id].carried[index];
+        if self.outline.function.ty(value) != Type::Scalar {
+            return None;
+        }
+        let (step, drift) = self.evolution.advance(id, index)?;
+        match drift {
+            // A wrap is ruled out only where the form was needed anyway. To ask for more could spoil the proof.
+            Drift::Wrapped(_) if !self.evolution.has_form(value) => return None,
+            Drift::Floored => {
+                let form = self.evolution.form(value, Sense::Floored)?;
+                self.evolution.range(&form, None);
+            }
+            _ => {}
+        }
+        Some(Progress { step, stops_at_zero: drift == Drift::Floored })
+    }
+
+    fn require_apart(&mut self, a: &Covered, b: &Covered, conditions: &mut Conditions) {
+        if ![a, b].iter().any(|access| access.op.access().is_some_and(|access| access.writes)) {
+            return;
+        }
+        let distance = a.address.clone().combined(self.evolution.scalars.lir(), IntOp::Sub, &b.address);
+        let (least, greatest) = self.evolution.range(&distance, None);
+        let lir = self.evolution.scalars.lir();
+        let (a_low, a_high) = (lir.add(least, a.extent.low), lir.add(greatest, a.extent.high));
+        let (above, below) = (lir.sub(a_low, b.extent.high), lir.sub(b.extent.low, a_high));
+        // An AND of margins is negative only if all are.
+        let mut margin = lir.and(above, below);
+        if Extent::twin(a.op).is_some() && Extent::twin(a.op) == Extent::twin(b.op) {
+            let reversed = lir.sub(0, greatest);
+            let coincide = lir.or(least, reversed);
+            margin = lir.and(margin, coincide);
+        }
+        conditions.not_negative(lir, margin);
+    }
+}
