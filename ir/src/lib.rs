@@ -18,6 +18,7 @@ mod mask;
 mod modes;
 mod op;
 mod scalar;
+mod text;
 mod ub;
 mod verify;
 
@@ -36,6 +37,7 @@ pub use mask::Mask;
 pub use modes::{Access, LoadMode, StoreMode};
 pub use op::{Op, Role};
 pub use scalar::{DivideOp, FloatOp, IntOp};
+pub use text::{MAX_TEXT_BYTES, parse};
 pub use ub::Ub;
 pub use verify::verify;
 

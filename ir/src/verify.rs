@@ -28,7 +28,6 @@ pub(crate) struct Flaw {
     pub error: Error,
     position: Option<Position>,
     /// How many instructions and region ends come before the guilty one, in the order of the text form.
-    #[allow(dead_code)]
     pub statement: usize,
 }
 

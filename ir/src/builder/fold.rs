@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::{IntOp, Mask, Op, Type, Value, ValueData};
 
 #[derive(Default)]
-pub(super) struct Pool {
+pub(crate) struct Pool {
     pub values: PrimaryMap<Value, ValueData>,
     constants: FxHashMap<ValueData, Value>,
 }

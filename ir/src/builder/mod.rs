@@ -6,7 +6,7 @@ mod ssa;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use self::fold::Pool;
+pub(crate) use self::fold::Pool;
 use crate::{
     Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Register,
     SourceFile, Type, Value, ValueData, Values,
@@ -288,9 +288,11 @@ impl Builder {
     pub fn finish(mut self) -> Function {
         assert_eq!(self.depth(), 0, "a construct is still open");
         self.prologue.append(&mut self.open[0].draft.steps);
-        let mut body = ssa::convert(self.prologue, &mut self.pool);
-        prune::remove_dead_code(&mut body, self.pool.values.len());
-        Function { name: self.name, params: self.params, files: self.files, values: self.pool.values, body }
+        let body = ssa::convert(self.prologue, &mut self.pool);
+        let mut function =
+            Function { name: self.name, params: self.params, files: self.files, values: self.pool.values, body };
+        function.remove_dead_code();
+        function
     }
 
     fn depth(&self) -> usize {

@@ -3,18 +3,21 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::{Construct, End, Inst, Kind, Label, Region, Value, Values};
+use crate::{Construct, End, Function, Inst, Kind, Label, Region, Value, Values};
 
-pub(super) fn remove_dead_code(body: &mut Region, value_count: usize) {
-    let mut graph = Dependencies::default();
-    graph.region(body, &Values::new());
-    let mut live = EntitySet::with_capacity(value_count);
-    while let Some(value) = graph.observed.pop() {
-        if live.insert(value) {
-            graph.observed.extend(&graph.needs[value]);
+impl Function {
+    /// Drops the pure ops, carried values and results that nothing observes. The function must be well formed.
+    pub fn remove_dead_code(&mut self) {
+        let mut graph = Dependencies::default();
+        graph.region(&self.body, &Values::new());
+        let mut live = EntitySet::with_capacity(self.values.len());
+        while let Some(value) = graph.observed.pop() {
+            if live.insert(value) {
+                graph.observed.extend(&graph.needs[value]);
+            }
         }
+        Sweep { live, results: graph.results }.region(&mut self.body, &Values::new());
     }
-    Sweep { live, results: graph.results }.region(body, &Values::new());
 }
 
 #[derive(Default)]

@@ -1,0 +1,324 @@
+//! Reads a function from its text form.
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+
+use super::cursor::{Cursor, Mark};
+use super::{MAX_TEXT_BYTES, VERSION};
+use crate::builder::Pool;
+use crate::verify::verify_locating;
+use crate::{
+    Code, Construct, End, Error, File, Function, Inst, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position,
+    Region, Register, SourceFile, Type, Value, ValueData, Values,
+};
+
+/// Reads and verifies a function. Errors point into `text`, under the name `path`.
+pub fn parse(path: &str, text: &str) -> Result<Function, Error> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::new(Code::Limit, format!("{path} is larger than {} MiB", MAX_TEXT_BYTES >> 20)));
+    }
+    let mut parser = Parser {
+        cursor: Cursor::new(path, text),
+        pool: Pool::default(),
+        values: FxHashMap::default(),
+        scope: Vec::new(),
+        open_labels: Vec::new(),
+        labels: 0,
+        depth: 0,
+        statements: Vec::new(),
+    };
+    let function = parser.function()?;
+    verify_locating(&function).map_err(|flaw| flaw.error.at(parser.cursor.place(parser.statements[flaw.statement])))?;
+    Ok(function)
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    pool: Pool,
+    values: FxHashMap<&'a str, Value>,
+    /// The keys of `values`, in order of definition.
+    scope: Vec<&'a str>,
+    open_labels: Vec<(&'a str, Label)>,
+    labels: u32,
+    depth: usize,
+    /// Where each instruction and each region's end starts.
+    statements: Vec<Mark>,
+}
+
+/// A value's name where it is defined.
+struct Definition<'a> {
+    name: &'a str,
+    mark: Mark,
+}
+
+impl<'a> Parser<'a> {
+    fn function(&mut self) -> Result<Function, Error> {
+        self.version()?;
+        let mut files = PrimaryMap::<File, _>::new();
+        while self.cursor.eat("file") {
+            self.cursor.expect(&files.next_key().to_string())?;
+            files.push(SourceFile { path: self.cursor.string()?, text: None });
+            self.cursor.end_line()?;
+        }
+        let mut params = Vec::new();
+        while self.cursor.eat("param") {
+            params.push(self.param()?);
+        }
+        self.cursor.expect("function")?;
+        let name = self.cursor.string()?;
+        let body = self.region()?;
+        self.cursor.end_line()?;
+        self.cursor.token("the end of the file", |token| token.is_empty().then_some(()))?;
+        Ok(Function { name, params, files, values: std::mem::take(&mut self.pool.values), body })
+    }
+
+    fn version(&mut self) -> Result<(), Error> {
+        self.cursor.expect("vir")?;
+        let mark = self.cursor.mark();
+        match self.cursor.index("", "a version")? {
+            1..=VERSION => self.cursor.end_line(),
+            version => {
+                let message = format!("this is version {version} of the text form, and vfjit reads up to {VERSION}");
+                self.cursor.error(mark, Code::Unsupported, message)
+            }
+        }
+    }
+
+    fn param(&mut self) -> Result<Param, Error> {
+        let definition = self.definition()?;
+        let value = self.define(definition, Type::Scalar)?;
+        let name = self.cursor.string()?;
+        self.cursor.expect(":")?;
+        let kind = self.param_kind()?;
+        let default = self.cursor.eat("=").then(|| self.cursor.integer("a default")).transpose()?;
+        self.cursor.end_line()?;
+        Ok(Param { name, kind, default, value })
+    }
+
+    fn param_kind(&mut self) -> Result<ParamKind, Error> {
+        if self.cursor.eat("pointer") {
+            let space = self.cursor.attribute("a memory")?;
+            let element = (!self.cursor.eat("void")).then(|| self.cursor.attribute("an element type")).transpose()?;
+            return Ok(ParamKind::Pointer { space, element });
+        }
+        if !self.cursor.eat("scalar") {
+            return self.cursor.expected("`scalar` or `pointer`");
+        }
+        let element = self.cursor.attribute("an element type")?;
+        let mut enumerators = Vec::new();
+        if self.cursor.eat("(") {
+            enumerators = self.list(|this| {
+                let name = this.cursor.string()?;
+                this.cursor.expect("=")?;
+                Ok((name, this.cursor.integer("an integer")?))
+            })?;
+            self.cursor.expect(")")?;
+        }
+        Ok(ParamKind::Scalar { element, enumerators })
+    }
+
+    /// From the opening brace to the closing one.
+    fn region(&mut self) -> Result<Region, Error> {
+        self.cursor.expect("{")?;
+        self.cursor.end_line()?;
+        let outer = self.scope.len();
+        let mut insts = Vec::new();
+        self.statements.push(self.cursor.mark());
+        while !matches!(self.cursor.peek(), "yield" | "exit" | "}" | "") {
+            insts.push(self.inst()?);
+            self.cursor.end_line()?;
+            self.statements.push(self.cursor.mark());
+        }
+        let end = self.end()?;
+        self.cursor.expect("}")?;
+        self.close_scope(outer);
+        Ok(Region { insts, end })
+    }
+
+    fn end(&mut self) -> Result<End, Error> {
+        let end = if self.cursor.eat("yield") {
+            End::Yield(self.operands()?)
+        } else if self.cursor.eat("exit") {
+            let (mark, name) = (self.cursor.mark(), self.cursor.name('^', "a label")?);
+            let Some(&(_, label)) = self.open_labels.iter().rfind(|open| open.0 == name) else {
+                return self.cursor.error(mark, Code::Undeclared, format!("`exit` is not inside {name}"));
+            };
+            End::Exit(label, self.operands()?)
+        } else {
+            return Ok(End::Yield(Values::new()));
+        };
+        self.cursor.end_line().map(|()| end)
+    }
+
+    fn inst(&mut self) -> Result<Inst, Error> {
+        let mark = self.cursor.mark();
+        let mut results = Vec::new();
+        if self.cursor.peek().starts_with('%') {
+            results = self.list(|this| {
+                Ok((this.definition()?, this.cursor.eat(":").then(|| this.cursor.attribute("a type")).transpose()?))
+            })?;
+            self.cursor.expect("=")?;
+        }
+        let mut inst = match self.cursor.peek() {
+            "if" | "block" | "loop" if self.depth == MAX_NESTING => {
+                return Err(Error::nests_too_deep().at(self.cursor.place(mark)));
+            }
+            "if" | "block" | "loop" => self.construct()?,
+            _ => self.op()?,
+        };
+        let row = inst.op().map_or(&[][..], Op::results);
+        for (index, (definition, written)) in results.into_iter().enumerate() {
+            let Some(ty) = written.or(row.get(index).copied()) else {
+                let message = match inst.op() {
+                    Some(op) => format!("`{op}` has no result for {}", definition.name),
+                    None => format!("the result of a construct needs a type, as in `{}: vector`", definition.name),
+                };
+                return self.cursor.error(definition.mark, Code::Invalid, message);
+            };
+            inst.results.push(self.define(definition, ty)?);
+        }
+        Ok(inst)
+    }
+
+    fn op(&mut self) -> Result<Inst, Error> {
+        let op = self.cursor.token("an op", Op::from_name)?;
+        let operands = self.operands()?;
+        let mut registers = [None; 2];
+        for (lead, register) in ["naming", ","].into_iter().zip(&mut registers) {
+            if !self.cursor.eat(lead) {
+                break;
+            }
+            if !self.cursor.eat("_") {
+                *register = Some(Register::from_bits(self.cursor.index("$", "a register")?));
+            }
+        }
+        Ok(Inst { kind: Kind::Op(op, registers), operands, results: Values::new(), position: self.position()? })
+    }
+
+    fn construct(&mut self) -> Result<Inst, Error> {
+        let (outer_scope, outer_labels) = (self.scope.len(), self.open_labels.len());
+        self.depth += 1;
+        let (mut operands, position);
+        let construct = if self.cursor.eat("if") {
+            (operands, position) = (self.operands()?, self.position()?);
+            let then = self.region()?;
+            self.cursor.expect("else")?;
+            Construct::If { then, otherwise: self.region()? }
+        } else if self.cursor.eat("block") {
+            let label = self.open_label()?;
+            (operands, position) = (Values::new(), self.position()?);
+            Construct::Block { label, body: self.region()? }
+        } else {
+            self.cursor.expect("loop")?;
+            let (label, mut carried) = (self.open_label()?, Values::new());
+            operands = Values::new();
+            for (definition, initial) in self.carried()? {
+                operands.push(initial);
+                carried.push(self.define(definition, self.pool.values[initial].ty())?);
+            }
+            let counter = self.cursor.eat("counter").then(|| self.cursor.string()).transpose()?;
+            position = self.position()?;
+            Construct::Loop { label, carried, counter, body: self.region()? }
+        };
+        self.depth -= 1;
+        self.close_scope(outer_scope);
+        self.open_labels.truncate(outer_labels);
+        Ok(Inst { kind: Kind::Construct(Box::new(construct)), operands, results: Values::new(), position })
+    }
+
+    fn carried(&mut self) -> Result<Vec<(Definition<'a>, Value)>, Error> {
+        if !self.cursor.peek().starts_with('%') {
+            return Ok(Vec::new());
+        }
+        self.list(|this| {
+            let definition = this.definition()?;
+            this.cursor.expect("=")?;
+            Ok((definition, this.operand()?))
+        })
+    }
+
+    fn open_label(&mut self) -> Result<Label, Error> {
+        let label = Label::from_u32(self.labels);
+        self.labels += 1;
+        self.open_labels.push((self.cursor.name('^', "a label")?, label));
+        Ok(label)
+    }
+
+    fn position(&mut self) -> Result<Option<Position>, Error> {
+        if !self.cursor.eat("@") {
+            return Ok(None);
+        }
+        let mut file = 0;
+        if self.cursor.peek().starts_with('#') {
+            file = self.cursor.index("#", "a file")?;
+            self.cursor.expect(":")?;
+        }
+        let line = self.cursor.index("", "a line")?;
+        self.cursor.expect(":")?;
+        Ok(Some(Position { file: File::from_bits(file), line, column: self.cursor.index("", "a column")? }))
+    }
+
+    fn operands(&mut self) -> Result<Values, Error> {
+        if self.cursor.at_line_end() || matches!(self.cursor.peek(), "naming" | "@") {
+            return Ok(Values::new());
+        }
+        self.list(Parser::operand).map(Values::from_vec)
+    }
+
+    fn operand(&mut self) -> Result<Value, Error> {
+        let mark = self.cursor.mark();
+        if self.cursor.peek().starts_with('%') {
+            let name = self.cursor.name('%', "a value")?;
+            let undefined = || self.cursor.error(mark, Code::Undeclared, format!("{name} is not defined here"));
+            return self.values.get(name).map_or_else(undefined, |&value| Ok(value));
+        }
+        let constant = if self.cursor.eat("unset") {
+            ValueData::Unset(self.in_parentheses(|this| this.cursor.attribute("a type"))?)
+        } else if self.cursor.eat("mask") {
+            match self
+                .in_parentheses(|this| this.list(|this| this.cursor.integer("64 bits").map(i64::cast_unsigned)))?[..]
+            {
+                [word] => ValueData::Mask(Mask([word; 4])),
+                [a, b, c, d] => ValueData::Mask(Mask([a, b, c, d])),
+                _ => return self.cursor.error(mark, Code::Syntax, "a mask has one word, or four".to_owned()),
+            }
+        } else {
+            ValueData::Scalar(self.cursor.integer("a value")?)
+        };
+        Ok(self.pool.constant(constant))
+    }
+
+    fn definition(&mut self) -> Result<Definition<'a>, Error> {
+        Ok(Definition { mark: self.cursor.mark(), name: self.cursor.name('%', "a value's name")? })
+    }
+
+    fn define(&mut self, Definition { name, mark }: Definition<'a>, ty: Type) -> Result<Value, Error> {
+        let value = self.pool.computed(ty);
+        if self.values.insert(name, value).is_some() {
+            return self.cursor.error(mark, Code::Invalid, format!("{name} is defined twice"));
+        }
+        self.scope.push(name);
+        Ok(value)
+    }
+
+    fn close_scope(&mut self, outer: usize) {
+        for name in self.scope.drain(outer..) {
+            self.values.remove(name);
+        }
+    }
+
+    fn in_parentheses<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        self.cursor.expect("(")?;
+        let value = inside(self)?;
+        self.cursor.expect(")").map(|()| value)
+    }
+
+    /// One or more items, with commas between them.
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        let mut items = vec![item(self)?];
+        while self.cursor.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+}
