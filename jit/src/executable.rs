@@ -5,10 +5,17 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
 use vfjit_ir::{Code, Error};
 
+/// Machine code that refers to nothing outside itself.
+pub struct Image {
+    pub bytes: Vec<u8>,
+    /// The offset of the function.
+    pub entry: usize,
+}
+
 /// The memory is first writable, then executable, and never both. It is freed on drop.
 pub struct Executable {
     module: Option<JITModule>,
-    start: *const u8,
+    entry: *const u8,
 }
 
 // SAFETY: the code never changes once it is made, and the module is touched only on drop, by its one owner.
@@ -17,22 +24,22 @@ unsafe impl Send for Executable {}
 unsafe impl Sync for Executable {}
 
 impl Executable {
-    /// Starts on a cache line.
-    pub fn new(isa: OwnedTargetIsa, bytes: &[u8]) -> Result<Executable, Error> {
+    /// The image starts on a cache line.
+    pub fn new(isa: OwnedTargetIsa, image: &Image) -> Result<Executable, Error> {
         let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
-        let mut executable = Executable { module: None, start: std::ptr::null() };
+        let mut executable = Executable { module: None, entry: std::ptr::null() };
         let module = executable.module.insert(module);
         let refusal = |why: ModuleError| Error::new(Code::Engine, format!("cannot get executable memory: {why}"));
         let id = module.declare_anonymous_function(&module.make_signature()).map_err(refusal)?;
-        module.define_function_bytes(id, 64, bytes, &[]).map_err(refusal)?;
+        module.define_function_bytes(id, 64, &image.bytes, &[]).map_err(refusal)?;
         module.finalize_definitions().map_err(refusal)?;
-        executable.start = module.get_finalized_function(id);
+        executable.entry = module.get_finalized_function(id).wrapping_add(image.entry);
         Ok(executable)
     }
 
     /// Valid until this is dropped.
-    pub fn start(&self) -> *const u8 {
-        self.start
+    pub fn entry(&self) -> *const u8 {
+        self.entry
     }
 }
 

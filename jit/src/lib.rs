@@ -9,6 +9,7 @@ mod frame;
 mod lir;
 mod lower;
 mod plan;
+mod wide;
 
 use vfjit_ir::{Error, Fault, Function, Ub};
 
@@ -29,8 +30,13 @@ impl Target {
     pub fn is_available(self) -> bool {
         match self {
             Target::Cranelift => cfg!(any(target_arch = "x86_64", target_arch = "aarch64")),
-            Target::Wide => false,
+            Target::Wide => wide::missing_feature().is_none(),
         }
+    }
+
+    fn lower(self, function: &Function) -> Result<(lir::Program, Vec<Site>), Error> {
+        vfjit_ir::verify(function)?;
+        Ok(lower::lower(function, if self == Target::Wide { wide::TRAITS } else { cranelift::TRAITS }))
     }
 }
 
@@ -46,14 +52,17 @@ pub struct Code {
 impl Code {
     /// Verifies a function, and compiles it for this host.
     pub fn compile(function: &Function, target: Target) -> Result<Code, Error> {
-        vfjit_ir::verify(function)?;
-        if !target.is_available() {
-            return Err(Error::new(vfjit_ir::Code::Engine, "this host lacks the engine"));
+        if let Some(feature) = wide::missing_feature().filter(|_| target == Target::Wide) {
+            let message = format!("the wide engine needs {feature}, which this host lacks");
+            return Err(Error::new(vfjit_ir::Code::Engine, message).note("the cranelift engine gives the same results"));
         }
         let isa = cranelift::isa(None)?;
-        let (program, sites) = lower::lower(function, cranelift::TRAITS);
-        let bytes = cranelift::compile(&program, &*isa)?;
-        Ok(Code { executable: Executable::new(isa, &bytes)?, sites, param_count: function.params.len() })
+        let (program, sites) = target.lower(function)?;
+        let image = match target {
+            Target::Cranelift => cranelift::compile(&program, &*isa)?,
+            Target::Wide => wide::compile(&program)?,
+        };
+        Ok(Code { executable: Executable::new(isa, &image)?, sites, param_count: function.params.len() })
     }
 
     /// Runs it as [`vfjit_ir::interpret`] would.
@@ -70,7 +79,7 @@ impl Code {
         // argument for each parameter, and proves or checks that each access is within UB's margins before making
         // it. The frame's reference to `ub` is used for the writable ends alone, never for the bytes.
         unsafe {
-            let entry = std::mem::transmute::<*const u8, Entry>(self.executable.start());
+            let entry = std::mem::transmute::<*const u8, Entry>(self.executable.entry());
             entry(&raw mut frame, bytes, arguments.as_ptr(), ends, max_steps.try_into().unwrap_or(i64::MAX));
         }
         frame.fault.map_or(Ok(()), Err)
@@ -78,7 +87,14 @@ impl Code {
 }
 
 /// A function's host code as text. With a `triple`, it is for that kind of host's baseline CPU.
-pub fn assembly(function: &Function, _target: Target, triple: Option<&str>) -> Result<String, Error> {
-    vfjit_ir::verify(function)?;
-    cranelift::assembly(&lower::lower(function, cranelift::TRAITS).0, &*cranelift::isa(triple)?)
+pub fn assembly(function: &Function, target: Target, triple: Option<&str>) -> Result<String, Error> {
+    let isa = cranelift::isa(triple)?;
+    let (program, _) = target.lower(function)?;
+    match (target, isa.triple().architecture) {
+        (Target::Cranelift, _) => cranelift::assembly(&program, &*isa),
+        (Target::Wide, target_lexicon::Architecture::X86_64) => wide::assembly(&program),
+        (Target::Wide, other) => {
+            Err(Error::new(vfjit_ir::Code::Engine, format!("the wide engine has no code for {other}")))
+        }
+    }
 }

@@ -12,6 +12,7 @@ use cranelift_codegen::{Context, ir};
 use target_lexicon::{Architecture, Triple};
 use vfjit_ir::{Code, Error};
 
+use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
 pub const TRAITS: Traits = Traits { slice_bytes: 16, works_slice_by_slice: true };
@@ -44,9 +45,8 @@ pub fn isa(triple: Option<&str>) -> Result<OwnedTargetIsa, Error> {
     builder.finish(settings::Flags::new(flags)).map_err(|why| refusal(&why))
 }
 
-/// Machine code that starts with its entry and refers to nothing outside itself.
-pub fn compile(program: &Program, isa: &dyn isa::TargetIsa) -> Result<Vec<u8>, Error> {
-    Ok(run(program, isa, false)?.code_buffer().to_vec())
+pub fn compile(program: &Program, isa: &dyn isa::TargetIsa) -> Result<Image, Error> {
+    Ok(Image { bytes: run(program, isa, false)?.code_buffer().to_vec(), entry: 0 })
 }
 
 pub fn assembly(program: &Program, isa: &dyn isa::TargetIsa) -> Result<String, Error> {

@@ -297,7 +297,10 @@ impl Builder {
 
     fn enter(&mut self, block: Block) {
         let is_rare = |scope: &Scope| matches!(scope.kind, ScopeKind::If { likelihood: Likelihood::Rare, .. });
-        self.program.blocks[block].is_cold = self.scopes.iter().any(is_rare);
+        let is_cold = self.scopes.iter().any(is_rare);
+        let before_loop = self.scopes.windows(2).find(|pair| pair[1].kind == ScopeKind::Loop).filter(|_| !is_cold);
+        self.program.blocks[block].is_cold = is_cold;
+        self.program.blocks[block].preheader = before_loop.map(|pair| self.segments[pair[0].segment].block);
         self.program.layout.push(block);
         self.is_terminated = false;
         self.start_segment(block);

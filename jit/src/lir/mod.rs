@@ -191,6 +191,8 @@ pub struct BlockData {
     pub terminator: Terminator,
     pub is_cold: bool,
     pub is_loop_header: bool,
+    /// For a block in a loop, and not cold, the block that leads into the outermost loop.
+    pub preheader: Option<Block>,
 }
 
 /// A function, ready for a target.

@@ -51,7 +51,6 @@ impl Shuffle {
     }
 
     /// The length in bytes of the start of the source, if it repeats that.
-    #[expect(dead_code)]
     pub fn as_broadcast(&self) -> Option<usize> {
         (0..self.0.len().ilog2()).map(|power| 1 << power).find(|period| self.fits(|at| Some(at % period)))
     }

@@ -1,7 +1,6 @@
 //! A conjunction that is tested at run time with no branch.
 
 use smallvec::SmallVec;
-use vfjit_ir::IntOp;
 
 use crate::lir::{Builder, Node};
 
@@ -9,14 +8,24 @@ use crate::lir::{Builder, Node};
 #[derive(Default)]
 pub struct Conditions {
     margins: SmallVec<[Node; 16]>,
-    /// For each alignment, the OR of the values that must have it.
-    aligned: SmallVec<[(usize, Node); 2]>,
+    /// For each alignment, the values that must have it.
+    aligned: SmallVec<[(usize, Vec<Node>); 2]>,
 }
 
 impl Conditions {
     pub fn not_negative(&mut self, lir: &Builder, value: Node) {
-        if lir.facts(value).min < 0 && !self.margins.contains(&value) {
-            self.margins.push(value);
+        if lir.facts(value).min >= 0 {
+            return;
+        }
+        // Of two margins that differ by a constant and cannot wrap, the lesser decides.
+        let (base, offset) = lir.split_offset(value);
+        let is_bounded = |node| lir.facts(node).max < i64::MAX;
+        let is_alike =
+            |known| known == value || lir.split_offset(known).0 == base && is_bounded(known) && is_bounded(value);
+        match self.margins.iter_mut().find(|known| is_alike(**known)) {
+            Some(known) if offset < lir.split_offset(*known).1 => *known = value,
+            Some(_) => {}
+            None => self.margins.push(value),
         }
     }
 
@@ -40,17 +49,23 @@ impl Conditions {
             return;
         }
         match self.aligned.iter_mut().find(|(known, _)| *known == align) {
-            Some((_, joined)) => *joined = lir.or(*joined, value),
-            None => self.aligned.push((align, value)),
+            Some((_, values)) if values.contains(&value) => {}
+            Some((_, values)) => values.push(value),
+            None => self.aligned.push((align, vec![value])),
         }
     }
 
     /// A number that is negative unless all of the conditions hold.
     pub fn margin(mut self, lir: &mut Builder) -> Node {
-        for (align, value) in self.aligned {
-            let low_bits = lir.and(value, align as i64 - 1);
+        for (align, values) in self.aligned {
+            let joined = any_bits(lir, &values);
+            let low_bits = lir.and(joined, align as i64 - 1);
             self.margins.push(lir.sub(0, low_bits));
         }
-        self.margins.into_iter().fold(lir.scalar(0), |joined, margin| lir.int(IntOp::Or, joined, margin))
+        any_bits(lir, &self.margins)
     }
+}
+
+fn any_bits(lir: &mut Builder, values: &[Node]) -> Node {
+    values.iter().fold(lir.scalar(0), |joined, &value| lir.or(joined, value))
 }

@@ -222,6 +222,8 @@ impl<'a, S: Scalars> Evolution<'a, S> {
             self.conditions.small(lir, step, STEP_BITS);
             let rounds = self.rounds[&id].expect("the loop is counted");
             let last = lir.int(IntOp::SubFloor, rounds, i64::from(tested_in != Some(id)));
+            // It changes nothing where the proof holds, and lets the product's sign be known.
+            let last = lir.min(last, 1 << ROUNDS_BITS);
             let reach = lir.mul(step, last);
             let (down, up) = (lir.min(reach, 0), lir.max(reach, 0));
             (least, greatest) = (lir.add(least, down), lir.add(greatest, up));

@@ -1,0 +1,292 @@
+//! Lays out a function whose registers are allocated, and encodes it.
+//!
+//! The image is the constants, the entry, the common blocks, the exit, the rare blocks, then the call stub.
+
+use iced_x86::Code::*;
+use iced_x86::Register::{AL, K0, RAX, RBP, RDI, RIP, RSP, ZMM0};
+use iced_x86::{Code, Encoder, Instruction, OpKind, Register};
+use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, RegClass};
+use smallvec::SmallVec;
+
+use super::machine::{
+    Action, Arg, CALLEE_SAVED, CALLER_SAVED, Function, Inst, PREDICATE, PREDICATES, SCALAR, SLICE, SLICES, SLOT_BYTES,
+};
+use crate::executable::Image;
+use crate::frame::Frame;
+
+const PAGE_BYTES: usize = 4096;
+const LINE_BYTES: usize = 64;
+
+/// An operand as it is encoded.
+#[derive(Clone, Copy)]
+enum Place {
+    Register(Register),
+    Memory(Register, i32),
+    Immediate(OpKind, i64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Label {
+    Block(Block),
+    Exit,
+    CallStub,
+}
+
+struct Emitter<'a> {
+    function: &'a Function,
+    allocation: &'a Output,
+    encoder: Encoder,
+    length: usize,
+    /// Where each 32-bit branch offset ends, and what it leads to.
+    branches: Vec<(usize, Label)>,
+}
+
+pub fn function(function: &Function, allocation: &Output) -> Image {
+    let mut encoder = Encoder::new(64);
+    encoder.set_buffer(function.pool.clone());
+    let entry = function.pool.len();
+    let mut emitter = Emitter { function, allocation, encoder, length: entry, branches: Vec::new() };
+
+    let moved = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+    let used = allocation.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect::<regalloc2::PRegSet>();
+    let saved: Vec<usize> =
+        CALLEE_SAVED.into_iter().filter(|&n| used.contains(regalloc2::PReg::new(n, SCALAR))).collect();
+    emitter.enter(&saved);
+
+    let blocks =
+        (0..function.blocks.len()).map(Block::new).filter(|&block| emitter.resolve(block) == Label::Block(block));
+    let (rare, common): (Vec<Block>, Vec<Block>) = blocks.partition(|block| function.blocks[block.index()].is_cold);
+    let [common, rare] = [common, rare].map(|blocks| blocks.into_iter().map(Label::Block));
+    let order: Vec<Label> = common.chain([Label::Exit]).chain(rare).chain([Label::CallStub]).collect();
+    let index = |label| match label {
+        Label::Block(block) => block.index(),
+        Label::Exit => function.blocks.len(),
+        Label::CallStub => function.blocks.len() + 1,
+    };
+    let mut starts = vec![0; function.blocks.len() + 2];
+    for (at, &label) in order.iter().enumerate() {
+        if matches!(label, Label::Block(block) if function.blocks[block.index()].is_loop_header) {
+            emitter.align_loop();
+        }
+        starts[index(label)] = emitter.length;
+        match label {
+            Label::Block(block) => emitter.block(block, order[at + 1]),
+            Label::Exit => emitter.exit(&saved),
+            Label::CallStub => emitter.call_stub(),
+        }
+    }
+
+    let mut bytes = emitter.encoder.take_buffer();
+    for (end, label) in emitter.branches {
+        bytes[end - 4..end].copy_from_slice(&(starts[index(label)] as i32 - end as i32).to_le_bytes());
+    }
+    Image { bytes, entry }
+}
+
+/// The register with this number, of the same size as `first`.
+fn numbered(first: Register, number: usize) -> Register {
+    // `ah` to `bh` lie between `bl` and `spl`.
+    first + (number + if first == AL && number >= 4 { 4 } else { 0 }) as u32
+}
+
+fn immediate(value: usize) -> Place {
+    Place::Immediate(OpKind::Immediate32to64, value as i64)
+}
+
+fn place(allocation: Allocation, size: Register) -> Place {
+    match (allocation.as_reg(), allocation.as_stack()) {
+        (Some(register), _) => Place::Register(numbered(size, register.hw_enc())),
+        (_, slot) => Place::Memory(RSP, (slot.expect("it is allocated").index() * SLOT_BYTES) as i32),
+    }
+}
+
+/// A class's whole register, and the moves from a register or memory, and to memory.
+fn moves(class: RegClass) -> (Register, Code, Code) {
+    match class {
+        SCALAR => (RAX, Mov_r64_rm64, Mov_rm64_r64),
+        SLICE => (ZMM0, EVEX_Vmovdqa64_zmm_k1z_zmmm512, EVEX_Vmovdqa64_zmmm512_k1z_zmm),
+        PREDICATE => (K0, VEX_Kmovq_kr_km64, VEX_Kmovq_m64_kr),
+    }
+}
+
+fn instruction(code: Code, places: &[Place]) -> Instruction {
+    let mut instruction = Instruction::new();
+    instruction.set_code(code);
+    for (index, &place) in (0..).zip(places) {
+        match place {
+            Place::Register(register) => instruction.set_op_register(index, register),
+            Place::Memory(base, offset) => {
+                instruction.set_op_kind(index, OpKind::Memory);
+                instruction.set_memory_base(base);
+                instruction.set_memory_displacement64(i64::from(offset) as u64);
+                instruction.set_memory_displ_size(if base == RIP { 8 } else { u32::from(offset != 0) });
+            }
+            Place::Immediate(kind, value) => {
+                instruction.set_op_kind(index, kind);
+                instruction.set_immediate_i64(index, value);
+            }
+        }
+    }
+    instruction
+}
+
+impl Emitter<'_> {
+    fn encode(&mut self, instruction: &Instruction) {
+        let encoded = self.encoder.encode(instruction, self.length as u64);
+        self.length += encoded.unwrap_or_else(|why| panic!("{:?} was selected wrongly: {why}", instruction.code()));
+    }
+
+    fn put(&mut self, code: Code, places: &[Place]) {
+        self.encode(&instruction(code, places));
+    }
+
+    fn branch(&mut self, code: Code, label: Label) {
+        self.encode(&Instruction::with_branch(code, 0).expect("the code is a branch"));
+        self.branches.push((self.length, label));
+    }
+
+    /// Where a branch to a block really goes, once blocks that only jump on are skipped.
+    fn resolve(&self, mut block: Block) -> Label {
+        loop {
+            let data = &self.function.blocks[block.index()];
+            if data.is_loop_header || self.allocation.block_insts_and_edits(self.function, block).nth(1).is_some() {
+                return Label::Block(block);
+            }
+            match data.successors[..] {
+                [] => return Label::Exit,
+                [next] => block = next,
+                _ => return Label::Block(block),
+            }
+        }
+    }
+
+    fn block(&mut self, block: Block, next: Label) {
+        let successors = self.function.blocks[block.index()].successors.iter();
+        let targets: SmallVec<[Label; 2]> = successors.map(|&successor| self.resolve(successor)).collect();
+        for item in self.allocation.block_insts_and_edits(self.function, block) {
+            let (inst, places) = match item {
+                InstOrEdit::Inst(inst) => (&self.function.insts[inst.index()], self.allocation.inst_allocs(inst)),
+                InstOrEdit::Edit(&Edit::Move { from, to }) => {
+                    let (size, load, store) =
+                        moves(from.as_reg().or(to.as_reg()).expect("one side is a register").class());
+                    self.put(if to.is_reg() { load } else { store }, &[place(to, size), place(from, size)]);
+                    continue;
+                }
+            };
+            match inst.action {
+                Action::Encode(code) => self.inst(code, inst, places),
+                Action::Enter => {}
+                Action::Call => {
+                    self.inst(Push_r64, inst, places);
+                    self.branch(Call_rel32_64, Label::CallStub);
+                }
+                Action::Jump => self.jump(targets[0], next),
+                Action::Branch(flags) if targets[0] == next => {
+                    self.branch(flags.codes().2.negate_condition_code(), targets[1]);
+                }
+                Action::Branch(flags) => {
+                    self.branch(flags.codes().2, targets[0]);
+                    self.jump(targets[1], next);
+                }
+                Action::Return => self.jump(Label::Exit, next),
+            }
+        }
+    }
+
+    fn jump(&mut self, target: Label, next: Label) {
+        if target != next {
+            self.branch(Jmp_rel32_64, target);
+        }
+    }
+
+    fn inst(&mut self, code: Code, inst: &Inst, allocations: &[Allocation]) {
+        let mut allocations = allocations.iter().copied();
+        let mut next = |size| place(allocations.next().expect("each register is allocated"), size);
+        let register =
+            |place| if let Place::Register(register) = place { register } else { unreachable!("it is spilled") };
+        let (mut places, mut mask) = (SmallVec::<[Place; 4]>::new(), (Register::None, false));
+        for &arg in &inst.args {
+            match arg {
+                Arg::Def(_, size) | Arg::Use(_, size) | Arg::UseAnywhere(_, size) => places.push(next(size)),
+                Arg::Modify { size, .. } => places.push([next(size), next(size)][1]),
+                Arg::Implicit(_) => _ = next(RAX),
+                Arg::Memory(_, offset) => places.push(Place::Memory(register(next(RAX)), offset)),
+                Arg::Pool(offset) => places.push(Place::Memory(RIP, offset as i32)),
+                Arg::Imm8(value) => places.push(Place::Immediate(OpKind::Immediate8, value.into())),
+                Arg::Imm32(value) => places.push(Place::Immediate(OpKind::Immediate32to64, value.into())),
+                Arg::Imm64(value) => places.push(Place::Immediate(OpKind::Immediate64, value)),
+                Arg::Mask { zeroes, .. } => mask = (register(next(K0)), zeroes),
+            }
+        }
+        let mut instruction = instruction(code, &places);
+        instruction.set_op_mask(mask.0);
+        instruction.set_zeroing_masking(mask.1);
+        self.encode(&instruction);
+    }
+
+    fn align_loop(&mut self) {
+        const NOPS: [&[u8]; 4] = [&[0x90], &[0x66, 0x90], &[0x0F, 0x1F, 0x40, 0], &[0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0]];
+        while let padding @ 1.. = self.length.wrapping_neg() % (LINE_BYTES / 2) {
+            let nop = NOPS[padding.ilog2().min(3) as usize];
+            nop.iter().for_each(|&byte| self.encoder.write_u8(byte));
+            self.length += nop.len();
+        }
+    }
+
+    fn enter(&mut self, saved: &[usize]) {
+        self.open_frame(saved, self.allocation.num_spillslots * SLOT_BYTES);
+    }
+
+    fn exit(&mut self, saved: &[usize]) {
+        self.put(VEX_Vzeroupper, &[]);
+        self.close_frame(saved);
+        self.put(Retnq, &[]);
+    }
+
+    /// Pushes registers, then makes room on a cache line, touching each page so that none jumps the stack's guard.
+    fn open_frame(&mut self, saved: &[usize], bytes: usize) {
+        let (rsp, rbp) = (Place::Register(RSP), Place::Register(RBP));
+        self.put(Push_r64, &[rbp]);
+        self.put(Mov_r64_rm64, &[rbp, rsp]);
+        saved.iter().for_each(|&number| self.put(Push_r64, &[Place::Register(numbered(RAX, number))]));
+        if bytes == 0 {
+            return;
+        }
+        let step = PAGE_BYTES - LINE_BYTES;
+        for _ in 0..bytes / step {
+            self.put(Sub_rm64_imm32, &[rsp, immediate(step)]);
+            self.put(Mov_rm64_r64, &[Place::Memory(RSP, 0), rsp]);
+        }
+        self.put(Sub_rm64_imm32, &[rsp, immediate(bytes % step)]);
+        self.put(And_rm64_imm32, &[rsp, immediate(LINE_BYTES.wrapping_neg())]);
+    }
+
+    fn close_frame(&mut self, saved: &[usize]) {
+        for (&number, offset) in saved.iter().zip(1..) {
+            self.put(Mov_r64_rm64, &[Place::Register(numbered(RAX, number)), Place::Memory(RBP, -8 * offset)]);
+        }
+        self.put(Leaveq, &[]);
+    }
+
+    /// Calls the routine of the frame that was pushed, and keeps every register, so that a rare call costs the code
+    /// around it nothing.
+    fn call_stub(&mut self) {
+        if self.branches.iter().all(|&(_, label)| label != Label::CallStub) {
+            return;
+        }
+        let registers = SLICES.map(|number| (SLICE, number)).chain(PREDICATES.map(|number| (PREDICATE, number)));
+        let slots = registers.zip((0..).step_by(LINE_BYTES)).map(|((class, number), offset)| {
+            let (size, load, store) = moves(class);
+            (Place::Register(numbered(size, number)), Place::Memory(RSP, offset), load, store)
+        });
+        let slots: Vec<_> = slots.collect();
+        self.open_frame(&CALLER_SAVED, slots.len() * LINE_BYTES);
+        slots.iter().for_each(|&(register, slot, _, store)| self.put(store, &[slot, register]));
+        self.put(VEX_Vzeroupper, &[]);
+        self.put(Mov_r64_rm64, &[Place::Register(RDI), Place::Memory(RBP, 16)]);
+        self.put(Call_rm64, &[Place::Memory(RDI, Frame::ROUTINE as i32)]);
+        slots.iter().for_each(|&(register, slot, load, _)| self.put(load, &[register, slot]));
+        self.close_frame(&CALLER_SAVED);
+        self.put(Retnq_imm16, &[Place::Immediate(OpKind::Immediate16, 8)]);
+    }
+}

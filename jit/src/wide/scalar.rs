@@ -1,0 +1,189 @@
+//! Scalar primitives as x86 instructions.
+
+use iced_x86::Code::*;
+use iced_x86::Register::{AL, AX, EAX, K0, RAX};
+use iced_x86::{Code, Register};
+use regalloc2::{Operand, PReg, VReg};
+use vfjit_ir::{DivideOp, Element, IntOp, Mask, Width};
+
+use super::machine::Arg::{self, Def, Imm8, Imm32, Imm64, Implicit, Modify, Use, UseAnywhere};
+use super::machine::{Flags, SCALAR};
+use super::select::Selector;
+use crate::lir::{Node, Prim, Window};
+
+impl Selector<'_> {
+    pub(super) fn scalar(&mut self, node: Node, result: VReg) {
+        let operands = self.program.operands(node);
+        match self.program.prim(node) {
+            Prim::Int(op) if condition_code(op).is_none() => self.int(op, operands[0], operands[1], result),
+            Prim::Int(_) => {
+                let (code, byte) = (self.set_flags(node), self.temporary(SCALAR));
+                self.emit(code.codes().0, [Def(byte, AL)]);
+                self.emit(Movzx_r32_rm8, [Def(result, EAX), Use(byte, AL)]);
+            }
+            Prim::Divide(op) => self.divide(op, operands[0], operands[1], result),
+            Prim::Wrap(element) => {
+                let (code, to, from) = extension(element);
+                let source = self.register(operands[0]);
+                self.emit(code, [Def(result, to), UseAnywhere(source, from)]);
+            }
+            Prim::Choose => {
+                let (a, b) = (self.register(operands[1]), self.register(operands[2]));
+                let code = self.set_flags(operands[0]);
+                self.move_if(code, a, b, result);
+            }
+            Prim::ReadOnly(element, offset) | Prim::LoadScalar(element, Window { offset, .. }) => {
+                let ((code, to, _), memory) = (extension(element), self.memory(operands[0], offset));
+                self.emit(code, [Def(result, to), memory]);
+            }
+            Prim::PredicateToBits(lane) => {
+                let predicate = self.register(operands[0]);
+                let dense = if lane == Width::B8 { result } else { self.temporary(SCALAR) };
+                self.emit(VEX_Kmovq_r64_kr, [Def(dense, RAX), Use(predicate, K0)]);
+                if lane != Width::B8 {
+                    let places = self.scalar_constant(Mask::lane_bits(lane) as i64);
+                    self.emit(VEX_Pdep_r64_r64_rm64, [Def(result, RAX), Use(dense, RAX), Use(places, RAX)]);
+                }
+            }
+            prim => unreachable!("{prim:?} gives no scalar"),
+        }
+    }
+
+    pub(super) fn store_scalar(&mut self, window: Window, operands: &[Node]) {
+        let forms = [(Mov_rm8_r8, AL), (Mov_rm16_r16, AX), (Mov_rm32_r32, EAX), (Mov_rm64_r64, RAX)];
+        let (code, size) = forms[window.bytes.ilog2() as usize];
+        let args = [self.memory(operands[0], window.offset), Use(self.register(operands[1]), size)];
+        self.emit(code, args);
+    }
+
+    /// Leaves the flags alone.
+    pub(super) fn scalar_constant(&mut self, constant: i64) -> VReg {
+        let register = self.temporary(SCALAR);
+        match i32::try_from(constant) {
+            Ok(small) => self.emit(Mov_rm64_imm32, [Def(register, RAX), Imm32(small)]),
+            Err(_) => self.emit(Mov_r64_imm64, [Def(register, RAX), Imm64(constant)]),
+        }
+        register
+    }
+
+    /// Gives the flags' condition that then says that the scalar is not 0.
+    pub(super) fn set_flags(&mut self, node: Node) -> Flags {
+        if let (Prim::Int(op), &[a, b]) = (self.program.prim(node), self.program.operands(node))
+            && let Some((code, swapped)) = condition_code(op)
+        {
+            let (a, b, code) = if self.immediate(a).is_some() { (b, a, swapped) } else { (a, b, code) };
+            self.compare(a, b);
+            return code;
+        }
+        let value = self.register(node);
+        self.emit(Test_rm64_r64, [Use(value, RAX); 2]);
+        Flags::Ne
+    }
+
+    fn compare(&mut self, a: Node, b: Node) {
+        let a = self.register(a);
+        match self.immediate(b) {
+            Some(constant) => self.emit(Cmp_rm64_imm32, [UseAnywhere(a, RAX), Imm32(constant)]),
+            None => {
+                let b = self.register(b);
+                self.emit(Cmp_r64_rm64, [Use(a, RAX), UseAnywhere(b, RAX)]);
+            }
+        }
+    }
+
+    fn immediate(&self, node: Node) -> Option<i32> {
+        self.program.constant(node)?.try_into().ok()
+    }
+
+    fn move_if(&mut self, code: Flags, a: VReg, otherwise: VReg, to: VReg) {
+        self.emit(code.codes().1, [Modify { from: otherwise, to, size: RAX }, UseAnywhere(a, RAX)]);
+    }
+
+    fn int(&mut self, op: IntOp, a: Node, b: Node, to: VReg) {
+        if let (IntOp::Sub, Some(0)) = (op, self.immediate(a)) {
+            let from = self.register(b);
+            return self.emit(Neg_rm64, [Modify { from, to, size: RAX }]);
+        }
+        let from = self.register(a);
+        let modified = Modify { from, to, size: RAX };
+        match (op, self.immediate(b)) {
+            (IntOp::Add, Some(term)) => return self.emit(Lea_r64_m, [Def(to, RAX), Arg::Memory(from, term)]),
+            (IntOp::Mul, Some(factor @ 1..)) if factor.count_ones() == 1 => {
+                return self.emit(Shl_rm64_imm8, [modified, Imm8(factor.ilog2() as u8)]);
+            }
+            (IntOp::Mul, Some(factor)) => {
+                return self.emit(Imul_r64_rm64_imm32, [Def(to, RAX), UseAnywhere(from, RAX), Imm32(factor)]);
+            }
+            (IntOp::And, Some(bits)) => return self.emit(And_rm64_imm32, [modified, Imm32(bits)]),
+            (IntOp::ShrSigned, Some(count)) => return self.emit(Sar_rm64_imm8, [modified, Imm8(count as u8 & 63)]),
+            (IntOp::ShrUnsigned, Some(count)) => return self.emit(Shr_rm64_imm8, [modified, Imm8(count as u8 & 63)]),
+            _ => {}
+        }
+        let b = self.register(b);
+        let (in_place, shift) = ([modified, UseAnywhere(b, RAX)], [Def(to, RAX), UseAnywhere(from, RAX), Use(b, RAX)]);
+        match op {
+            IntOp::Add => self.emit(Add_r64_rm64, in_place),
+            IntOp::Sub => self.emit(Sub_r64_rm64, in_place),
+            IntOp::Mul => self.emit(Imul_r64_rm64, in_place),
+            IntOp::And => self.emit(And_r64_rm64, in_place),
+            IntOp::Or => self.emit(Or_r64_rm64, in_place),
+            IntOp::Xor => self.emit(Xor_r64_rm64, in_place),
+            IntOp::Shl => self.emit(VEX_Shlx_r64_rm64_r64, shift),
+            IntOp::ShrSigned => self.emit(VEX_Sarx_r64_rm64_r64, shift),
+            IntOp::ShrUnsigned => self.emit(VEX_Shrx_r64_rm64_r64, shift),
+            IntOp::Min | IntOp::Max => {
+                self.emit(Cmp_r64_rm64, [Use(b, RAX), UseAnywhere(from, RAX)]);
+                self.move_if(if op == IntOp::Min { Flags::G } else { Flags::L }, from, b, to);
+            }
+            _ => unreachable!("`{op}` is no primitive"),
+        }
+    }
+
+    fn divide(&mut self, op: DivideOp, a: Node, b: Node, result: VReg) {
+        let [rax, rdx] = [0, 2].map(|number| PReg::new(number, SCALAR));
+        let (low, divisor, unused) = (self.register(a), self.register(b), self.temporary(SCALAR));
+        let dividend = Implicit(Operand::reg_fixed_use(low, rax));
+        let (code, high) = if matches!(op, DivideOp::QuotientSigned | DivideOp::RemainderSigned) {
+            let high = self.temporary(SCALAR);
+            self.emit(Cqo, [dividend, Implicit(Operand::reg_fixed_def(high, rdx))]);
+            (Idiv_rm64, high)
+        } else {
+            (Div_rm64, self.scalar_constant(0))
+        };
+        let wants_quotient = matches!(op, DivideOp::QuotientSigned | DivideOp::QuotientUnsigned);
+        let (quotient, remainder) = if wants_quotient { (result, unused) } else { (unused, result) };
+        let fixed = [
+            Operand::reg_fixed_use(high, rdx),
+            Operand::reg_fixed_def(quotient, rax),
+            Operand::reg_fixed_def(remainder, rdx),
+        ];
+        self.emit(code, [Use(divisor, RAX), dividend].into_iter().chain(fixed.map(Implicit)));
+    }
+}
+
+/// The condition after comparing the operands in their order, and after comparing them the other way round.
+fn condition_code(op: IntOp) -> Option<(Flags, Flags)> {
+    use Flags::*;
+    Some(match op {
+        IntOp::Eq => (E, E),
+        IntOp::Ne => (Ne, Ne),
+        IntOp::LtSigned => (L, G),
+        IntOp::LeSigned => (Le, Ge),
+        IntOp::LtUnsigned => (B, A),
+        IntOp::LeUnsigned => (Be, Ae),
+        _ => return None,
+    })
+}
+
+/// The move that extends a type to 64 bits, with the sizes of its destination and its source.
+fn extension(element: Element) -> (Code, Register, Register) {
+    match (element.width(), element.is_signed()) {
+        (Width::B8, false) => (Movzx_r32_rm8, EAX, AL),
+        (Width::B8, true) => (Movsx_r64_rm8, RAX, AL),
+        (Width::B16, false) => (Movzx_r32_rm16, EAX, AX),
+        (Width::B16, true) => (Movsx_r64_rm16, RAX, AX),
+        (Width::B32, false) => (Mov_r32_rm32, EAX, EAX),
+        (Width::B32, true) => (Movsxd_r64_rm32, RAX, EAX),
+        (Width::B64, _) => (Mov_r64_rm64, RAX, RAX),
+    }
+}

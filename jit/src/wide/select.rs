@@ -1,0 +1,207 @@
+//! Drives instruction selection. It runs backwards, so a node that all its users absorbed is never emitted.
+
+use cranelift_entity::SecondaryMap;
+use iced_x86::{Code, Register};
+use regalloc2::{Operand, PReg, RegClass, VReg};
+use rustc_hash::FxHashMap;
+
+use super::machine::{ARGUMENTS, Action, Arg, Args, BlockData, Function, Inst, PREDICATE, SCALAR, SLICE};
+use crate::lir::{Block, Class, Node, Prim, Program, Terminator};
+
+pub(super) struct Selector<'a> {
+    pub program: &'a Program,
+    /// A node has a register once something needs it in one.
+    registers: SecondaryMap<Node, Option<VReg>>,
+    register_count: usize,
+    use_counts: SecondaryMap<Node, u32>,
+    /// Nodes with one number are in one block, with no store or call between them.
+    stretches: SecondaryMap<Node, u32>,
+    node: Node,
+    block: Block,
+    /// The instructions of the current node, in order.
+    pending: Vec<Inst>,
+    pool: Vec<u8>,
+    pooled: FxHashMap<Box<[u8]>, u32>,
+    /// The constants that a block loads, at its end, for the loops that follow it.
+    preloads: SecondaryMap<Block, Vec<(u32, VReg)>>,
+}
+
+pub fn function(program: &Program) -> Function {
+    let (registers, use_counts, stretches, pending, pool, pooled, preloads) = Default::default();
+    let (block, node) = (program.layout[0], Node::from_u32(0));
+    let mut selector = Selector {
+        program,
+        registers,
+        register_count: 0,
+        use_counts,
+        stretches,
+        node,
+        block,
+        pending,
+        pool,
+        pooled,
+        preloads,
+    };
+    selector.survey();
+
+    let mut numbers = SecondaryMap::with_default(regalloc2::Block::invalid());
+    program.layout.iter().enumerate().for_each(|(index, &block)| numbers[block] = regalloc2::Block::new(index));
+    let selected: Vec<_> = program.layout.iter().rev().map(|&block| selector.block(block)).collect();
+    let (mut insts, mut blocks) = (Vec::new(), Vec::new());
+    for (&block, (mut data, reversed)) in program.layout.iter().zip(selected.into_iter().rev()) {
+        data.insts = insts.len()..insts.len() + reversed.len();
+        data.successors = program.blocks[block].terminator.successors().iter().map(|&next| numbers[next]).collect();
+        insts.extend(reversed.into_iter().rev());
+        blocks.push(data);
+    }
+    for index in 0..blocks.len() {
+        for successor in blocks[index].successors.clone() {
+            blocks[successor.index()].predecessors.push(regalloc2::Block::new(index));
+        }
+    }
+    Function { insts, blocks, register_count: selector.register_count, pool: selector.pool }
+}
+
+impl Selector<'_> {
+    pub fn emit(&mut self, code: Code, args: impl IntoIterator<Item = Arg>) {
+        self.act(Action::Encode(code), args);
+    }
+
+    pub fn act(&mut self, action: Action, args: impl IntoIterator<Item = Arg>) {
+        self.pending.push(Inst::new(action, Args::from_iter(args)));
+    }
+
+    pub fn temporary(&mut self, class: RegClass) -> VReg {
+        self.register_count += 1;
+        VReg::new(self.register_count - 1, class)
+    }
+
+    pub fn register(&mut self, node: Node) -> VReg {
+        match self.program.prim(node) {
+            Prim::Const(constant) => return self.scalar_constant(constant),
+            Prim::Literal(literal) => return self.constant_register(&self.program.literals[literal]),
+            _ => {}
+        }
+        self.registers[node].unwrap_or_else(|| {
+            let register = self.temporary(match self.program.prim(node).class().expect("the node gives a value") {
+                Class::Scalar => SCALAR,
+                Class::Slice => SLICE,
+                Class::Predicate => PREDICATE,
+            });
+            *self.registers[node].insert(register)
+        })
+    }
+
+    /// Whether the current node is the only user of this one, and could do its work in its place.
+    pub fn can_absorb(&self, node: Node) -> bool {
+        self.use_counts[node] == 1 && self.stretches[node] == self.stretches[self.node]
+    }
+
+    pub fn memory(&mut self, pointer: Node, offset: i32) -> Arg {
+        let (base, offset) = self.program.displaced(pointer, offset);
+        Arg::Memory(self.register(base), offset)
+    }
+
+    /// A constant slice as an operand that may be memory. In a loop it is given the chance of a register.
+    pub fn constant_operand(&mut self, bytes: &[u8], size: Register) -> Arg {
+        match self.program.blocks[self.block].preheader {
+            Some(_) => Arg::UseAnywhere(self.constant_register(bytes), size),
+            None => Arg::Pool(self.pool_offset(bytes)),
+        }
+    }
+
+    pub fn constant_register(&mut self, bytes: &[u8]) -> VReg {
+        let offset = self.pool_offset(bytes);
+        let preheader = self.program.blocks[self.block].preheader;
+        if let Some(&(_, register)) =
+            preheader.and_then(|block| self.preloads[block].iter().find(|load| load.0 == offset))
+        {
+            return register;
+        }
+        let register = self.temporary(SLICE);
+        match preheader {
+            Some(block) => self.preloads[block].push((offset, register)),
+            None => self.load_constant(offset, register),
+        }
+        register
+    }
+
+    fn load_constant(&mut self, offset: u32, register: VReg) {
+        self.emit(Code::EVEX_Vmovdqu64_zmm_k1z_zmmm512, [Arg::Def(register, Register::ZMM0), Arg::Pool(offset)]);
+    }
+
+    fn pool_offset(&mut self, bytes: &[u8]) -> u32 {
+        self.pooled.get(bytes).copied().unwrap_or_else(|| {
+            let offset = self.pool.len() as u32;
+            self.pool.extend(bytes);
+            self.pooled.insert(bytes.into(), offset);
+            offset
+        })
+    }
+
+    fn survey(&mut self) {
+        let mut stretch = 0;
+        for block in self.program.layout.iter().map(|&block| &self.program.blocks[block]) {
+            stretch += 1;
+            for &node in &block.nodes {
+                self.stretches[node] = stretch;
+                stretch += u32::from(self.program.prim(node).class().is_none());
+            }
+            let operands = block.nodes.iter().flat_map(|&node| self.program.operands(node));
+            operands.chain(block.terminator.operands()).for_each(|&operand| self.use_counts[operand] += 1);
+        }
+    }
+
+    /// Gives the block's instructions, last first.
+    fn block(&mut self, block: Block) -> (BlockData, Vec<Inst>) {
+        let source = &self.program.blocks[block];
+        let mut data =
+            BlockData { is_cold: source.is_cold, is_loop_header: source.is_loop_header, ..Default::default() };
+        let mut reversed = Vec::new();
+        self.block = block;
+
+        for (offset, register) in std::mem::take(&mut self.preloads[block]) {
+            self.load_constant(offset, register);
+        }
+        let action = match source.terminator {
+            Terminator::Jump(_, ref nodes) => {
+                data.passed = nodes.iter().map(|&node| self.register(node)).collect();
+                Action::Jump
+            }
+            Terminator::Branch { condition, .. } => Action::Branch(self.set_flags(condition)),
+            Terminator::Return => Action::Return,
+        };
+        self.act(action, []);
+        reversed.extend(self.pending.drain(..).rev());
+
+        for &node in source.nodes.iter().rev() {
+            self.node = node;
+            match (self.program.prim(node).class(), self.registers[node]) {
+                (None, _) => self.effect(node),
+                (Some(_), None) => continue,
+                (Some(Class::Scalar), Some(result)) => self.scalar(node, result),
+                (Some(_), Some(result)) => self.vector(node, result),
+            }
+            reversed.extend(self.pending.drain(..).rev());
+        }
+
+        data.params = source.params.iter().map(|&param| self.register(param)).collect();
+        if block == self.program.layout[0] {
+            let arrives = |(param, number)| Arg::Implicit(Operand::reg_fixed_def(param, PReg::new(number, SCALAR)));
+            reversed.push(Inst::new(Action::Enter, data.params.drain(..).zip(ARGUMENTS).map(arrives).collect()));
+        }
+        (data, reversed)
+    }
+
+    fn effect(&mut self, node: Node) {
+        let operands = self.program.operands(node);
+        match self.program.prim(node) {
+            Prim::Call => {
+                let frame = self.register(operands[0]);
+                self.act(Action::Call, [Arg::Use(frame, Register::RAX)]);
+            }
+            Prim::StoreScalar(window) => self.store_scalar(window, operands),
+            prim => self.store_slice(prim, operands),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Slice and predicate primitives as AVX-512 instructions.
+
+use iced_x86::Code::{self, *};
+use iced_x86::Register::{self, EAX, K0, RAX, XMM0, YMM0, ZMM0};
+use regalloc2::VReg;
+use vfjit_ir::{Element, Mask, Width};
+
+use super::machine::Arg::{self, Def, Imm8, Use, UseAnywhere};
+use super::machine::SCALAR;
+use super::select::Selector;
+use crate::lir::{Condition, LaneOp, Node, Prim, Window};
+
+/// The register that holds so many bytes.
+pub(super) fn holding(bytes: usize) -> Register {
+    match bytes {
+        64 => ZMM0,
+        32 => YMM0,
+        _ => XMM0,
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn vector(&mut self, node: Node, result: VReg) {
+        let operands = self.program.operands(node);
+        match self.program.prim(node) {
+            Prim::Splat(lane) => {
+                let codes = [
+                    EVEX_Vpbroadcastb_zmm_k1z_r32,
+                    EVEX_Vpbroadcastw_zmm_k1z_r32,
+                    EVEX_Vpbroadcastd_zmm_k1z_r32,
+                    EVEX_Vpbroadcastq_zmm_k1z_r64,
+                ];
+                let scalar = Use(self.register(operands[0]), if lane == Width::B64 { RAX } else { EAX });
+                self.emit(codes[lane as usize], [Def(result, ZMM0), scalar]);
+            }
+            Prim::Load(window) => {
+                let codes = [
+                    EVEX_Vpbroadcastb_xmm_k1z_xmmm8,
+                    EVEX_Vpbroadcastw_xmm_k1z_xmmm16,
+                    EVEX_Vmovd_xmm_rm32,
+                    EVEX_Vmovq_xmm_rm64,
+                    EVEX_Vmovdqu64_xmm_k1z_xmmm128,
+                    EVEX_Vmovdqu64_ymm_k1z_ymmm256,
+                    EVEX_Vmovdqu64_zmm_k1z_zmmm512,
+                ];
+                let memory = self.memory(operands[0], window.offset);
+                self.emit(codes[window.bytes.ilog2() as usize], [Def(result, holding(window.bytes.into())), memory]);
+            }
+            Prim::Shuffle(id) => self.shuffle(&self.program.shuffles[id], operands, result),
+            Prim::Lanes(op, element) => self.lanes(op, element, operands, result),
+            Prim::Select(lane) => {
+                let codes = [
+                    EVEX_Vpblendmb_zmm_k1z_zmm_zmmm512,
+                    EVEX_Vpblendmw_zmm_k1z_zmm_zmmm512,
+                    EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32,
+                    EVEX_Vpblendmq_zmm_k1z_zmm_zmmm512b64,
+                ];
+                let mask = Arg::Mask { predicate: self.register(operands[0]), zeroes: false };
+                let args = [Def(result, ZMM0), self.slice(operands[2]), self.slice_or_memory(operands[1], 64), mask];
+                self.emit(codes[lane as usize], args);
+            }
+            Prim::Compare(Condition::Lt, element) => {
+                let codes = [
+                    EVEX_Vpcmpb_kr_k1_zmm_zmmm512_imm8,
+                    EVEX_Vpcmpw_kr_k1_zmm_zmmm512_imm8,
+                    EVEX_Vpcmpd_kr_k1_zmm_zmmm512b32_imm8,
+                    EVEX_Vpcmpq_kr_k1_zmm_zmmm512b64_imm8,
+                ];
+                let args = [Def(result, K0), self.slice(operands[1]), self.slice_or_memory(operands[0], 64), Imm8(6)];
+                self.emit(codes[element.width() as usize], args);
+            }
+            Prim::PredicateFromBits(lane) => self.predicate_from_bits(lane, operands[0], result),
+            prim => unreachable!("{prim:?} gives no slice or predicate"),
+        }
+    }
+
+    pub(super) fn store_slice(&mut self, prim: Prim, operands: &[Node]) {
+        let (Prim::Store(window) | Prim::StoreMasked(_, window)) = prim else { unreachable!("{prim:?} is no store") };
+        let slice = Use(self.register(operands[1]), holding(window.bytes.into()));
+        let memory = self.memory(operands[0], window.offset);
+        match (prim, window.bytes) {
+            (Prim::StoreMasked(lane, _), _) => {
+                let mask = Arg::Mask { predicate: self.register(operands[2]), zeroes: false };
+                self.emit(store_code(lane, window), [memory, slice, mask]);
+            }
+            (_, 1) => self.emit(EVEX_Vpextrb_r32m8_xmm_imm8, [memory, slice, Imm8(0)]),
+            (_, 2) => self.emit(EVEX_Vpextrw_r32m16_xmm_imm8, [memory, slice, Imm8(0)]),
+            (_, 4) => self.emit(EVEX_Vmovd_rm32_xmm, [memory, slice]),
+            (_, 8) => self.emit(EVEX_Vmovq_rm64_xmm, [memory, slice]),
+            _ => self.emit(store_code(Width::B64, window), [memory, slice]),
+        }
+    }
+
+    pub(super) fn slice(&mut self, node: Node) -> Arg {
+        Use(self.register(node), ZMM0)
+    }
+
+    /// The first bytes of a slice, for an operand that may be memory.
+    pub(super) fn slice_or_memory(&mut self, node: Node, bytes: usize) -> Arg {
+        match self.program.prim(node) {
+            Prim::Literal(literal) => self.constant_operand(&self.program.literals[literal], holding(bytes)),
+            _ => self.absorbed_load(node, bytes).unwrap_or_else(|| UseAnywhere(self.register(node), holding(bytes))),
+        }
+    }
+
+    /// The memory operand that stands for a load's first bytes, if the load need not be made by itself.
+    pub(super) fn absorbed_load(&mut self, node: Node, bytes: usize) -> Option<Arg> {
+        let Prim::Load(window) = self.program.prim(node) else { return None };
+        (usize::from(window.bytes) >= bytes && self.can_absorb(node))
+            .then(|| self.memory(self.program.operands(node)[0], window.offset))
+    }
+
+    fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node], result: VReg) {
+        let by_width = |codes: [Code; 3]| codes[element.width() as usize - 1];
+        let (code, count) = match op {
+            LaneOp::And => {
+                let args = [Def(result, ZMM0), self.slice(operands[0]), self.slice_or_memory(operands[1], 64)];
+                return self.emit(EVEX_Vpandd_zmm_k1z_zmm_zmmm512b32, args);
+            }
+            LaneOp::ShlBy(count) => (
+                by_width([
+                    EVEX_Vpsllw_zmm_k1z_zmmm512_imm8,
+                    EVEX_Vpslld_zmm_k1z_zmmm512b32_imm8,
+                    EVEX_Vpsllq_zmm_k1z_zmmm512b64_imm8,
+                ]),
+                count,
+            ),
+            LaneOp::ShrBy(count) if element.is_signed() => (
+                by_width([
+                    EVEX_Vpsraw_zmm_k1z_zmmm512_imm8,
+                    EVEX_Vpsrad_zmm_k1z_zmmm512b32_imm8,
+                    EVEX_Vpsraq_zmm_k1z_zmmm512b64_imm8,
+                ]),
+                count,
+            ),
+            LaneOp::ShrBy(count) => (
+                by_width([
+                    EVEX_Vpsrlw_zmm_k1z_zmmm512_imm8,
+                    EVEX_Vpsrld_zmm_k1z_zmmm512b32_imm8,
+                    EVEX_Vpsrlq_zmm_k1z_zmmm512b64_imm8,
+                ]),
+                count,
+            ),
+        };
+        let args = [Def(result, ZMM0), self.slice_or_memory(operands[0], 64), Imm8(count)];
+        self.emit(code, args);
+    }
+
+    fn predicate_from_bits(&mut self, lane: Width, bits: Node, result: VReg) {
+        let dense = match self.program.constant(bits) {
+            Some(bits) => {
+                let lane_bit = |index: usize| (bits >> (index * lane.bytes()) & 1) << index;
+                self.scalar_constant((0..64 / lane.bytes()).map(lane_bit).fold(0, |all, bit| all | bit))
+            }
+            None if lane == Width::B8 => self.register(bits),
+            None => {
+                let (bits, dense) = (self.register(bits), self.temporary(SCALAR));
+                let places = self.scalar_constant(Mask::lane_bits(lane) as i64);
+                self.emit(VEX_Pext_r64_r64_rm64, [Def(dense, RAX), Use(bits, RAX), Use(places, RAX)]);
+                dense
+            }
+        };
+        self.emit(VEX_Kmovq_kr_r64, [Def(result, K0), Use(dense, RAX)]);
+    }
+}
+
+fn store_code(lane: Width, window: Window) -> Code {
+    let codes = [
+        [EVEX_Vmovdqu8_xmmm128_k1z_xmm, EVEX_Vmovdqu8_ymmm256_k1z_ymm, EVEX_Vmovdqu8_zmmm512_k1z_zmm],
+        [EVEX_Vmovdqu16_xmmm128_k1z_xmm, EVEX_Vmovdqu16_ymmm256_k1z_ymm, EVEX_Vmovdqu16_zmmm512_k1z_zmm],
+        [EVEX_Vmovdqu32_xmmm128_k1z_xmm, EVEX_Vmovdqu32_ymmm256_k1z_ymm, EVEX_Vmovdqu32_zmmm512_k1z_zmm],
+        [EVEX_Vmovdqu64_xmmm128_k1z_xmm, EVEX_Vmovdqu64_ymmm256_k1z_ymm, EVEX_Vmovdqu64_zmmm512_k1z_zmm],
+    ];
+    codes[lane as usize][(window.bytes / 16).ilog2() as usize]
+}
