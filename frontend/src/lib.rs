@@ -1,1 +1,56 @@
-//! Reads Ascend C source into the IR of vfjit.
+//! Reads Ascend C source into the IR of vfjit, with no SDK.
+//!
+//! The front end is lazy. A file is lexed, preprocessed and skimmed into a [`Unit`]: a table from names to places
+//! among its tokens. Compiling a kernel then parses only what the kernel reaches, and evaluates as it parses: types,
+//! templates and constants are resolved, calls are inlined, structs dissolve, and only run-time work becomes IR.
+//!
+//! ```
+//! let source = "
+//!     using namespace AscendC::Reg;
+//!     template <typename T>
+//!     __simd_vf__ void Copy(__ubuf__ T* dst, __ubuf__ T* src, uint32_t count) {
+//!         RegTensor<T> value;
+//!         MaskReg live = UpdateMask<T>(count);
+//!         LoadAlign(value, src);
+//!         StoreAlign(dst, value, live);
+//!     }";
+//! let function = vfjit_frontend::compile_text("copy.asc", source, "Copy<half>", &Default::default())?;
+//! assert_eq!(function.params[2].name, "count");
+//! # Ok::<(), vfjit_ir::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod api;
+mod eval;
+mod lex;
+mod limits;
+mod prelude;
+mod preprocess;
+mod unit;
+
+use std::path::{Path, PathBuf};
+
+use vfjit_ir::{Error, Function};
+
+pub use unit::Unit;
+
+/// What a C compiler takes as `-D`, `-I` and `-include`.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Macros, each as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Where includes are sought, in order.
+    pub include_dirs: Vec<PathBuf>,
+    /// Files that are read before the source.
+    pub forced_includes: Vec<PathBuf>,
+}
+
+/// Compiles one kernel of a file. `kernel` is written as in C++, such as `ns::Scale<float, 4>`.
+pub fn compile_file(path: &Path, kernel: &str, options: &Options) -> Result<Function, Error> {
+    Unit::from_file(path, options)?.compile(kernel)
+}
+
+/// Compiles one kernel of source text. `name` stands for its path, in errors and for the includes beside it.
+pub fn compile_text(name: &str, text: &str, kernel: &str, options: &Options) -> Result<Function, Error> {
+    Unit::from_text(name, text, options)?.compile(kernel)
+}

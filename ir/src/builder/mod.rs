@@ -264,6 +264,27 @@ impl Builder {
         self.push(Step::Construct(Box::new(draft)));
     }
 
+    /// Closes the innermost `if`, which has no second branch, by running its code whatever the condition. That is
+    /// done only if the code has no effect and cannot fault. Says whether it was; its values then stay visible.
+    pub fn speculate(&mut self) -> bool {
+        let depth = self.depth();
+        let is_harmless = self.open[depth].draft.steps.iter().all(|step| match step {
+            Step::Op(inst) => match inst.op() {
+                Some(Op::Divide(_)) => self.constant(inst.operands[1]).is_some_and(|divisor| divisor != 0),
+                op => op.is_some_and(Op::is_pure),
+            },
+            Step::Get(..) => true,
+            Step::Set(variable, _) => self.variables[*variable].depth >= depth,
+            Step::Exit(_) | Step::Construct(_) => false,
+        });
+        if is_harmless {
+            let Draft { shape, mut steps, .. } = self.open.pop().expect("a construct is open").draft;
+            assert!(matches!(shape, Shape::If { else_from: None, .. }), "no `if` is open");
+            self.innermost().draft.steps.append(&mut steps);
+        }
+        is_harmless
+    }
+
     /// Adds the loop `for (name = 0; name < count; ++name)` around what `body` builds from the counter.
     pub fn repeat(
         &mut self,

@@ -1,0 +1,132 @@
+//! What an expander sees of a call: its arguments, by the names in the row's signature.
+
+use std::fmt::Display;
+
+use vfjit_ir::{Code, Element, IntOp};
+
+use crate::eval::{Entity, Evaluator, Expr, Failure, Form, Object, Result, Shape, Ty, Val};
+use crate::lex::Symbol;
+
+pub struct Call<'a, 'u> {
+    /// Adds ops, and reads and writes objects.
+    pub evaluator: &'a mut Evaluator<'u>,
+    name: Symbol,
+    arguments: &'a [(Symbol, Entity)],
+}
+
+/// A `RegTensor`.
+#[derive(Clone, Copy)]
+pub struct Register {
+    pub element: Element,
+    /// The register, or the first of a pair.
+    pub low: Object,
+    pub high: Option<Object>,
+}
+
+/// Asking for a name that the signature lacks, or for the wrong kind of argument, is a bug in the row and panics.
+impl<'a, 'u> Call<'a, 'u> {
+    pub fn new(evaluator: &'a mut Evaluator<'u>, name: Symbol, arguments: &'a [(Symbol, Entity)]) -> Self {
+        Call { evaluator, name, arguments }
+    }
+
+    /// A failure of the vendor's rules. `reason` follows the call's name.
+    pub fn invalid(&self, reason: impl Display) -> Box<Failure> {
+        self.evaluator.fail_here(Code::Invalid, format!("`{}` {reason}", self.evaluator.text(self.name)))
+    }
+
+    /// A failure for a legal form. `form` follows the call's name.
+    pub fn unsupported(&self, form: impl Display) -> Box<Failure> {
+        self.evaluator
+            .fail_here(Code::Unsupported, format!("`{}` {form} is not modelled", self.evaluator.text(self.name)))
+    }
+
+    fn find(&self, name: &str) -> Option<Entity> {
+        self.arguments.iter().find(|argument| self.evaluator.text(argument.0) == name).map(|argument| argument.1)
+    }
+
+    /// Whether the signature has this parameter, for an expander that serves several rows.
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    pub fn expr(&self, name: &str) -> Expr {
+        let Some(Entity::Value(expr)) = self.find(name) else { panic!("the row has no value `{name}`") };
+        expr
+    }
+
+    pub fn ty(&self, name: &str) -> Ty {
+        let Some(Entity::Type(ty)) = self.find(name) else { panic!("the row has no type `{name}`") };
+        ty
+    }
+
+    /// The value of a scalar, a pointer or a mask.
+    pub fn value(&mut self, name: &str) -> Result<Val> {
+        self.evaluator.read(self.expr(name))
+    }
+
+    /// Sets a scalar, a pointer or a mask that is passed by reference.
+    pub fn set(&mut self, name: &str, value: Val) -> Result<()> {
+        self.evaluator.write(self.expr(name), value)
+    }
+
+    /// An argument times a constant.
+    pub fn scaled(&mut self, name: &str, factor: usize) -> Result<Val> {
+        let value = self.value(name)?;
+        self.evaluator.int(IntOp::Mul, value, Val::Known(factor as i64))
+    }
+
+    /// The element type that a type parameter names.
+    pub fn element(&self, name: &str) -> Result<Element> {
+        self.element_of(self.ty(name))
+    }
+
+    /// The same, unless the parameter is left as `DefaultType`.
+    pub fn stated_element(&self, name: &str) -> Result<Option<Element>> {
+        let is_default = self.evaluator.instance_of(self.ty(name), "DefaultType").is_some();
+        (!is_default).then(|| self.element(name)).transpose()
+    }
+
+    fn element_of(&self, ty: Ty) -> Result<Element> {
+        match self.evaluator.shape(ty) {
+            Shape::Number(element) if element != Element::F64 => Ok(element),
+            _ => Err(self.invalid(format!("does not take elements of `{}`", self.evaluator.show(ty)))),
+        }
+    }
+
+    /// The name of a template argument that is an enumerator.
+    pub fn enumerator(&self, name: &str) -> Result<&str> {
+        let Expr { ty, form: Form::Value(Val::Known(value)) } = self.expr(name) else {
+            return Err(self.invalid(format!("needs an enumerator for `{name}`")));
+        };
+        let unnamed = || self.invalid(format!("is given {value}, which is no `{}`", self.evaluator.show(ty)));
+        self.evaluator.enumerator_name(ty, value).ok_or_else(unnamed)
+    }
+
+    /// Whether a `RegTrait` asks for a pair of registers.
+    pub fn is_pair(&mut self, name: &str) -> Result<bool> {
+        Ok(self.evaluator.constant_field(self.expr(name), 0)? == 2)
+    }
+
+    pub fn register(&mut self, name: &str) -> Result<Register> {
+        let expr = self.expr(name);
+        let arguments = self.evaluator.instance_of(expr.ty, "RegTensor");
+        let (Some(&[Entity::Type(element), Entity::Value(traits)]), Form::Object(object)) =
+            (arguments.as_deref(), expr.form)
+        else {
+            return Err(self.unsupported(format!("on a `{}`", self.evaluator.show(expr.ty))));
+        };
+        let element = self.element_of(element)?;
+        match (self.evaluator.constant_field(traits, 0)?, &self.evaluator.vectors(object)[..]) {
+            (1, &[low, ..]) => Ok(Register { element, low, high: None }),
+            (2, &[low, high]) => Ok(Register { element, low, high: Some(high) }),
+            _ => Err(self.unsupported("on something else that is cast to a register")),
+        }
+    }
+
+    /// A register that must not be a pair, in a form whose pairs are not modelled.
+    pub fn single(&mut self, name: &str) -> Result<Register> {
+        Some(self.register(name)?)
+            .filter(|register| register.high.is_none())
+            .ok_or_else(|| self.unsupported("on a register pair"))
+    }
+}

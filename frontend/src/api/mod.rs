@@ -1,0 +1,100 @@
+//! The table of built-in calls, most of them the vendor's Reg API.
+//!
+//! A row is a C++ signature, the vendor's rules for it, and a function that expands it into IR. The signature goes
+//! through the same deduction and overload resolution as the user's functions, and is lexed only when one of the
+//! row's names is looked up. To add a family of calls, add a file of rows and list it in [`FAMILIES`].
+
+mod aligned;
+mod call;
+mod masks;
+mod scalars;
+
+use vfjit_ir::Width;
+
+use self::call::Call;
+use crate::eval::{Entity, Evaluator, Result, Val};
+use crate::lex::Symbol;
+
+const FAMILIES: &[&[Row]] = &[aligned::ROWS, masks::ROWS, scalars::ROWS];
+
+/// Every row.
+pub fn rows() -> impl Iterator<Item = &'static Row> {
+    FAMILIES.iter().copied().flatten()
+}
+
+/// What an expander gives: the call's result, unless that is `void`.
+type Expansion = Result<Option<Val>>;
+
+/// One overload of a built-in call.
+pub struct Row {
+    pub namespace: &'static str,
+    /// Its name, then any older ones, set apart by spaces.
+    pub names: &'static str,
+    /// Its C++ declaration, without the name. Rules and expanders find the arguments by the names in it.
+    pub signature: &'static str,
+    rules: &'static [Rule],
+    expand: fn(&mut Call) -> Expansion,
+}
+
+/// Something that the vendor requires of a call. Breaking it is `invalid`.
+#[derive(Clone, Copy)]
+enum Rule {
+    /// This type parameter, unless it is left to its default, is the element type of this register.
+    ElementOf(&'static str, &'static str),
+    /// This register is not a pair.
+    Single(&'static str),
+    /// This register's elements have one of these widths.
+    Widths(&'static str, &'static [Width]),
+    /// This template argument, if the row has it, is one of these enumerators.
+    OneOf(&'static str, &'static [&'static str]),
+}
+
+impl Row {
+    /// A row of `AscendC::Reg`.
+    const fn reg(
+        names: &'static str,
+        signature: &'static str,
+        rules: &'static [Rule],
+        expand: fn(&mut Call) -> Expansion,
+    ) -> Row {
+        Row { namespace: "AscendC::Reg", names, signature, rules, expand }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.names.split(' ')
+    }
+
+    /// Checks and expands a call. `arguments` are those of the template and of the function, by name.
+    pub fn apply(&self, evaluator: &mut Evaluator, name: Symbol, arguments: &[(Symbol, Entity)]) -> Expansion {
+        let mut call = Call::new(evaluator, name, arguments);
+        self.rules.iter().try_for_each(|rule| rule.check(&mut call))?;
+        (self.expand)(&mut call)
+    }
+}
+
+impl Rule {
+    fn check(self, call: &mut Call) -> Result<()> {
+        let broken = match self {
+            Rule::ElementOf(param, register) => {
+                let (stated, held) = (call.stated_element(param)?, call.register(register)?.element);
+                stated
+                    .filter(|&stated| stated != held)
+                    .map(|stated| format!("has the type `{}`, but a register of `{}`", stated.c_name(), held.c_name()))
+            }
+            Rule::Single(register) => {
+                call.register(register)?.high.map(|_| "takes no register pair in this form".to_owned())
+            }
+            Rule::Widths(register, widths) => {
+                let element = call.register(register)?.element;
+                (!widths.contains(&element.width()))
+                    .then(|| format!("does not take `{}` in this form", element.c_name()))
+            }
+            Rule::OneOf(param, _) if !call.has(param) => None,
+            Rule::OneOf(param, allowed) => {
+                let given = call.enumerator(param)?;
+                (!allowed.contains(&given)).then(|| format!("takes {} in this form, not {given}", allowed.join(" or ")))
+            }
+        };
+        broken.map_or(Ok(()), |reason| Err(call.invalid(reason)))
+    }
+}

@@ -1,0 +1,164 @@
+//! Turns text into tokens. It never fails: what is not C++ becomes [`Kind::Stray`], an error only if it is reached.
+
+mod literal;
+mod token;
+
+pub use literal::{Literal, parse_literal};
+pub use token::{Kind, Origin, Symbol, Symbols, Token, binary_operator};
+
+/// Appends the tokens of `text`.
+pub fn lex(text: &str, origin: Origin, symbols: &mut Symbols, tokens: &mut Vec<Token>) {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let mut lexer = Lexer { text, bytes: text.as_bytes(), at: 0, line: 1, column: 1, counted: 0 };
+    let mut flags = Token::STARTS_LINE;
+    loop {
+        flags |= lexer.skip_space();
+        let start = lexer.at;
+        if start == text.len() {
+            return;
+        }
+        lexer.count_to(start);
+        let (kind, symbol) = lexer.token(symbols);
+        if kind == Kind::Greater && lexer.byte(0) == b'>' {
+            flags |= Token::GLUED;
+        }
+        tokens.push(Token { kind, flags, origin, symbol, line: lexer.line, column: lexer.column });
+        flags = 0;
+    }
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    bytes: &'a [u8],
+    at: usize,
+    /// The line and column of the byte `counted`.
+    line: u32,
+    column: u32,
+    counted: usize,
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+}
+
+impl Lexer<'_> {
+    fn byte(&self, ahead: usize) -> u8 {
+        self.bytes.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    fn count_to(&mut self, end: usize) {
+        for &byte in &self.bytes[self.counted..end] {
+            if byte == b'\n' {
+                (self.line, self.column) = (self.line + 1, 1);
+            } else if byte & 0xC0 != 0x80 {
+                self.column += 1;
+            }
+        }
+        self.counted = end;
+    }
+
+    /// Moves past `end`, or to the end of the text. Says whether it was found.
+    fn skip_past(&mut self, from: usize, end: &str) -> bool {
+        let found = self.text[from..].find(end);
+        self.at = found.map_or(self.text.len(), |offset| from + offset + end.len());
+        found.is_some()
+    }
+
+    /// Skips blanks, comments and line splices, and gives the flags that they put on the next token.
+    fn skip_space(&mut self) -> u8 {
+        let mut flags = 0;
+        loop {
+            match (self.byte(0), self.byte(1)) {
+                (b'\n', _) => {
+                    flags |= Token::STARTS_LINE;
+                    self.at += 1;
+                }
+                (b' ' | b'\t' | b'\r' | 0x0B | 0x0C, _) => self.at += 1,
+                (b'\\', _) => {
+                    let rest = self.text[self.at + 1..].trim_start_matches([' ', '\t', '\r']);
+                    if !rest.starts_with('\n') {
+                        return flags;
+                    }
+                    self.at = self.text.len() - rest.len() + 1;
+                }
+                (b'/', b'/') => {
+                    while self.skip_past(self.at, "\n")
+                        && self.text[..self.at - 1].trim_end_matches('\r').ends_with('\\')
+                    {}
+                    flags |= Token::STARTS_LINE;
+                }
+                (b'/', b'*') => drop(self.skip_past(self.at + 2, "*/")),
+                _ => return flags,
+            }
+            flags |= Token::SPACED;
+        }
+    }
+
+    fn token(&mut self, symbols: &mut Symbols) -> (Kind, Symbol) {
+        let start = self.at;
+        let kind = match self.byte(0) {
+            b'0'..=b'9' => self.number(),
+            b'.' if self.byte(1).is_ascii_digit() => self.number(),
+            b'"' | b'\'' => self.quoted(),
+            byte if is_word_byte(byte) => {
+                while is_word_byte(self.byte(0)) {
+                    self.at += 1;
+                }
+                match (self.byte(0), &self.text[start..self.at]) {
+                    (b'"', "R" | "LR" | "uR" | "UR" | "u8R") => self.raw_string(),
+                    (b'"' | b'\'', "L" | "u" | "U" | "u8") => self.quoted(),
+                    (_, word) => {
+                        let symbol = symbols.intern(word);
+                        return (symbol.kind(), symbol);
+                    }
+                }
+            }
+            _ => match Kind::punctuator(&self.bytes[start..]) {
+                Some((kind, length)) => {
+                    self.at += length;
+                    return (kind, kind.symbol());
+                }
+                None => {
+                    self.at += 1;
+                    Kind::Stray
+                }
+            },
+        };
+        (kind, symbols.intern(&self.text[start..self.at]))
+    }
+
+    fn number(&mut self) -> Kind {
+        loop {
+            match (self.byte(0), self.byte(1)) {
+                (b'e' | b'E' | b'p' | b'P', b'+' | b'-') => self.at += 2,
+                (b'\'', next) if next.is_ascii_alphanumeric() => self.at += 2,
+                (byte, _) if byte == b'.' || is_word_byte(byte) => self.at += 1,
+                _ => return Kind::Number,
+            }
+        }
+    }
+
+    /// A quote that its line does not close takes the rest of the line, as in prose under `#if 0`.
+    fn quoted(&mut self) -> Kind {
+        let quote = self.byte(0);
+        self.at += 1;
+        while self.at < self.bytes.len() && self.byte(0) != b'\n' {
+            let byte = self.byte(0);
+            let escaped = if self.byte(1) == b'\r' { 3 } else { 2 };
+            self.at = self.bytes.len().min(self.at + if byte == b'\\' { escaped } else { 1 });
+            if byte == quote {
+                return if quote == b'"' { Kind::String } else { Kind::Character };
+            }
+        }
+        Kind::Stray
+    }
+
+    fn raw_string(&mut self) -> Kind {
+        let open = self.at + 1;
+        let Some(length) = self.bytes[open..].iter().take(17).position(|&byte| byte == b'(') else {
+            return self.quoted();
+        };
+        let end = format!("){}\"", &self.text[open..open + length]);
+        if self.skip_past(open + length, &end) { Kind::String } else { Kind::Stray }
+    }
+}

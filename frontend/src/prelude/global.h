@@ -1,0 +1,33 @@
+//: size_t uintptr_t ptrdiff_t intptr_t
+using size_t = uint64_t;
+using uintptr_t = uint64_t;
+using ptrdiff_t = int64_t;
+using intptr_t = int64_t;
+
+//: float16_t float32_t
+using float16_t = half;
+using float32_t = float;
+
+//: __quiet_nan INFINITY NAN FLT_MAX FLT_MIN FLT_EPSILON
+constexpr float INFINITY = 1.0f / 0.0f;
+constexpr uint32_t __quiet_nan = 0x7FC00000;
+constexpr float NAN = *(const float*)&__quiet_nan;
+constexpr float FLT_MAX = 0x1.fffffep127f, FLT_MIN = 0x1p-126f, FLT_EPSILON = 0x1p-23f;
+
+//: INT8_MIN INT8_MAX UINT8_MAX INT16_MIN INT16_MAX UINT16_MAX
+constexpr int INT8_MIN = -128, INT8_MAX = 127, UINT8_MAX = 255;
+constexpr int INT16_MIN = -32768, INT16_MAX = 32767, UINT16_MAX = 65535;
+
+//: INT32_MIN INT32_MAX UINT32_MAX INT64_MIN INT64_MAX UINT64_MAX
+constexpr int32_t INT32_MAX = 0x7FFFFFFF, INT32_MIN = -INT32_MAX - 1;
+constexpr int64_t INT64_MAX = 0x7FFFFFFFFFFFFFFF, INT64_MIN = -INT64_MAX - 1;
+constexpr uint32_t UINT32_MAX = ~0u;
+constexpr uint64_t UINT64_MAX = ~0ul;
+
+//: asc_vf_call
+template <auto function, typename... Arguments>
+void asc_vf_call(Arguments&&... arguments) { function(arguments...); }
+
+//: min max
+using std::max;
+using std::min;

@@ -1,0 +1,139 @@
+//! The built-in names. Most are written in C++, in the headers beside this file.
+//!
+//! A header is cut into parts, each under a line `//: name name`. A part is lexed only when one of those names is
+//! looked up, so that the prelude can grow at no cost to a kernel that does not use it.
+
+use vfjit_ir::{Attribute, Element};
+
+use crate::api;
+use crate::eval::Ty;
+use crate::lex::{Origin, Symbol};
+use crate::unit::{Body, Decl, DeclKind, FunctionDecl, Scope, Unit};
+
+/// The predefined macros.
+pub const MACROS: &str = include_str!("macros.h");
+
+/// Each header, after the namespace that it is read into.
+const HEADERS: &[(&str, &str)] = &[
+    ("", include_str!("global.h")),
+    ("std", include_str!("std.h")),
+    ("AscendC", include_str!("ascendc.h")),
+    ("AscendC::Reg", include_str!("reg.h")),
+    ("ops", include_str!("ops.h")),
+    ("Ops::Base", include_str!("ops_base.h")),
+    ("platform", include_str!("platform.h")),
+];
+
+/// Other names for namespaces, each in `AscendC`.
+const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg"), ("Std", "std")];
+
+/// The global types that C++ cannot spell, besides the numbers.
+const PRIMITIVES: &[(&str, Ty)] =
+    &[("__vector", Ty::VECTOR), ("vector_bool", Ty::MASK), ("vector_address", Ty::OFFSET)];
+
+#[derive(Clone)]
+struct Part {
+    scope: Scope,
+    names: &'static str,
+    /// Empty once it has been read.
+    text: &'static str,
+}
+
+/// How much of the prelude a unit has read.
+#[derive(Clone, Default)]
+pub struct Loaded {
+    parts: Vec<Part>,
+    /// For each symbol, whether the built-ins of that name have been declared.
+    is_sought: Vec<bool>,
+}
+
+impl Loaded {
+    /// Every built-in name.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        let parts = self.parts.iter().flat_map(|part| part.names.split(' '));
+        parts.chain(Element::ALL.iter().map(|element| element.c_name())).chain(api::rows().flat_map(|row| row.names()))
+    }
+}
+
+impl Unit {
+    /// Makes the built-in namespaces, and finds the parts of the prelude.
+    pub(crate) fn open_prelude(&mut self) {
+        for (path, header) in HEADERS {
+            let scope = self.built_in_namespace(path);
+            let parts = header.split("//: ").skip(1).filter_map(|part| part.split_once('\n'));
+            self.prelude.parts.extend(parts.map(|(names, text)| Part { scope, names: names.trim_end(), text }));
+        }
+        for (alias, path) in NAMESPACE_ALIASES {
+            let (vendor, target) = (self.built_in_namespace("AscendC"), self.built_in_namespace(path));
+            let alias = self.sources.symbols.intern(alias);
+            self.declare_built_in(vendor, alias, DeclKind::Namespace(target));
+        }
+    }
+
+    pub(crate) fn built_in_namespace(&mut self, path: &str) -> Scope {
+        path.split("::").filter(|name| !name.is_empty()).fold(Scope::GLOBAL, |scope, name| {
+            let name = self.sources.symbols.intern(name);
+            self.open_namespace(scope, name)
+        })
+    }
+
+    /// Declares the built-ins of this name, the first time that it is sought.
+    pub(crate) fn seek_built_in(&mut self, name: Symbol) {
+        let is_sought = &mut self.prelude.is_sought;
+        is_sought.resize(is_sought.len().max(name.index() + 1), false);
+        if std::mem::replace(&mut is_sought[name.index()], true) {
+            return;
+        }
+        let text = self.text(name).to_owned();
+        let numbers = Element::ALL.iter().map(|&element| (element.c_name(), Ty::number(element)));
+        if let Some((_, ty)) = numbers.chain(PRIMITIVES.iter().copied()).find(|primitive| primitive.0 == text) {
+            self.declare_built_in(Scope::GLOBAL, name, DeclKind::Primitive(ty));
+        }
+        for index in 0..self.prelude.parts.len() {
+            let part = &mut self.prelude.parts[index];
+            if !part.text.is_empty() && lists(part.names, &text) {
+                let (scope, source) = (part.scope, std::mem::take(&mut part.text));
+                let start = self.append(source, Origin::BUILT_IN);
+                self.skim(scope, start).expect("the prelude is within the limits");
+            }
+        }
+        for row in api::rows().filter(|row| lists(row.names, &text)) {
+            self.declare_row(row, name);
+        }
+    }
+
+    fn declare_row(&mut self, row: &'static api::Row, name: Symbol) {
+        let scope = self.built_in_namespace(row.namespace);
+        let start = self.append(row.signature, Origin::BUILT_IN);
+        let head = self.tokens.after_angles(start + 1).filter(|_| row.signature.starts_with("template"));
+        let params = self.tokens.find(head.unwrap_or(start), &[crate::lex::Kind::OpenParen]);
+        let function =
+            FunctionDecl { params, body: Body::Row(row), trailing_type: None, initializers: None, is_const: false };
+        let plain = self.plain(DeclKind::Function(function), scope, params);
+        self.declare(Decl { name, start: head.unwrap_or(start), heads: [head.map(|_| start + 1), None], ..plain });
+    }
+}
+
+/// Whether a name is among some that are set apart by spaces.
+fn lists(names: &str, name: &str) -> bool {
+    names.len() >= name.len() && names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == name.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn each_part_lists_the_names_that_it_declares() {
+        let empty = Unit::from_text("empty.asc", "", &Default::default()).unwrap();
+        for part in &empty.prelude.parts {
+            let mut unit = empty.clone();
+            let start = unit.append(part.text, Origin::BUILT_IN);
+            unit.skim(part.scope, start).unwrap();
+            let declared: BTreeSet<_> = unit.names().skip(empty.names().count()).map(|name| unit.text(name)).collect();
+            assert_eq!(declared, part.names.split(' ').collect());
+        }
+    }
+}

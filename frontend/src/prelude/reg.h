@@ -1,0 +1,38 @@
+//: RegTrait RegTraitNumOne RegTraitNumTwo RegTensor MaskReg AddrReg DefaultType
+struct RegTrait { int REG_NUM = 1; };
+constexpr RegTrait RegTraitNumOne = {1}, RegTraitNumTwo = {2};
+template <typename T, const RegTrait& regTrait = RegTraitNumOne>
+struct RegTensor {
+    using ActualT = T;
+    using RegType = __vector;
+    static constexpr RegTrait trait = regTrait;
+    static constexpr int REG_NUM = regTrait.REG_NUM;
+    __vector reg[regTrait.REG_NUM];
+};
+using MaskReg = vector_bool;
+using AddrReg = vector_address;
+struct DefaultType {};
+
+//: PostLiteral
+enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
+
+//: DataCopyMode
+enum class DataCopyMode { DATA_BLOCK_COPY };
+
+//: MaskPattern
+enum class MaskPattern { ALL, VL1, VL2, VL3, VL4, VL8, VL16, VL32, VL64, VL128, M3, M4, H, Q, ALLF = 15 };
+
+//: LoadDist
+enum class LoadDist {
+    DIST_NORM, DIST_BRC_B8, DIST_BRC_B16, DIST_BRC_B32, DIST_US_B8 = 6, DIST_US_B16, DIST_DS_B8, DIST_DS_B16,
+    DIST_BDINTLV, DIST_DINTLV_B8, DIST_DINTLV_B16, DIST_UNPACK_B8, DIST_UNPACK_B16, DIST_BLK, DIST_E2B_B16,
+    DIST_E2B_B32, DIST_UNPACK_B32, DIST_DINTLV_B32, DIST_UNPACK4_B8, DIST_SPLT4CHN_B8, DIST_SPLT2CHN_B8,
+    DIST_SPLT2CHN_B16
+};
+
+//: StoreDist
+enum class StoreDist {
+    DIST_NORM_B8, DIST_NORM_B16, DIST_NORM_B32, DIST_FIRST_ELEMENT_B8, DIST_FIRST_ELEMENT_B16, DIST_FIRST_ELEMENT_B32,
+    DIST_PACK_B16, DIST_PACK_B32, DIST_INTLV_B8, DIST_INTLV_B16, DIST_PACK_B64, DIST_INTLV_B32, DIST_PACK4_B32,
+    DIST_MRG4CHN_B8, DIST_MRG2CHN_B8, DIST_MRG2CHN_B16, DIST_NORM
+};

@@ -1,0 +1,272 @@
+//! The preprocessor: reads files, obeys directives and expands macros.
+
+mod condition;
+mod macros;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use vfjit_ir::{Code, Error, Place, SourceFile};
+
+use self::macros::Macros;
+use crate::lex::{Kind, Origin, Symbols, Token, lex};
+use crate::{Options, limits, prelude};
+
+/// What is known of the text besides its tokens.
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub symbols: Symbols,
+    pub files: Vec<SourceFile>,
+    /// The includes that were not found.
+    pub skipped: Vec<String>,
+    /// Whether something changes the layout of structs, so that their sizes are not known.
+    pub has_packing: bool,
+}
+
+impl Sources {
+    /// Where a token stands, if in a file.
+    pub fn place(&self, token: Token) -> Option<Place> {
+        Some(Place::new(&self.files[token.origin.file()?], token.line, token.column))
+    }
+
+    /// An error at a token.
+    pub fn error(&self, code: Code, token: Token, message: impl Into<String>) -> Error {
+        match self.place(token) {
+            Some(place) => Error::new(code, message).at(place),
+            None if token.origin == Origin::ARGUMENT && code != Code::Limit => Error::new(Code::Argument, message),
+            None => Error::new(code, message),
+        }
+    }
+}
+
+/// The text of a source file.
+pub fn read(path: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::with_capacity(16 << 10);
+    File::open(path)
+        .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::new(Code::Argument, format!("cannot read `{}`: {error}", path.display())))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The tokens of a file and of all that it includes.
+pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Token>, Sources), Error> {
+    let mut preprocessor = Preprocessor {
+        options,
+        sources: Sources::default(),
+        macros: Macros::default(),
+        output: Vec::new(),
+        headers: FxHashMap::default(),
+        includes: 0,
+        work: 0,
+    };
+    preprocessor.predefine(prelude::MACROS, Origin::BUILT_IN)?;
+    for define in &options.defines {
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        let defined = preprocessor.predefine(&format!("#define {name} {}", value.replace('\n', " ")), Origin::ARGUMENT);
+        defined.map_err(|error| error.note(format!("in `-D {define}`")))?;
+    }
+    for forced in &options.forced_includes {
+        let found = options.include_dirs.iter().map(|dir| dir.join(forced)).find(|path| path.is_file());
+        preprocessor.include(found.as_ref().filter(|_| !forced.exists()).unwrap_or(forced), 0)?;
+    }
+    let tokens = preprocessor.lex_file(path, text)?;
+    preprocessor.output.reserve(tokens.len() + 1024);
+    preprocessor.run(&tokens, path, 0)?;
+    Ok((preprocessor.output, preprocessor.sources))
+}
+
+struct Preprocessor<'a> {
+    options: &'a Options,
+    sources: Sources,
+    macros: Macros,
+    output: Vec<Token>,
+    /// The tokens of each file that was included, by its real path. `#pragma once` leaves none.
+    headers: FxHashMap<PathBuf, Rc<Vec<Token>>>,
+    includes: usize,
+    /// Tokens read or made so far.
+    work: usize,
+}
+
+/// An open `#if`.
+struct Conditional {
+    opener: Token,
+    is_active: bool,
+    /// Whether no later branch can be taken.
+    is_settled: bool,
+}
+
+impl Preprocessor<'_> {
+    fn predefine(&mut self, text: &str, origin: Origin) -> Result<(), Error> {
+        let mut tokens = Vec::new();
+        lex(text, origin, &mut self.sources.symbols, &mut tokens);
+        self.run(&tokens, Path::new(""), 0)
+    }
+
+    fn lex_file(&mut self, path: &Path, text: &str) -> Result<Vec<Token>, Error> {
+        let path = path.display().to_string();
+        if text.len() > limits::FILE_BYTES {
+            return Err(Error::new(Code::Limit, format!("`{path}` is over {} MiB", limits::FILE_BYTES >> 20)));
+        }
+        if text.contains('\0') {
+            let error = Error::new(Code::Syntax, format!("`{path}` holds NUL bytes, so it is not UTF-8 text"));
+            return Err(error.note("if it is UTF-16, save it as UTF-8"));
+        }
+        let mut tokens = Vec::with_capacity(text.len() / 4);
+        lex(text, Origin(self.sources.files.len() as u16), &mut self.sources.symbols, &mut tokens);
+        self.sources.files.push(SourceFile { path, text: Some(text.into()) });
+        Ok(tokens)
+    }
+
+    fn include(&mut self, path: &Path, depth: usize) -> Result<(), Error> {
+        let real = real_path(path);
+        let tokens = match self.headers.get(&real) {
+            Some(tokens) => tokens.clone(),
+            None => Rc::new(self.lex_file(path, &read(path)?)?),
+        };
+        self.headers.insert(real, tokens.clone());
+        self.run(&tokens, path, depth + 1)
+    }
+
+    fn spend(&mut self, tokens: usize, at: Token) -> Result<(), Error> {
+        self.work += tokens;
+        if self.work > limits::TOKENS {
+            let message = format!("includes and macros come to more than {} tokens", limits::TOKENS);
+            return Err(self.sources.error(Code::Limit, at, message));
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, mut tokens: &[Token], path: &Path, depth: usize) -> Result<(), Error> {
+        let mut open: Vec<Conditional> = Vec::new();
+        // Text waits here across conditionals, which may stand among a macro's arguments.
+        let mut text = Vec::new();
+        while let Some(&first) = tokens.first() {
+            let starts_directive = |token: &Token| token.kind == Kind::Hash && token.has(Token::STARTS_LINE);
+            let is_directive = starts_directive(&first);
+            let ends =
+                |token: &Token| if is_directive { token.has(Token::STARTS_LINE) } else { starts_directive(token) };
+            let (line, rest) = tokens.split_at(tokens[1..].iter().position(ends).map_or(tokens.len(), |at| at + 1));
+            tokens = rest;
+            self.spend(line.len(), first)?;
+            let is_active = open.last().is_none_or(|conditional| conditional.is_active);
+            match line {
+                _ if !is_directive => text.extend_from_slice(if is_active { line } else { &[] }),
+                [_, name, operands @ ..] if !self.conditional(*name, operands, &mut open, path)? && is_active => {
+                    self.flush(&mut text)?;
+                    self.directive(*name, operands, path, depth)?;
+                }
+                _ => {}
+            }
+        }
+        match open.last() {
+            Some(conditional) => {
+                Err(self.sources.error(Code::Syntax, conditional.opener, "this `#if` has no `#endif`"))
+            }
+            None => self.flush(&mut text),
+        }
+    }
+
+    fn flush(&mut self, text: &mut Vec<Token>) -> Result<(), Error> {
+        let mut output = std::mem::take(&mut self.output);
+        self.expand(text, &mut output, 0)?;
+        self.output = output;
+        text.clear();
+        Ok(())
+    }
+
+    /// Obeys the directive if it is a conditional, and says whether it was.
+    fn conditional(
+        &mut self,
+        name: Token,
+        operands: &[Token],
+        open: &mut Vec<Conditional>,
+        path: &Path,
+    ) -> Result<bool, Error> {
+        let word = self.sources.symbols.text(name.symbol);
+        match word {
+            "if" | "ifdef" | "ifndef" => {
+                let is_settled = open.last().is_some_and(|outer| !outer.is_active);
+                open.push(Conditional { opener: name, is_active: false, is_settled });
+            }
+            "elif" | "else" | "endif" => {}
+            _ => return Ok(false),
+        }
+        let Some(innermost) = open.last_mut() else {
+            return Err(self.sources.error(Code::Syntax, name, format!("this `#{word}` has no `#if`")));
+        };
+        innermost.is_active = match (word, operands.first()) {
+            ("endif", _) => return Ok(open.pop().is_some()),
+            _ if innermost.is_settled => false,
+            ("else", _) => true,
+            ("ifdef" | "ifndef", Some(&operand)) => self.is_defined(operand) == (word == "ifdef"),
+            _ => self.condition(name, operands, path)?,
+        };
+        innermost.is_settled |= innermost.is_active;
+        Ok(true)
+    }
+
+    /// The vendor's qualifiers are keywords here, but macros in its SDK, and source tests for them.
+    fn is_defined(&self, name: Token) -> bool {
+        self.macros.contains(name.symbol)
+            || name.kind != Kind::Name && self.sources.symbols.text(name.symbol).starts_with("__")
+    }
+
+    fn directive(&mut self, name: Token, operands: &[Token], path: &Path, depth: usize) -> Result<(), Error> {
+        let symbols = &self.sources.symbols;
+        match (symbols.text(name.symbol), operands.first().map(|first| symbols.text(first.symbol))) {
+            ("define", _) => self.define(name, operands)?,
+            ("undef", Some(_)) => self.macros.remove(operands[0].symbol),
+            ("include", _) => self.include_directive(name, operands, path, depth)?,
+            ("error", _) => {
+                return Err(self.sources.error(Code::Invalid, name, format!("#error {}", symbols.spell(operands))));
+            }
+            ("pragma", Some("once")) => drop(self.headers.insert(real_path(path), Rc::default())),
+            ("pragma", Some("pack")) => self.sources.has_packing = true,
+            ("pragma" | "warning" | "line", _) => {}
+            _ if name.kind == Kind::Number => {}
+            (word, _) => return Err(self.sources.error(Code::Syntax, name, format!("`#{word}` is not a directive"))),
+        }
+        Ok(())
+    }
+
+    fn include_directive(&mut self, at: Token, operands: &[Token], from: &Path, depth: usize) -> Result<(), Error> {
+        self.includes += 1;
+        if depth == limits::INCLUDE_DEPTH || self.includes > limits::INCLUDES {
+            let message =
+                format!("includes nest more than {} deep, or number over {}", limits::INCLUDE_DEPTH, limits::INCLUDES);
+            return Err(self.sources.error(Code::Limit, at, message));
+        }
+        match self.find_header(at, operands, from)? {
+            (_, Some(path)) => self.include(&path, depth)?,
+            (name, None) => self.sources.skipped.push(name),
+        }
+        Ok(())
+    }
+
+    /// The header that `operands` name, as it is written, and its path if it exists.
+    fn find_header(&mut self, at: Token, operands: &[Token], from: &Path) -> Result<(String, Option<PathBuf>), Error> {
+        let mut expanded = Vec::new();
+        let is_computed = operands.first().is_some_and(|first| first.is_word());
+        if is_computed {
+            self.expand(operands, &mut expanded, 0)?;
+        }
+        let written = self.sources.symbols.spell(if is_computed { &expanded } else { operands });
+        let between = |open, close| Some(written.strip_prefix(open)?.split_once(close)?.0);
+        let (name, beside) = match (between('"', '"'), between('<', '>')) {
+            (Some(name), _) => (name, from.parent()),
+            (_, Some(name)) => (name, None),
+            _ if is_computed => return Ok((written, None)),
+            _ => return Err(self.sources.error(Code::Syntax, at, "expected `\"file\"` or `<file>`")),
+        };
+        let dirs = beside.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
+        let found = dirs.map(|dir| dir.join(name)).find(|path| path.is_file());
+        Ok((written, found))
+    }
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,173 @@
+//! The unit's tokens, and ways to pass over them by their brackets alone.
+
+use std::ops::{Index, Range};
+
+use crate::lex::{Kind, Origin, Token};
+use crate::preprocess::Sources;
+
+/// The index of a token in its unit.
+pub type Pos = usize;
+
+/// Tokens with their brackets paired. Each text ends with [`Kind::End`], which no scan passes.
+#[derive(Clone, Default)]
+pub struct Tokens {
+    tokens: Vec<Token>,
+    /// For an opening bracket, the one that closes it. For any other token, itself.
+    partners: Vec<u32>,
+}
+
+impl Index<Pos> for Tokens {
+    type Output = Token;
+
+    fn index(&self, at: Pos) -> &Token {
+        &self.tokens[at.min(self.tokens.len() - 1)]
+    }
+}
+
+impl Tokens {
+    /// Appends a text without its attributes, and gives where it starts.
+    pub fn append(&mut self, mut text: Vec<Token>, origin: Origin, sources: &mut Sources) -> Pos {
+        let start = self.tokens.len();
+        drop_attributes(&mut text, sources);
+        let blank = Token { kind: Kind::End, flags: 0, origin, symbol: Kind::Semicolon.symbol(), line: 1, column: 1 };
+        text.push(Token { kind: Kind::End, symbol: blank.symbol, ..*text.last().unwrap_or(&blank) });
+        if start == 0 {
+            self.partners.reserve(text.capacity());
+            self.tokens = text;
+        } else {
+            self.tokens.append(&mut text);
+        }
+        self.partners.extend(start as u32..self.tokens.len() as u32);
+        self.pair(start);
+        start
+    }
+
+    /// Braces outrank the other brackets, so that a missing `)` spoils only its own function.
+    fn pair(&mut self, start: Pos) {
+        let (mut open, mut braces): (Vec<Pos>, usize) = (Vec::new(), 0);
+        for at in start..self.tokens.len() {
+            let opener = match self.kind(at) {
+                Kind::CloseParen => Kind::OpenParen,
+                Kind::CloseBracket => Kind::OpenBracket,
+                Kind::CloseBrace if braces > 0 => {
+                    while open.pop_if(|last| self.kind(*last) != Kind::OpenBrace).is_some() {}
+                    braces -= 1;
+                    Kind::OpenBrace
+                }
+                kind => {
+                    braces += usize::from(kind == Kind::OpenBrace);
+                    open.extend(kind.opens().then_some(at));
+                    continue;
+                }
+            };
+            if let Some(last) = open.pop_if(|last| self.kind(*last) == opener) {
+                self.partners[last] = at as u32;
+            }
+        }
+        for unclosed in open {
+            if self.kind(unclosed) == Kind::OpenBrace {
+                self.partners[unclosed] = self.tokens.len() as u32 - 2;
+            }
+        }
+    }
+
+    /// The kind of a token.
+    pub fn kind(&self, at: Pos) -> Kind {
+        self[at].kind
+    }
+
+    /// The tokens from one on.
+    pub fn from(&self, at: Pos) -> &[Token] {
+        &self.tokens[at.min(self.tokens.len())..]
+    }
+
+    /// A run of tokens.
+    pub fn slice(&self, range: Range<Pos>) -> &[Token] {
+        self.tokens.get(range).unwrap_or_default()
+    }
+
+    /// What follows a token, or the whole bracket that it opens.
+    pub fn after(&self, at: Pos) -> Pos {
+        if self.kind(at) == Kind::End { at } else { self.partners[at] as Pos + 1 }
+    }
+
+    /// The first token of one of these kinds outside brackets, or else the end of the enclosing braces.
+    pub fn find(&self, mut at: Pos, kinds: &[Kind]) -> Pos {
+        while !kinds.contains(&self.kind(at)) && !matches!(self.kind(at), Kind::CloseBrace | Kind::End) {
+            at = self.after(at);
+        }
+        at
+    }
+
+    /// What follows the `>` that closes the `<` at `open`, if it looks like a list of template arguments.
+    pub fn after_angles(&self, open: Pos) -> Option<Pos> {
+        // The bound keeps a long run of comparisons linear.
+        const LONGEST: usize = 4096;
+        let (mut at, mut depth) = (open + 1, 1);
+        for _ in 0..LONGEST {
+            match self.kind(at) {
+                Kind::Less if self.opens_angles(at) => depth += 1,
+                Kind::Greater if depth == 1 => return Some(at + 1),
+                Kind::Greater => depth -= 1,
+                Kind::Assign if self.kind(open - 1) != Kind::Template => return None,
+                kind if kind.closes() || kind == Kind::Semicolon => return None,
+                _ => {}
+            }
+            at = self.after(at);
+        }
+        None
+    }
+
+    fn opens_angles(&self, at: Pos) -> bool {
+        use Kind::*;
+        at > 0 && matches!(self.kind(at - 1), Name | Template | StaticCast | ReinterpretCast | ConstCast)
+    }
+
+    /// What follows a token, its bracket, or its template arguments.
+    pub fn step(&self, at: Pos) -> Pos {
+        let angles = (self.kind(at) == Kind::Less && self.opens_angles(at)).then(|| self.after_angles(at));
+        angles.flatten().unwrap_or_else(|| self.after(at))
+    }
+
+    /// The comma, the semicolon, the closing bracket or the token of kind `stop` that ends an item of a list.
+    pub fn item_end(&self, mut at: Pos, stop: Kind) -> Pos {
+        while !matches!(self.kind(at), Kind::Comma | Kind::Semicolon)
+            && self.kind(at) != stop
+            && !self.kind(at).closes()
+        {
+            at = self.step(at);
+        }
+        at
+    }
+
+    /// Whether any token of a run is of this kind.
+    pub fn contains(&self, range: Range<Pos>, kind: Kind) -> bool {
+        self.slice(range).iter().any(|token| token.kind == kind)
+    }
+}
+
+fn drop_attributes(text: &mut Vec<Token>, sources: &mut Sources) {
+    let (mut at, mut kept) = (0, 0);
+    while let Some(&token) = text.get(at) {
+        let (open, close) = match (token.kind, text.get(at + 1).map(|next| next.kind)) {
+            (Kind::Attribute, Some(Kind::OpenParen)) => (Kind::OpenParen, Kind::CloseParen),
+            (Kind::OpenBracket, Some(Kind::OpenBracket)) => (Kind::OpenBracket, Kind::CloseBracket),
+            (kind, _) => {
+                text[kept] = token;
+                (at, kept) = (at + 1, kept + usize::from(kind != Kind::Ignored));
+                continue;
+            }
+        };
+        let mut depth = 0;
+        while let Some(inner) = text.get(at).filter(|inner| inner.kind != Kind::Semicolon) {
+            sources.has_packing |=
+                matches!(sources.symbols.text(inner.symbol).trim_matches('_'), "packed" | "aligned" | "alignas");
+            depth += i32::from(inner.kind == open) - i32::from(inner.kind == close);
+            at += 1;
+            if depth == 0 && inner.kind == close {
+                break;
+            }
+        }
+    }
+    text.truncate(kept);
+}
