@@ -1,1 +1,37 @@
-//! A JIT simulator for the Reg vector API of Ascend C.
+//! vfjit runs Ascend C vector functions on the host, from unmodified source and with no SDK.
+//!
+//! A [`Compiler`] turns source into a [`Kernel`]. [Binding](Kernel::bind) [`Arguments`] to it gives a [`Call`], which
+//! holds a UB and can run any number of times.
+//!
+//! ```
+//! use vfjit::{Arguments, Array, Compiler};
+//!
+//! let source = "
+//!     using namespace AscendC::Reg;
+//!     __simd_vf__ void Fill(__ubuf__ float* dst, __ubuf__ float* src, uint32_t count) {
+//!         RegTensor<float> value;
+//!         MaskReg mask = UpdateMask<float>(count);
+//!         LoadAlign<float, LoadDist::DIST_BRC_B32>(value, src);
+//!         StoreAlign(dst, value, mask);
+//!     }";
+//! let kernel = Compiler::new().compile_text("fill.asc", source, "Fill")?;
+//! let arguments = Arguments::new().with("dst", Array::of(&[0f32; 4])).with("src", Array::of(&[2.5f32]));
+//! let mut call = kernel.bind(&arguments.with("count", 3))?;
+//! call.run()?;
+//! assert_eq!(call.array("dst")?.to_vec::<f32>()?, [2.5, 2.5, 2.5, 0.0]);
+//! # Ok::<(), vfjit::Error>(())
+//! ```
+//!
+//! A kernel can also be written with [`ir::Builder`], and compiled by [`Kernel::new`].
+#![forbid(unsafe_code)]
+
+pub mod fuzz;
+mod random;
+mod runtime;
+
+pub use runtime::{
+    Argument, Arguments, Array, Buffer, Call, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Native, Pattern,
+    Tolerance,
+};
+pub use vfjit_ir as ir;
+pub use vfjit_ir::{Code, Element, Error, Place};

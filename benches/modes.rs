@@ -1,0 +1,100 @@
+//! The throughput of each load and store mode on each engine, as a Markdown table: `cargo bench --bench modes`.
+//!
+//! A load is paired with a plain store, and a store with a plain load. Strides and counts arrive at run time, and
+//! every check is on. Throughput counts the bytes read and the bytes written.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use vfjit::ir::{Builder, Function, IntOp, LoadMode, Mask, Op, ParamKind, Role, Space, StoreMode, VECTOR_BYTES, Value};
+use vfjit::{Arguments, Array, Element, Engine, Error, Kernel};
+
+/// About how much one call touches, which fits the first-level cache.
+const TOUCHED_BYTES: usize = 16 << 10;
+const PLAIN_LOAD: Op = Op::Load(LoadMode::Norm);
+const PLAIN_STORE: Op = Op::Store(StoreMode::NormB8);
+
+fn main() -> Result<(), Error> {
+    let engines: Vec<Engine> = Engine::available().collect();
+    let titles: String = engines.iter().map(|engine| format!(" {engine} |")).collect();
+    println!("| GB/s |{titles} memcpy |\n| --- |{}", " ---: |".repeat(engines.len() + 1));
+    for op in Op::all() {
+        let Some(access) = op.access() else { continue };
+        let (load, store) = if access.writes { (PLAIN_LOAD, op) } else { (op, PLAIN_STORE) };
+        let (read, written) = (bytes_moved(load, store), bytes_moved(store, load));
+        let rounds = TOUCHED_BYTES / (read + written);
+        let arguments = Arguments::new()
+            .with("dst", Array::raw(vec![0; rounds * written]))
+            .with("src", Array::raw(vec![1; rounds * read]))
+            .with("read", read)
+            .with("written", written)
+            .with("stride", 1)
+            .with("rounds", rounds);
+        let touched = rounds * (read + written);
+        print!("| `{op}` |");
+        for &engine in &engines {
+            let mut call = Kernel::new(copy_loop(load, store)?, engine)?.bind(&arguments)?;
+            call.cross_check()?;
+            print!(" {:.1} |", throughput(touched, || call.run().expect("it ran before")));
+        }
+        let mut ub = vfjit::ir::Ub::new();
+        let (dst, src) = ub.bytes_mut().split_at_mut(TOUCHED_BYTES);
+        println!(
+            " {:.1} |",
+            throughput(touched, || black_box(&mut dst[..touched / 2]).copy_from_slice(&src[..touched / 2]))
+        );
+    }
+    Ok(())
+}
+
+fn registers(op: Op) -> usize {
+    op.results().len() + op.operands().iter().filter(|&&role| role == Role::Vector).count()
+}
+
+/// What `op` moves in a round. Beside an op on two registers, it is used twice.
+fn bytes_moved(op: Op, partner: Op) -> usize {
+    let on_blocks = op.operands().contains(&Role::Stride);
+    let span = if on_blocks { VECTOR_BYTES } else { op.access().expect("it touches memory").span };
+    span * registers(partner).div_ceil(registers(op))
+}
+
+fn copy_loop(load: Op, store: Op) -> Result<Function, Error> {
+    let mut b = Builder::new("copy");
+    let [dst, src] =
+        ["dst", "src"].map(|name| b.param(name, ParamKind::Pointer { space: Space::Ub, element: None }, None));
+    let number = ParamKind::Scalar { element: Element::U16, enumerators: Vec::new() };
+    let [read, written, stride, rounds] =
+        ["read", "written", "stride", "rounds"].map(|name| b.param(name, number.clone(), None));
+    b.repeat("i", rounds, |b, i| {
+        let mut vectors: Vec<Value> = Vec::new();
+        for (op, partner, base, step) in [(load, store, src, read), (store, load, dst, written)] {
+            let offset = b.int(IntOp::Mul, i, step);
+            let start = b.int(IntOp::Add, base, offset);
+            for part in 0..registers(partner).div_ceil(registers(op)) {
+                let skipped = b.scalar((part * VECTOR_BYTES) as i64);
+                let operand = |role: &Role| match role {
+                    Role::Address => b.int(IntOp::Add, start, skipped),
+                    Role::Vector => vectors.remove(0),
+                    Role::Mask => b.mask(Mask::ALL),
+                    _ => stride,
+                };
+                let operands: Vec<Value> = op.operands().iter().map(operand).collect();
+                vectors.extend(b.inst(op, &operands));
+            }
+        }
+        Ok(())
+    })?;
+    Ok(b.finish())
+}
+
+/// In GB/s, as the median over batches.
+fn throughput(bytes: usize, mut call: impl FnMut()) -> f64 {
+    const CALLS: usize = 500;
+    let mut rates: [f64; 15] = std::array::from_fn(|_| {
+        let start = Instant::now();
+        (0..CALLS).for_each(|_| call());
+        (CALLS * bytes) as f64 / start.elapsed().as_nanos() as f64
+    });
+    rates.sort_by(f64::total_cmp);
+    rates[rates.len() / 2]
+}

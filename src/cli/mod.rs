@@ -1,0 +1,88 @@
+//! The command line: the only code that prints, or knows JSON.
+
+mod bench;
+mod fuzz;
+mod options;
+mod report;
+mod run;
+mod save;
+
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use serde_json::json;
+use vfjit::{Code, Engine, Error};
+
+use self::options::{EngineChoice, Source};
+use self::report::Report;
+
+/// Runs Ascend C vector functions on this computer, with no SDK and no card.
+#[derive(Parser)]
+#[command(name = "vfjit", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a kernel
+    Run(run::Run),
+    /// Time a kernel
+    Bench(bench::Bench),
+    /// Print a kernel's IR
+    Ir(Source),
+    /// Print a kernel's host code
+    Asm(Asm),
+    /// Compare the JIT with the interpreter on random kernels
+    Fuzz(fuzz::Fuzz),
+}
+
+#[derive(Args)]
+struct Asm {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    engine: EngineChoice,
+    /// Compile for another host, such as aarch64-unknown-linux-gnu
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
+}
+
+pub fn main() -> ExitCode {
+    match Cli::try_parse() {
+        Ok(Cli { command, json }) => command.run().unwrap_or_else(Report::failure).print(json),
+        Err(usage) => {
+            let text = usage.to_string();
+            let Some(message) = text.strip_prefix("error: ") else { usage.exit() };
+            let json = std::env::args_os().any(|word| word == "--json");
+            let mut paragraphs =
+                message.split("\n\n").map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+            let error = Error::new(Code::Argument, paragraphs.next().unwrap_or_default());
+            Report::failure(paragraphs.fold(error, Error::note)).print(json)
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<Report, Error> {
+        match self {
+            Command::Run(run) => run.run(),
+            Command::Bench(bench) => bench.run(),
+            Command::Fuzz(fuzz) => fuzz.run(),
+            Command::Ir(source) => {
+                let text = source.read()?.to_string();
+                Ok(Report::new(json!({ "ir": text }), text))
+            }
+            Command::Asm(Asm { source, engine, target }) => {
+                let default = if target.is_some() { Engine::Cranelift } else { Engine::fastest() };
+                let engine = engine.chosen().unwrap_or(default);
+                let text = engine.assembly(&source.read()?, target.as_deref())?;
+                Ok(Report::new(json!({ "engine": engine.name(), "asm": text }), text))
+            }
+        }
+    }
+}

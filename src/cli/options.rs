@@ -1,0 +1,88 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use vfjit::ir::Function;
+use vfjit::{Argument, Arguments, Call, Code, Compiler, DEFAULT_MAX_STEPS, Engine, Error, Kernel};
+
+#[derive(Args)]
+pub struct Source {
+    /// Ascend C source, or a .vir file
+    file: PathBuf,
+    /// The function, as in C++: Copy, 'Copy<half>', 'ns::Scale<float, true>'
+    kernel: String,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for includes in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Include this file before the source
+    #[arg(long = "include", value_name = "FILE")]
+    includes: Vec<PathBuf>,
+}
+
+impl Source {
+    pub fn read(&self) -> Result<Function, Error> {
+        let compiler = self.defines.iter().fold(Compiler::new(), Compiler::define);
+        let compiler = self.include_dirs.iter().fold(compiler, Compiler::include_dir);
+        self.includes.iter().fold(compiler, Compiler::include).read_file(&self.file, &self.kernel)
+    }
+}
+
+#[derive(Args)]
+pub struct EngineChoice {
+    /// What runs the kernel; auto is the fastest JIT on this host
+    #[arg(long, default_value = "auto", value_parser = std::iter::once("auto").chain(Engine::ALL.map(Engine::name)).collect::<Vec<_>>())]
+    engine: String,
+}
+
+impl EngineChoice {
+    /// `None` for `auto`.
+    pub fn chosen(&self) -> Option<Engine> {
+        Engine::ALL.into_iter().find(|engine| engine.name() == self.engine)
+    }
+}
+
+#[derive(Args)]
+pub struct Invocation {
+    #[command(flatten)]
+    source: Source,
+    /// A scalar (n=1021, eps=1e-5), a file (x=in.npy, x=in.bin), a generated buffer (x=zeros:1024, x=arange:1024,
+    /// x=random:1024) or a pointer into another argument (dst=@src+64)
+    #[arg(value_name = "NAME=VALUE", value_parser = named::<String>)]
+    arguments: Vec<(String, String)>,
+    #[command(flatten)]
+    engine: EngineChoice,
+    /// How many rounds the kernel's loops may take
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
+    max_steps: u64,
+}
+
+impl Invocation {
+    pub fn compile(&self) -> Result<Kernel, Error> {
+        Kernel::new(self.source.read()?, self.engine.chosen().unwrap_or_else(Engine::fastest))
+    }
+
+    pub fn bind(&self, kernel: &Kernel) -> Result<Call, Error> {
+        let mut arguments = Arguments::new();
+        for (name, text) in &self.arguments {
+            arguments = arguments.with(name, Argument::parse(kernel.param(name)?, text)?);
+        }
+        let mut call = kernel.bind(&arguments)?;
+        call.set_max_steps(self.max_steps);
+        Ok(call)
+    }
+}
+
+/// Splits `NAME=VALUE`.
+pub fn named<T: From<String>>(word: &str) -> Result<(String, T), &'static str> {
+    let (name, value) =
+        word.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or("it needs a name, `=` and a value")?;
+    Ok((name.to_owned(), value.to_owned().into()))
+}
+
+pub fn cannot_write(what: impl std::fmt::Display, cause: std::io::Error) -> Error {
+    Error::new(Code::Argument, format!("cannot write {what}: {cause}"))
+}

@@ -1,0 +1,84 @@
+//! Prints what a command has to say, and gives its exit status.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde_json::{Value, json};
+use vfjit::{Error, Place};
+
+use super::options::cannot_write;
+
+/// A command's result, for scripts and for people.
+pub struct Report {
+    object: Value,
+    text: String,
+    error: Option<Error>,
+}
+
+impl Report {
+    pub fn new(object: Value, text: String) -> Report {
+        Report { object, text, error: None }
+    }
+
+    pub fn failure(error: Error) -> Report {
+        Report::new(json!({}), String::new()).with_error(Some(error))
+    }
+
+    pub fn with_error(self, error: Option<Error>) -> Report {
+        Report { error, ..self }
+    }
+
+    pub fn print(mut self, as_json: bool) -> ExitCode {
+        if as_json {
+            self.object["ok"] = self.error.is_none().into();
+            self.object["error"] = self.error.as_ref().map(error_object).into();
+            self.text = format!("{}\n", self.object);
+        }
+        let mut stdout = std::io::stdout().lock();
+        let written = stdout.write_all(self.text.as_bytes()).and_then(|()| stdout.flush());
+        // A reader such as `head` may stop early, which is no error of ours.
+        let unwritten = written.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
+        let Some(error) = self.error.or(unwritten.map(|cause| cannot_write("standard output", cause))) else {
+            return ExitCode::SUCCESS;
+        };
+        // If standard error is closed too, the status still tells.
+        let _ = writeln!(std::io::stderr(), "{}", render(&error));
+        ExitCode::from(if error.code.is_fault() { 1 } else { 2 })
+    }
+}
+
+fn error_object(error: &Error) -> Value {
+    let place =
+        error.place.as_ref().map(|place| json!({ "file": place.path, "line": place.line, "column": place.column }));
+    json!({ "code": error.code.to_string(), "message": error.message, "place": place, "notes": error.notes })
+}
+
+/// The error as rustc would show it.
+fn render(error: &Error) -> String {
+    let title = Level::ERROR.primary_title(&error.message).id(error.code.to_string());
+    let group = match error.place.as_deref() {
+        None => Group::with_title(title),
+        Some(place) => match place.text.as_deref().and_then(|text| Some((text, word_at(text, place.column)?))) {
+            Some((text, word)) => {
+                let snippet = Snippet::source(text).path(&place.path).line_start(place.line as usize);
+                title.element(snippet.annotation(AnnotationKind::Primary.span(word)))
+            }
+            None => title.element(origin(place)),
+        },
+    };
+    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group.elements(error.notes.iter().map(|note| Level::NOTE.message(note)))])
+}
+
+fn origin(place: &Place) -> Origin<'_> {
+    Origin::path(&place.path).line(place.line as usize).char_column(place.column as usize)
+}
+
+/// The bytes of the name, or else the one character, that starts at a column.
+fn word_at(line: &str, column: u32) -> Option<std::ops::Range<usize>> {
+    let (start, first) = line.char_indices().chain([(line.len(), '\0')]).nth((column as usize).checked_sub(1)?)?;
+    let length = line[start..].find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(line.len() - start);
+    Some(start..(start + length.max(first.len_utf8())).min(line.len()))
+}

@@ -1,0 +1,61 @@
+//! The memory that cases start from. It is bound as a command line binds it, so that a command can replay a case.
+
+use std::ops::Range;
+
+use vfjit_ir::{Builder, Function, ParamKind, Space, UB_BYTES};
+
+use crate::runtime::{Argument, Arguments, Binding};
+
+/// Every case takes these buffers first. It reaches them through further pointers, which may lead anywhere.
+const BUFFERS: [&str; 4] = ["a", "b", "c", "d"];
+
+pub(super) const POINTER: ParamKind = ParamKind::Pointer { space: Space::Ub, element: None };
+
+pub(super) struct Arena {
+    pub binding: Binding,
+    contents: String,
+}
+
+impl Arena {
+    /// One with gaps between its buffers, and one whose buffers fill UB.
+    pub fn all() -> [Arena; 2] {
+        [Arena::new((56 << 10) + 32), Arena::new(UB_BYTES / BUFFERS.len())]
+    }
+
+    fn new(buffer_bytes: usize) -> Arena {
+        let (function, contents) = (Arena::builder().finish(), format!("random:{buffer_bytes}"));
+        let arguments = function.params.iter().fold(Arguments::new(), |arguments, param| {
+            arguments.with(&param.name, Argument::parse(param, &contents).expect("it is a pattern"))
+        });
+        Arena { binding: Binding::new(&function, &arguments).expect("the buffers fit"), contents }
+    }
+
+    /// A function that takes the buffers, and so far nothing else.
+    pub fn builder() -> Builder {
+        let mut builder = Builder::new("fuzz");
+        for name in BUFFERS {
+            builder.param(name, POINTER, None);
+        }
+        builder
+    }
+
+    /// The indices of the parameters that a case has added.
+    pub fn own_params(function: &Function) -> Range<usize> {
+        BUFFERS.len()..function.params.len()
+    }
+
+    /// The `NAME=VALUE` words that bind a function to this memory and these values.
+    pub fn words(&self, function: &Function, values: &[i64]) -> Vec<String> {
+        let own = Arena::own_params(function).map(|index| {
+            let (param, value) = (&function.params[index], values[index]);
+            if param.kind != POINTER {
+                let exact = if param.element().is_signed() { i128::from(value) } else { value.cast_unsigned().into() };
+                return format!("{}={exact}", param.name);
+            }
+            let buffers = &self.binding.buffers;
+            let buffer = buffers.iter().rfind(|buffer| buffer.bytes.start as i64 <= value).unwrap_or(&buffers[0]);
+            format!("{}=@{}{:+}", param.name, buffer.name, value - buffer.bytes.start as i64)
+        });
+        BUFFERS.iter().map(|name| format!("{name}={}", self.contents)).chain(own).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! An operand for each role.
+
+use vfjit_ir::{Attribute, Element, IntOp, LoadMode, Mask, Op, Role, Type, Value, Variable, Width};
+
+use super::Generator;
+use crate::random::Random;
+
+/// A scalar near the end of some type, as an integer or as a float.
+pub(in crate::fuzz) fn awkward_scalar(random: &mut Random) -> i64 {
+    match random.below(6) {
+        0 => random.bits() as i64,
+        1 => random.between(-2, 66),
+        2 | 3 => {
+            let power = 1i64 << random.pick(&[7, 8, 15, 16, 18, 24, 31, 32, 53, 62, 63]);
+            power.wrapping_mul(random.pick(&[1, 1, -1])).wrapping_add(random.pick(&[-32, -1, -1, 0, 0, 1, 32]))
+        }
+        _ => {
+            let floats: Vec<_> = Element::ALL.iter().filter_map(|element| element.format()).collect();
+            let value = random.pick(&[
+                0.0,
+                1.0,
+                2.5,
+                65504.0,
+                65520.0,
+                6e-8,
+                1e-40,
+                2f64.powi(63),
+                2f64.powi(64),
+                f64::INFINITY,
+                f64::NAN,
+            ]);
+            (random.pick(&floats).nearest(value * random.pick(&[1.0, -1.0])) as i64).wrapping_add(random.between(-1, 1))
+        }
+    }
+}
+
+impl Generator<'_> {
+    pub(super) fn operand(&mut self, op: Op, role: Role) -> Value {
+        match role {
+            Role::Scalar | Role::Vector => self.any(role.ty()),
+            Role::Address => self.address(op.access().expect("an op with an address touches memory")),
+            Role::Count if self.random.percent(50) => self.count(self.style.width),
+            Role::Count | Role::Stride if self.is_wild() => self.any(Type::Scalar),
+            Role::Count => self.small_setting(-2, 260),
+            Role::Stride if !self.scope.counters.is_empty() && self.random.percent(12) => {
+                self.random.pick(&self.scope.counters)
+            }
+            Role::Stride => {
+                let stride = self.random.pick(&[1, 1, 1, 2, 2, 3, 8, 0, -1, -2, 17]);
+                let stride = self.setting(stride);
+                if self.random.percent(50) { self.wrap(Element::S16, stride) } else { stride }
+            }
+            Role::Mask => {
+                let own = match op {
+                    Op::Store(mode) => mode.masked_lane(),
+                    Op::StoreBlocks(lane) => Some(lane),
+                    _ => None,
+                };
+                let width = if self.random.percent(85) {
+                    own.unwrap_or(self.style.width)
+                } else {
+                    self.random.pick(Width::ALL)
+                };
+                self.mask(width)
+            }
+        }
+    }
+
+    /// A value of a type: mostly a recent one.
+    pub(super) fn any(&mut self, ty: Type) -> Value {
+        let variables: Vec<Variable> =
+            self.scope.variables.iter().filter(|entry| entry.0 == ty).map(|entry| entry.1).collect();
+        if !variables.is_empty() && self.random.percent(self.style.carrying) {
+            return self.b.get(self.random.pick(&variables));
+        }
+        let visible = self.scope.counters.iter().chain(&self.scope.values).copied();
+        let visible: Vec<Value> = visible.filter(|&value| self.b.data(value).ty() == ty).collect();
+        if !visible.is_empty() && self.random.percent(if ty == Type::Vector { 97 } else { 55 }) {
+            let reach = self.random.pick(&[1, 2, 2, visible.len()]);
+            return self.random.pick(&visible[visible.len().saturating_sub(reach)..]);
+        }
+        match ty {
+            _ if self.random.percent(5) => self.b.unset(ty),
+            Type::Scalar => {
+                let scalar = awkward_scalar(self.random);
+                self.setting(scalar)
+            }
+            Type::Mask => self.mask(self.style.width),
+            Type::Vector => {
+                let op = Op::Load(LoadMode::Norm);
+                let address = self.operand(op, Role::Address);
+                self.next_line();
+                self.b.op(op, &[address])
+            }
+        }
+    }
+
+    pub(super) fn small_setting(&mut self, low: i64, high: i64) -> Value {
+        let value = self.random.between(low, high);
+        self.setting(value)
+    }
+
+    fn mask(&mut self, width: Width) -> Value {
+        let lanes = width.lanes() as i64;
+        let mask = match self.random.below(20) {
+            0..6 if !self.scope.countdowns.is_empty() => {
+                let countdown = self.random.pick(&self.scope.countdowns);
+                self.update_mask(countdown, width)
+            }
+            6..9 => {
+                let count = self.count(width);
+                self.b.op(Op::MaskFirst(width), &[count])
+            }
+            9..12 => return self.any(Type::Mask),
+            12 => self.b.mask(Mask::first(width, self.random.between(0, lanes))),
+            13 => {
+                let period = self.random.pick(&[2, 3, 4]);
+                self.b.mask(Mask::from_lanes(width, |lane| lane % period == 0))
+            }
+            14 => {
+                let mut block = || self.random.bits() >> 32 & self.random.pick(&[0, 1, 2, 1 << 31, u64::MAX, u64::MAX]);
+                self.b.mask(Mask(std::array::from_fn(|_| block() << 32 | block())))
+            }
+            15 => self.b.mask(self.random.pick(&[Mask::NONE, Mask::ALL, Mask::ALL])),
+            _ => return self.b.mask(Mask::first(width, lanes)),
+        };
+        self.scope.values.push(mask);
+        mask
+    }
+
+    /// What `UpdateMask` does, and at times something that only looks like it.
+    pub(super) fn update_mask(&mut self, countdown: Variable, width: Width) -> Value {
+        let (left, lanes) = (self.b.get(countdown), width.lanes() as i64);
+        let taken = if self.random.percent(90) { self.b.scalar(lanes) } else { self.small_setting(-8, 2 * lanes) };
+        let mut next = self.b.int(if self.random.percent(92) { IntOp::SubFloor } else { IntOp::Sub }, left, taken);
+        if self.random.percent(8) {
+            next = self.wrap(Element::U32, next);
+        }
+        self.b.set(countdown, next);
+        self.b.op(Op::MaskFirst(width), &[if self.random.percent(95) { left } else { next }])
+    }
+
+    /// A count of lanes, which in a loop mostly falls or rises with a counter.
+    fn count(&mut self, width: Width) -> Value {
+        let lanes = width.lanes() as i64;
+        if self.scope.counters.is_empty() || self.random.percent(25) {
+            return self.small_setting(-1, lanes + 2);
+        }
+        let counter = self.random.pick(&self.scope.counters);
+        let slope = self.random.pick(&[lanes, lanes, lanes, lanes / 2, 2 * lanes, 1, 7]);
+        let (total, slope) = (self.small_setting(0, (self.scope.rounds + 1) * slope), self.setting(slope));
+        let done = self.b.int(IntOp::Mul, counter, slope);
+        let count = match self.random.below(10) {
+            0 => self.b.int(IntOp::Sub, done, total),
+            1 => self.b.int(IntOp::SubFloor, total, done),
+            _ => self.b.int(IntOp::Sub, total, done),
+        };
+        let element = self.random.pick(&[Element::U32, Element::U32, Element::S32, Element::S64]);
+        let (count, cap) = (self.wrap(element, count), self.b.scalar(lanes));
+        if self.random.percent(20) { self.b.int(IntOp::Min, count, cap) } else { count }
+    }
+}

@@ -1,0 +1,236 @@
+//! Compares every JIT with the interpreter on random kernels.
+//!
+//! A case is one kernel and several inputs: the one that it was made for, and others at the edge of a fault. It
+//! depends only on the seed and its number. All memory and the fault must be equal, and a difference is shrunk.
+
+mod arena;
+mod generate;
+mod inputs;
+mod shrink;
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+
+use vfjit_ir::{Code, Function, Op, Ub};
+
+use self::arena::Arena;
+use self::inputs::Input;
+use crate::random::Random;
+use crate::runtime::{Engine, Kernel, Outcome, disagreement};
+
+/// What the cases of a campaign came to.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// How many kernels were compared.
+    pub cases: u64,
+    /// How many of them faulted on the input that they were made for.
+    pub faulted_cases: u64,
+    /// How many inputs they were run on.
+    pub runs: u64,
+    /// How many runs ended in each kind of fault.
+    pub faults: BTreeMap<Code, u64>,
+    /// How often each op of the table appeared in a kernel.
+    pub ops: BTreeMap<Op, u64>,
+    /// The difference in the first case that has one. The campaign stopped there.
+    pub difference: Option<Difference>,
+}
+
+/// A small kernel on which an engine departs from the interpreter.
+#[derive(Debug)]
+pub struct Difference {
+    /// The case that it was shrunk from.
+    pub case: u64,
+    /// The engine.
+    pub engine: Engine,
+    /// What differs.
+    pub description: String,
+    /// The kernel.
+    pub function: Function,
+    /// Its arguments, as the `NAME=VALUE` words of the command line.
+    pub arguments: Vec<String>,
+    /// Its step limit.
+    pub max_steps: u64,
+}
+
+/// Runs the numbered cases of a seed on `threads` threads, and calls `on_case` after each.
+pub fn campaign(
+    seed: u64,
+    cases: impl Iterator<Item = u64> + Send,
+    engines: &[Engine],
+    threads: usize,
+    on_case: impl Fn() + Sync,
+) -> Summary {
+    let (ops, arenas) = (Op::all(), Arena::all());
+    let summary = Summary { ops: ops.iter().map(|&op| (op, 0)).collect(), ..Summary::default() };
+    let shared = Mutex::new((cases, summary));
+    let lock = || shared.lock().expect("no thread panics while it holds the lock");
+    let next_case = || {
+        let (cases, summary) = &mut *lock();
+        cases.next().filter(|_| summary.difference.is_none())
+    };
+    let work = || {
+        let mut judge = Judge::default();
+        while let Some(number) = next_case() {
+            let random = &mut Random::new([seed, number]);
+            let arena = &arenas[usize::from(random.percent(20))];
+            let (function, values) = generate::kernel(random, &ops, arena);
+            let reference = Kernel::new(function, Engine::Interp).expect("a generated kernel is well formed");
+            let inputs = inputs::around(random, &reference, arena, values, &mut judge.expected);
+            let verdict = judge.compare(&reference, arena, &inputs, engines);
+            let verdict =
+                verdict.map_err(|finding| Box::new(judge.minimise(number, reference.function(), arena, finding)));
+            lock().1.record(reference.function(), verdict);
+            on_case();
+        }
+    };
+    std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+    std::mem::take(&mut lock().1)
+}
+
+impl Summary {
+    fn record(&mut self, function: &Function, verdict: Result<Vec<Outcome>, Box<Difference>>) {
+        self.cases += 1;
+        function
+            .body
+            .for_each_inst(&mut |inst| inst.op().into_iter().for_each(|op| *self.ops.entry(op).or_default() += 1));
+        match verdict {
+            Ok(outcomes) => {
+                self.runs += outcomes.len() as u64;
+                self.faulted_cases += u64::from(outcomes[0].is_err());
+                for fault in outcomes.into_iter().filter_map(Result::err) {
+                    *self.faults.entry(fault.kind.code()).or_default() += 1;
+                }
+            }
+            Err(found) if self.difference.as_ref().is_some_and(|first| first.case < found.case) => {}
+            Err(found) => self.difference = Some(*found),
+        }
+    }
+}
+
+/// A difference before it is shrunk.
+struct Finding {
+    engine: Engine,
+    input: Input,
+    description: String,
+}
+
+/// One thread's memory, which all of its cases reuse.
+#[derive(Default)]
+struct Judge {
+    expected: Ub,
+    actual: Ub,
+}
+
+impl Judge {
+    /// The interpreter's outcome on each input, if every engine agrees with it.
+    fn compare(
+        &mut self,
+        reference: &Kernel,
+        arena: &Arena,
+        inputs: &[Input],
+        engines: &[Engine],
+    ) -> Result<Vec<Outcome>, Finding> {
+        let compile = |&engine: &Engine| {
+            compile(reference.function(), engine).map_err(|description| Finding {
+                engine,
+                input: inputs[0].clone(),
+                description,
+            })
+        };
+        let kernels = engines.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
+        let run = |kernel: &Kernel, input: &Input, ub: &mut Ub| {
+            ub.clone_from(&arena.binding.ub);
+            kernel.execute(ub, &input.values, input.max_steps)
+        };
+        let mut outcomes = Vec::new();
+        for input in inputs {
+            let expected = run(reference, input, &mut self.expected);
+            for kernel in &kernels {
+                let (engine, outcome) = (kernel.engine(), run(kernel, input, &mut self.actual));
+                let (actual, expected) =
+                    ((engine, &self.actual, &outcome), (Engine::Interp, &self.expected, &expected));
+                if let Some(description) = disagreement(actual, expected, &arena.binding.buffers) {
+                    return Err(Finding { engine, input: input.clone(), description });
+                }
+            }
+            outcomes.push(expected);
+        }
+        Ok(outcomes)
+    }
+
+    fn minimise(&mut self, case: u64, function: &Function, arena: &Arena, finding: Finding) -> Difference {
+        let Finding { engine, input, mut description } = finding;
+        let (function, input) = shrink::shrink(function.clone(), input, |function, input| {
+            let Ok(reference) = Kernel::new(function.clone(), Engine::Interp) else { return false };
+            let verdict = self.compare(&reference, arena, std::slice::from_ref(input), &[engine]);
+            verdict.map_err(|finding| description = finding.description).is_err()
+        });
+        let arguments = arena.words(&function, &input.values);
+        Difference { case, engine, description, function, arguments, max_steps: input.max_steps }
+    }
+}
+
+/// A JIT that refuses a well-formed kernel, or panics on it, differs from the interpreter too.
+fn compile(function: &Function, engine: Engine) -> Result<Kernel, String> {
+    match catch_unwind(AssertUnwindSafe(|| Kernel::new(function.clone(), engine))) {
+        Ok(compiled) => compiled.map_err(|error| format!("{engine} refuses the kernel: {}", error.message)),
+        Err(_) => Err(format!("{engine} panics as it compiles the kernel")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vfjit_ir::{Inst, parse};
+
+    use super::*;
+    use crate::{Argument, Arguments};
+
+    fn generated(arena: &Arena) -> impl Iterator<Item = (Function, Input)> {
+        let ops = Op::all();
+        (0..150).map(move |number| {
+            let (function, values) = generate::kernel(&mut Random::new([number]), &ops, arena);
+            (function, Input { values, max_steps: 100 })
+        })
+    }
+
+    #[test]
+    fn a_saved_case_replays_on_the_same_memory_with_the_same_outcome() {
+        for arena in &Arena::all() {
+            for (function, input) in generated(arena).take(25) {
+                let text = function.to_string();
+                let saved = Kernel::new(parse("case.vir", &text).unwrap(), Engine::Interp).unwrap();
+                assert_eq!(saved.function().to_string(), text);
+                let arguments =
+                    arena.words(&function, &input.values).iter().fold(Arguments::new(), |arguments, word| {
+                        let (name, text) = word.split_once('=').unwrap();
+                        arguments.with(name, Argument::parse(saved.param(name).unwrap(), text).unwrap())
+                    });
+                let mut call = saved.bind(&arguments).unwrap();
+                call.set_max_steps(input.max_steps);
+                let mut ub = arena.binding.ub.clone();
+                let outcome = vfjit_ir::interpret(&function, &mut ub, &input.values, input.max_steps);
+                assert_eq!(call.run().map_err(|error| error.code), outcome.map_err(|fault| fault.kind.code()));
+                assert!(call.ub().bytes() == ub.bytes());
+            }
+        }
+    }
+
+    #[test]
+    fn a_kernel_shrinks_to_the_op_that_matters() {
+        let insts = |function: &Function| {
+            let mut ops = Vec::new();
+            function.body.for_each_inst(&mut |inst: &Inst| ops.push(inst.op()));
+            ops
+        };
+        let guilty =
+            |function: &Function| vfjit_ir::verify(function).is_ok() && insts(function).contains(&Some(Op::LoadBlocks));
+        let [arena, _] = Arena::all();
+        let cases: Vec<_> = generated(&arena).filter(|(function, _)| guilty(function)).take(10).collect();
+        assert_eq!(cases.len(), 10);
+        for (function, input) in cases {
+            let (small, _) = shrink::shrink(function, input, |function, _| guilty(function));
+            assert_eq!(insts(&small), [Some(Op::LoadBlocks)], "{small}");
+        }
+    }
+}

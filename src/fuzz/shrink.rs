@@ -1,0 +1,125 @@
+//! Makes a kernel smaller for as long as it still shows a difference.
+
+use vfjit_ir::{Construct, End, Function, Inst, Kind, Region, Type, Value, ValueData};
+
+use super::arena::Arena;
+use super::inputs::Input;
+
+/// Ways to do without an instruction. An edit may break the function, which then shows no difference.
+#[derive(Clone, Copy)]
+enum Edit {
+    /// Its results become constants.
+    Remove,
+    /// This operand stands for its result.
+    Forward(usize),
+    /// This region of it runs once in its place.
+    Inline(usize),
+}
+
+const EDITS: [Edit; 5] = [Edit::Remove, Edit::Inline(0), Edit::Inline(1), Edit::Forward(0), Edit::Forward(1)];
+
+pub(super) fn shrink(
+    mut function: Function,
+    mut input: Input,
+    mut differs: impl FnMut(&Function, &Input) -> bool,
+) -> (Function, Input) {
+    loop {
+        let before = size(&function);
+        // From the back, so that an edit renumbers only what has been tried, and uses go before definitions.
+        for index in (0..before.0).rev() {
+            let smaller = EDITS
+                .iter()
+                .filter_map(|&edit| edited(&function, index, edit))
+                .find(|smaller| differs(smaller, &input));
+            function = smaller.unwrap_or(function);
+        }
+        let mut pruned = function.clone();
+        pruned.remove_dead_code();
+        if differs(&pruned, &input) {
+            function = pruned;
+        }
+        for index in Arena::own_params(&function).rev() {
+            let (mut fixed, mut fewer) = (function.clone(), input.clone());
+            let param = fixed.params.remove(index);
+            fixed.values[param.value] = ValueData::Scalar(fewer.values.remove(index));
+            if differs(&fixed, &fewer) {
+                (function, input) = (fixed, fewer);
+            }
+        }
+        if size(&function) == before {
+            return (function, input);
+        }
+    }
+}
+
+/// How many instructions and parameters it has.
+fn size(function: &Function) -> (usize, usize) {
+    let mut insts = 0;
+    function.body.for_each_inst(&mut |_| insts += 1);
+    (insts, function.params.len())
+}
+
+/// The function after an edit of its instruction number `index`, if the edit applies.
+fn edited(function: &Function, mut index: usize, edit: Edit) -> Option<Function> {
+    let mut function = function.clone();
+    let (region, place) = find(&mut function.body, &mut index)?;
+    let inst = region.insts.remove(place);
+    let mut replacements = Vec::new();
+    match edit {
+        Edit::Remove => {}
+        Edit::Forward(operand) => replacements.push((*inst.results.first()?, *inst.operands.get(operand)?)),
+        Edit::Inline(which) => {
+            let inner = inst.regions().nth(which)?;
+            region.insts.splice(place..place, inner.insts.iter().cloned());
+            match (inst.construct()?, &inner.end) {
+                (Construct::Loop { carried, .. }, _) => {
+                    replacements.extend(carried.iter().copied().zip(inst.operands.clone()))
+                }
+                (_, End::Yield(values)) => replacements.extend(inst.results.iter().copied().zip(values.clone())),
+                (_, End::Exit(..)) => {}
+            }
+        }
+    }
+    for &result in &inst.results {
+        let ty = function.ty(result);
+        function.values[result] = if ty == Type::Scalar { ValueData::Scalar(0) } else { ValueData::Unset(ty) };
+    }
+    replace_uses(&mut function.body, &replacements);
+    Some(function)
+}
+
+/// The region and place of the instruction that comes after `skipped` others.
+fn find<'a>(region: &'a mut Region, skipped: &mut usize) -> Option<(&'a mut Region, usize)> {
+    for place in 0..region.insts.len() {
+        let mut inside = 0;
+        region.insts[place].regions().for_each(|inner| inner.for_each_inst(&mut |_| inside += 1));
+        if *skipped == 0 {
+            return Some((region, place));
+        }
+        *skipped -= 1;
+        if *skipped < inside {
+            return regions_mut(&mut region.insts[place]).into_iter().find_map(|inner| find(inner, skipped));
+        }
+        *skipped -= inside;
+    }
+    None
+}
+
+fn replace_uses(region: &mut Region, replacements: &[(Value, Value)]) {
+    let replace =
+        |value: &mut Value| *value = replacements.iter().find(|(old, _)| old == value).map_or(*value, |&(_, new)| new);
+    for inst in &mut region.insts {
+        inst.operands.iter_mut().for_each(replace);
+        regions_mut(inst).into_iter().for_each(|inner| replace_uses(inner, replacements));
+    }
+    let (End::Yield(values) | End::Exit(_, values)) = &mut region.end;
+    values.iter_mut().for_each(replace);
+}
+
+fn regions_mut(inst: &mut Inst) -> Vec<&mut Region> {
+    let Kind::Construct(construct) = &mut inst.kind else { return Vec::new() };
+    match &mut **construct {
+        Construct::If { then, otherwise } => vec![then, otherwise],
+        Construct::Block { body, .. } | Construct::Loop { body, .. } => vec![body],
+    }
+}

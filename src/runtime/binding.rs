@@ -1,0 +1,181 @@
+//! Matches arguments to parameters, and lays their buffers out in UB.
+
+use std::ops::Range;
+
+use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, UB_BYTES, Ub};
+
+use super::{Argument, Arguments, Array, Dtype, argument_error, suggesting};
+
+/// Buffers start on a cache line, without which a copy runs at half its speed.
+const BUFFER_ALIGN: usize = 64;
+/// The gap after each buffer when there is room. A store that lands in it is an overrun.
+const GAP_BYTES: usize = 4096;
+
+/// Where a pointer argument's data lies in UB.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    /// The parameter's name.
+    pub name: String,
+    /// Its addresses, at the size that it was given.
+    pub bytes: Range<usize>,
+    pub(super) dtype: Dtype,
+    pub(super) shape: Vec<usize>,
+    /// Whether it is the rest of another buffer.
+    pub(super) is_alias: bool,
+}
+
+/// What a function runs on.
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    pub ub: Ub,
+    /// One for each parameter.
+    pub values: Vec<i64>,
+    pub buffers: Vec<Buffer>,
+}
+
+impl Binding {
+    pub fn new(function: &Function, arguments: &Arguments) -> Result<Binding, Error> {
+        let given = match_to_params(function, arguments)?;
+        let mut values: Vec<i64> = function.params.iter().map(|param| param.default.unwrap_or(0)).collect();
+        let (mut arrays, mut aliases) = (Vec::new(), Vec::new());
+        for (index, (param, argument)) in function.params.iter().zip(&given).enumerate() {
+            match (&param.kind, argument) {
+                (_, None) => {}
+                (ParamKind::Pointer { .. }, Some(Argument::Alias { .. })) => aliases.push(index),
+                (&ParamKind::Pointer { element, .. }, Some(argument)) => {
+                    arrays.push((index, contents(&param.name, element, argument)?));
+                }
+                (ParamKind::Scalar { .. }, Some(argument)) => values[index] = argument.to_scalar(param)?,
+            }
+        }
+
+        let (mut ub, mut buffers) = (Ub::new(), Vec::new());
+        let (gap, mut start) = (gap(arrays.iter().map(|(_, array)| array))?, 0);
+        for (index, array) in arrays {
+            let (name, bytes) = (function.params[index].name.clone(), start..start + array.bytes().len());
+            ub.bytes_mut()[bytes.clone()].copy_from_slice(array.bytes());
+            ub.declare_buffer(bytes.clone());
+            values[index] = start as i64;
+            start = bytes.end.next_multiple_of(BUFFER_ALIGN) + gap;
+            buffers.push(Buffer { name, bytes, dtype: array.dtype(), shape: array.shape().to_vec(), is_alias: false });
+        }
+
+        for index in aliases {
+            let param = &function.params[index];
+            let (owner, offset) = resolve_alias(function, &given, index)?;
+            let owner = buffers.iter().find(|buffer| buffer.name == owner.name).expect("an alias leads to a buffer");
+            let too_far = |_| argument_error(format!("the offset of `{}` does not fit a pointer", param.name));
+            values[index] = i32::try_from(owner.bytes.start as i128 + offset).map_err(too_far)?.into();
+            buffers.extend(owner.rest_from(offset, param));
+        }
+        Ok(Binding { ub, values, buffers })
+    }
+}
+
+impl Buffer {
+    /// What a pointer into this buffer sees, unless it points outside.
+    fn rest_from(&self, offset: i128, pointer: &Param) -> Option<Buffer> {
+        let dtype = match pointer.kind {
+            ParamKind::Pointer { element: Some(element), .. } => Dtype::Of(element),
+            _ => self.dtype,
+        };
+        let offset = usize::try_from(offset).ok()?;
+        let count = self.bytes.len().checked_sub(offset)? / dtype.width().bytes();
+        let shape = if offset == 0 && dtype.width() == self.dtype.width() { self.shape.clone() } else { vec![count] };
+        let start = self.bytes.start + offset;
+        let bytes = start..start + count * dtype.width().bytes();
+        Some(Buffer { name: pointer.name.clone(), bytes, dtype, shape, is_alias: true })
+    }
+}
+
+pub(super) fn param_index(function: &Function, name: &str) -> Result<usize, Error> {
+    function.params.iter().position(|param| param.name == name).ok_or_else(|| {
+        let names = || function.params.iter().map(|param| param.name.as_str());
+        let error = argument_error(format!("`{}` has no parameter `{name}`", function.name));
+        let all =
+            if function.params.is_empty() { "nothing".to_owned() } else { names().collect::<Vec<_>>().join(", ") };
+        suggesting(error, name, names()).note(format!("it takes {all}"))
+    })
+}
+
+/// The argument of each parameter. Only one that is never read, or has a default, may lack it.
+fn match_to_params<'a>(function: &Function, arguments: &'a Arguments) -> Result<Vec<Option<&'a Argument>>, Error> {
+    let mut given = vec![None; function.params.len()];
+    for (name, argument) in &arguments.0 {
+        if given[param_index(function, name)?].replace(argument).is_some() {
+            return Err(argument_error(format!("`{name}` is given twice")));
+        }
+    }
+    let read = function.params_read();
+    let needed = || function.params.iter().enumerate().filter(|&(index, param)| read[index] && param.default.is_none());
+    let missing: Vec<_> =
+        needed().filter(|&(index, _)| given[index].is_none()).map(|(_, param)| format!("`{}`", param.name)).collect();
+    if missing.is_empty() {
+        return Ok(given);
+    }
+    let line: Vec<_> = needed().map(|(_, param)| format!("{}=<{}>", param.name, placeholder(param))).collect();
+    Err(argument_error(format!("`{}` needs a value for {}", function.name, missing.join(", ")))
+        .note(format!("it reads {}", line.join(" "))))
+}
+
+fn placeholder(param: &Param) -> String {
+    match &param.kind {
+        ParamKind::Scalar { element, enumerators } if enumerators.is_empty() => element.c_name().to_owned(),
+        ParamKind::Scalar { enumerators, .. } => {
+            enumerators.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join("|")
+        }
+        ParamKind::Pointer { element: Some(element), .. } => format!("{} buffer", element.c_name()),
+        ParamKind::Pointer { element: None, .. } => "buffer".to_owned(),
+    }
+}
+
+/// The array that a pointer to `pointee` is bound to.
+fn contents(name: &str, pointee: Option<Element>, argument: &Argument) -> Result<Array, Error> {
+    let array = match *argument {
+        Argument::Array(ref array) => array.clone(),
+        Argument::Generated { pattern, count, element } => {
+            let element = element.or(pointee).unwrap_or(Element::U8);
+            if count > UB_BYTES / element.bytes() {
+                return Err(too_large(&format!("`{name}` needs"), count as u128 * element.bytes() as u128));
+            }
+            pattern.generate(element, count, name)
+        }
+        _ => return Err(argument_error(format!("`{name}` is a pointer, and needs a buffer"))),
+    };
+    match pointee {
+        Some(element) => array.into_type(Dtype::Of(element), &format!("the array for `{name}`")),
+        None => Ok(array),
+    }
+}
+
+/// The gap that each array can have after it.
+fn gap<'a>(arrays: impl ExactSizeIterator<Item = &'a Array>) -> Result<usize, Error> {
+    let count = arrays.len().max(1);
+    let total: usize = arrays.map(|array| array.bytes().len().next_multiple_of(BUFFER_ALIGN)).sum();
+    let room = UB_BYTES.checked_sub(total).ok_or_else(|| too_large("the buffers need", total as u128))?;
+    Ok((room / count / BUFFER_ALIGN * BUFFER_ALIGN).min(GAP_BYTES))
+}
+
+fn too_large(subject: &str, bytes: u128) -> Error {
+    Error::new(Code::Limit, format!("{subject} {bytes} bytes, and UB has {UB_BYTES}"))
+}
+
+/// The parameter whose buffer an alias leads to, and the offset into it.
+fn resolve_alias<'a>(
+    function: &'a Function,
+    given: &[Option<&Argument>],
+    alias: usize,
+) -> Result<(&'a Param, i128), Error> {
+    let refuse = |why: String| argument_error(format!("`{}` points into {why}", function.params[alias].name));
+    let (mut index, mut total) = (alias, 0);
+    for _ in 0..=given.len() {
+        match given[index] {
+            Some(Argument::Alias { name, offset }) => {
+                (index, total) = (param_index(function, name)?, total + i128::from(*offset))
+            }
+            Some(Argument::Array(_) | Argument::Generated { .. }) => return Ok((&function.params[index], total)),
+            _ => return Err(refuse(format!("`{}`, which is not a buffer", function.params[index].name))),
+        }
+    }
+    Err(refuse("a circle of pointers with no buffer".to_owned()))
+}

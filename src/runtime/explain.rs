@@ -1,0 +1,98 @@
+//! Puts a fault in the words of the kernel's author: the vendor's names, buffers and loop counters.
+
+use std::fmt;
+
+use vfjit_ir::{Error, Fault, FaultKind, Function, Op, UB_BYTES, Violation};
+
+use super::Buffer;
+
+pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_steps: u64) -> Error {
+    let error = |message| Error::new(fault.kind.code(), message);
+    let mut error = match fault.kind {
+        FaultKind::Access { op, address, violation } => {
+            let (message, byte, rule) = access(op, address, violation);
+            nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
+        }
+        FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
+        FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
+            .note("if this loop does end, raise the limit with `--max-steps`"),
+    };
+    if !fault.counters.is_empty() {
+        let counters: Vec<_> = fault.counters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        error = error.note(format!("in the round where {}", counters.join(", ")));
+    }
+    error.place = fault.position.map(|position| Box::new(function.place(position)));
+    error
+}
+
+/// The message, the byte that it is about, and the rule.
+fn access(op: Op, address: i64, violation: Violation) -> (String, i64, String) {
+    let access = op.access().expect("only an op that touches memory breaks its rules");
+    let (name, start) = (vendor_name(op), Address(address));
+    let touches =
+        |byte| format!("{name} at {start} {} byte {}", if access.writes { "writes" } else { "reads" }, Address(byte));
+    match violation {
+        Violation::Misaligned(byte) => (
+            format!("{name} at {} is not aligned to {} bytes", Address(byte), access.align),
+            byte,
+            format!(
+                "the address is {} past a multiple of {}",
+                Bytes(byte.rem_euclid(access.align as i64).into()),
+                access.align
+            ),
+        ),
+        Violation::OutOfBounds(byte) => (
+            format!("{}, which is outside UB", touches(byte)),
+            byte,
+            format!("UB is the {} KiB from 0x0 to {:#x}", UB_BYTES >> 10, UB_BYTES - 1),
+        ),
+        Violation::Overrun(byte) => (
+            format!("{}, which is outside every buffer", touches(byte)),
+            byte,
+            "a store may write only inside a buffer, whose size is rounded up to 32 bytes".to_owned(),
+        ),
+    }
+}
+
+fn vendor_name(op: Op) -> String {
+    let (call, mode) = match op {
+        Op::Load(mode) => ("LoadAlign", format!("dist_{mode}")),
+        Op::LoadTwo(lane) => ("LoadAlign", format!("dist_dintlv_{lane}")),
+        Op::LoadBlocks => ("LoadAlign", "data_block_copy".to_owned()),
+        Op::Store(mode) => ("StoreAlign", format!("dist_{mode}")),
+        Op::StoreTwo(lane) => ("StoreAlign", format!("dist_intlv_{lane}")),
+        Op::StoreBlocks(_) => ("StoreAlign", "data_block_copy".to_owned()),
+        _ => return format!("`{op}`"),
+    };
+    format!("{call} ({})", mode.to_uppercase())
+}
+
+/// Where a byte lies, from the start of the nearest buffer.
+pub(super) fn nearest_buffer(byte: i64, buffers: &[Buffer]) -> Option<String> {
+    let offset = |buffer: &Buffer| i128::from(byte) - buffer.bytes.start as i128;
+    let distance = |buffer: &&Buffer| (-offset(buffer)).max(offset(buffer) + 1 - buffer.bytes.len() as i128);
+    let buffer = buffers.iter().filter(|buffer| !buffer.is_alias).min_by_key(distance)?;
+    let (side, size) = (if offset(buffer) < 0 { "before" } else { "from" }, Bytes(buffer.bytes.len() as i128));
+    Some(format!(
+        "{} is {} {side} the start of `{}`, which has {size}",
+        Address(byte),
+        Bytes(offset(buffer).abs()),
+        buffer.name
+    ))
+}
+
+struct Address(i64);
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{:#x}", if self.0 < 0 { "-" } else { "" }, self.0.unsigned_abs())
+    }
+}
+
+struct Bytes(i128);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} byte{}", self.0, if self.0 == 1 { "" } else { "s" })
+    }
+}

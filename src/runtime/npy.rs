@@ -1,0 +1,80 @@
+//! NumPy's file format. `npyz` reads and writes the header.
+
+use std::path::Path;
+
+use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+use vfjit_ir::{Attribute, Element, Width};
+
+use super::{Array, Dtype};
+
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+/// NumPy itself refuses a header of more than 10,000 bytes.
+pub(super) const MAX_HEADER_BYTES: usize = 16 << 10;
+
+pub(super) fn is_named_by(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}
+
+/// NumPy's letter for a type that it has.
+fn kind(element: Element) -> Option<&'static str> {
+    match element {
+        Element::Bool => Some("b"),
+        Element::F16 | Element::F32 | Element::F64 => Some("f"),
+        Element::C64 => Some("c"),
+        _ => element.is_integer().then_some(if element.is_signed() { "i" } else { "u" }),
+    }
+}
+
+pub(super) fn has_type(element: Element) -> bool {
+    kind(element).is_some()
+}
+
+/// The array in a file, or why there is none.
+pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
+    const NOT_NUMBERS: &str = "its elements are not plain numbers";
+    // A plain header has a dictionary and a tuple. Nested brackets would cost the header's parser exponential time.
+    let header_text = file.iter().skip(MAGIC.len() + 4).take_while(|&&byte| byte != b'\n');
+    if header_text.filter(|byte| b"([{".contains(byte)).count() > 2 {
+        return Err(NOT_NUMBERS.to_owned());
+    }
+    let mut data = file;
+    let header =
+        NpyHeader::from_reader(&mut data).map_err(|cause| format!("its header is cut or damaged ({cause})"))?;
+    let DType::Plain(written) = header.dtype() else { return Err(NOT_NUMBERS.to_owned()) };
+    let letter = written.type_char().to_str();
+    let width = written.num_bytes().and_then(Width::of_bytes);
+    let element = Element::ALL.iter().find(|element| kind(**element) == Some(letter) && Some(element.width()) == width);
+    let dtype = element.map(|&element| Dtype::Of(element)).or(width.filter(|_| letter == "V").map(Dtype::Void));
+    let dtype = dtype.ok_or_else(|| format!("no kernel takes its type, `{written}`"))?;
+
+    let shape = header.shape().iter().map(|&extent| usize::try_from(extent).unwrap_or(usize::MAX)).collect();
+    let stored = Array::new(dtype, shape, data.to_vec()).map_err(|error| error.message)?;
+    let size = dtype.width().bytes();
+    let mut bytes = if header.order() == Order::Fortran { to_c_order(&stored) } else { data.to_vec() };
+    if written.endianness() == Endianness::Big {
+        bytes.chunks_exact_mut(if letter == "c" { size / 2 } else { size }).for_each(<[u8]>::reverse);
+    }
+    Array::new(dtype, stored.shape().to_vec(), bytes).map_err(|error| error.message)
+}
+
+/// The bytes of an array that was stored with its first index running fastest.
+fn to_c_order(stored: &Array) -> Vec<u8> {
+    let size = stored.dtype().width().bytes();
+    let extents: Vec<usize> = stored.shape().iter().copied().filter(|&extent| extent > 1).collect();
+    let source = |index: usize| {
+        extents.iter().rfold((0, index), |(source, rest), extent| (source * extent + rest % extent, rest / extent)).0
+    };
+    (0..stored.bits().len()).flat_map(|index| &stored.bytes()[source(index) * size..][..size]).copied().collect()
+}
+
+pub(super) fn encode(array: &Array) -> Vec<u8> {
+    let (dtype, size) = (array.dtype(), array.dtype().width().bytes());
+    let letter = if matches!(dtype, Dtype::Void(_)) { "V" } else { kind(dtype.element()).unwrap_or("u") };
+    let order = if size == 1 || letter == "V" { '|' } else { '<' };
+    let written = format!("{order}{letter}{size}").parse().expect("it is a NumPy type");
+    let shape: Vec<u64> = array.shape().iter().map(|&extent| extent as u64).collect();
+    let options = WriteOptions::new_header_only().dtype(DType::new_scalar(written)).shape(&shape);
+    let mut file = options.writer(Vec::new()).write_header_only().expect("a vector takes any bytes");
+    file.extend(array.bytes());
+    file
+}

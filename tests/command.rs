@@ -1,0 +1,184 @@
+//! The command, end to end.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const COPY: &str = "run examples/copy.asc Copy<int16_t>";
+
+/// A folder to run in, which holds a copy of the example kernels.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        fs::create_dir(folder.0.path().join("examples")).unwrap();
+        for name in ["copy", "split", "transpose"].map(|name| format!("examples/{name}.asc")) {
+            folder.write(&name, fs::read(format!("{ROOT}/{name}")).unwrap());
+        }
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_vfjit"));
+        command.args(line.split(' ').map(|word| word.trim_matches('\''))).current_dir(self.0.path());
+        command
+    }
+
+    /// Standard output and standard error.
+    fn vfjit(&self, line: &str, status: i32) -> (String, String) {
+        let output = self.command(line).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "{line}\n{out}{err}");
+        (out, err)
+    }
+
+    fn json(&self, line: &str, status: i32) -> Value {
+        serde_json::from_str(&self.vfjit(&format!("{line} --json"), status).0).unwrap()
+    }
+}
+
+fn npy(descr: &str, order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+}
+
+#[test]
+fn the_manual_shows_what_the_command_prints() {
+    let pages =
+        ["README.md", "docs/cli.md", "docs/ir.md"].map(|page| fs::read_to_string(format!("{ROOT}/{page}")).unwrap());
+    let (folder, manual) = (Folder::new(), pages.concat().replace("$ cargo run -q --release -- ", "$ vfjit "));
+    assert!(manual.matches("\n$ vfjit ").count() >= 3);
+    for example in manual.split("\n$ vfjit ").skip(1) {
+        let (line, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
+        let output = folder.command(line).output().unwrap();
+        assert_eq!(String::from_utf8([output.stdout, output.stderr].concat()).unwrap().trim_end(), shown.trim_end());
+    }
+}
+
+#[test]
+fn the_example_kernels_do_what_they_say() {
+    let folder = Folder::new();
+    folder.vfjit(
+        "run examples/split.asc Split re=zeros:128 im=zeros:128 src=arange:256 rounds=2 --save im=im --cross-check",
+        0,
+    );
+    assert_eq!(
+        folder.read("im"),
+        (0..128).flat_map(|index| (2.0 * index as f32 + 1.0).to_le_bytes()).collect::<Vec<_>>()
+    );
+    folder.vfjit(
+        "run examples/transpose.asc Transpose<int64_t> dst=zeros:192 src=arange:192 rows=2 columns=3 --save dst=t",
+        0,
+    );
+    assert_eq!(folder.read("t").into_iter().step_by(256).collect::<Vec<_>>(), [0, 96, 32, 128, 64, 160]);
+}
+
+#[test]
+fn numpy_files_read_alike_in_any_order_and_endianness() {
+    let folder = Folder::new();
+    let plain = [1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0];
+    folder.write("c.npy", npy("'<i2'", "False", "(2, 3)", &plain));
+    folder.write("f.npy", npy("'>i2'", "True", "(2, 3)", &[0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 0, 6]));
+    folder.vfjit(
+        &format!("{COPY} dst=zeros:6 src=f.npy count=6 --expect dst=c.npy --save dst=raw --save src=out.npy"),
+        0,
+    );
+    assert_eq!(folder.read("raw"), plain);
+    let saved = folder.json(&format!("{COPY} dst=out.npy src=raw count=6"), 0);
+    assert_eq!(
+        saved["buffers"][0],
+        serde_json::json!({"name": "dst", "address": 0, "type": "int16_t", "shape": [2, 3], "changed": 0})
+    );
+}
+
+#[test]
+fn bad_files_are_refused_with_their_cause() {
+    let folder = Folder::new();
+    for (name, bytes, cause) in [
+        ("type.npy", npy("'<f2'", "False", "(1,)", &[0; 2]), "holds half, where int16_t is needed"),
+        ("cut.npy", npy("'<i2'", "False", "(2,)", &[0; 2]), "2 bytes do not make an array int16_t[2]"),
+        ("header.npy", b"\x93NUMPY\x01\x00\x76\x00{".to_vec(), "header is cut"),
+        ("text.npy", npy("'<U3'", "False", "(1,)", &[0; 12]), "no kernel takes its type"),
+        ("nested.npy", npy(&"[".repeat(5000), "False", "(1,)", &[]), "not plain numbers"),
+        ("junk.npy", b"1,2,3".to_vec(), "not a NumPy file"),
+        ("numpy.bin", npy("'<i2'", "False", "(1,)", &[0; 2]), "must end in .npy"),
+        ("odd.bin", vec![0; 3], "not a whole number of int16_t"),
+        ("large.bin", vec![0; 1 << 20], "error[limit]"),
+    ] {
+        folder.write(name, bytes);
+        let (_, error) = folder.vfjit(&format!("{COPY} dst=zeros:8 src={name} count=1"), 2);
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn no_file_changes_after_an_error() {
+    let folder = Folder::new();
+    folder.write("old", "kept");
+    folder.write("golden", [0; 32]);
+    let line = format!("{COPY} dst=zeros:16 src=arange:32 --save dst=old --save src=new");
+    for (more, status, code) in [
+        ("count=17", 1, "overrun"),
+        ("count=16 --expect dst=golden", 1, "mismatch"),
+        ("count=16 --max-steps 0", 1, "step-limit"),
+        ("count=16 --save dst=missing/file", 2, "argument"),
+        ("count=16 --save dst=examples", 2, "argument"),
+        ("count=16 --engine fast", 2, "argument"),
+    ] {
+        assert_eq!(folder.json(&format!("{line} {more}"), status)["error"]["code"], code);
+        assert_eq!((folder.read("old"), folder.0.path().read_dir().unwrap().count()), (b"kept".to_vec(), 3));
+    }
+}
+
+#[test]
+fn saved_ir_is_a_kernel_too() {
+    let folder = Folder::new();
+    let (text, _) = folder.vfjit("ir examples/copy.asc Copy<half>", 0);
+    folder.write("copy.vir", &text);
+    assert_eq!(folder.vfjit("ir copy.vir Copy<half>", 0).0, text);
+    assert!(folder.vfjit("run copy.vir Copy dst=zeros:16 src=@dst count=17", 1).1.contains("examples/copy.asc:15:9"));
+    assert!(folder.vfjit("run copy.vir Other", 2).1.contains("holds `Copy<half>`"));
+}
+
+#[test]
+fn preprocessor_options_reach_the_source() {
+    let folder = Folder::new();
+    folder.write("first.h", "using Lane = LANE;\n");
+    folder.write("main.asc", "#include <copy.asc>\n");
+    let line = "run main.asc Copy<Lane> dst=zeros:4 src=arange:4 count=4 -DLANE=float -I examples --include first.h";
+    assert_eq!(folder.json(line, 0)["buffers"][0]["type"], "float");
+}
+
+#[test]
+fn bench_asm_and_fuzz_report() {
+    let folder = Folder::new();
+    let bench = folder
+        .json("bench examples/copy.asc Copy<half> dst=zeros:16 src=@dst count=9 --iterations 45 --engine cranelift", 0);
+    assert!(bench["engine"] == "cranelift" && bench["iterations"] == 45);
+    assert!(bench["compile_ms"].is_f64() && bench["ns_per_call"].is_f64());
+    assert!(folder.vfjit("asm examples/copy.asc Copy<half> --target aarch64-unknown-linux-gnu", 0).0.contains("ret"));
+    let runs = |shard| folder.json(&format!("fuzz --seed 7 --cases 9 --shard {shard}"), 0)["runs"].as_u64().unwrap();
+    assert_eq!(runs("0/2") + runs("1/2"), runs("0/1"));
+}
+
+#[test]
+fn a_closed_output_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let folder = Folder::new();
+    let output =
+        folder.command("ir examples/copy.asc Copy<half>").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
