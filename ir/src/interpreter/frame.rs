@@ -23,6 +23,11 @@ pub(super) fn scalar(frame: &[u8], offset: usize) -> i64 {
     i64::from_le_bytes(*chunk(frame, offset))
 }
 
+#[inline(always)]
+pub(super) fn set_scalar(frame: &mut [u8], offset: usize, scalar: i64) {
+    frame[offset..offset + size_of::<i64>()].copy_from_slice(&scalar.to_le_bytes());
+}
+
 /// The values of an op's operands, by their index in its row.
 #[derive(Clone, Copy)]
 pub struct Operands<'a> {

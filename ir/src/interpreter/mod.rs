@@ -12,6 +12,7 @@ mod stores;
 
 pub use self::evaluate::evaluate;
 pub use self::frame::{Operands, Results};
+use self::frame::{scalar, set_scalar};
 use self::program::{Program, Step};
 use crate::{Error, Fault, FaultKind, Function, Op, Ub, Violation, verify};
 
@@ -47,15 +48,19 @@ impl Interpreter {
             let here = next;
             next += 1;
             match *step {
+                Step::Int { op, a, b, result } => {
+                    set_scalar(frame, result, op.apply(scalar(frame, a), scalar(frame, b)))
+                }
+                Step::Wrap { to, from, result } => set_scalar(frame, result, to.wrap(scalar(frame, from))),
                 Step::Op { op, ref operands, results } => {
                     let (earlier, results) = frame.split_at_mut(results);
                     execute(op, Operands::new(earlier, operands), Results::new(results), ub)
                         .map_err(|kind| program.fault(kind, here, frame))?;
                 }
-                Step::CopyScalar { from, to } => frame.copy_within(from..from + size_of::<i64>(), to),
+                Step::CopyScalar { from, to } => set_scalar(frame, to, scalar(frame, from)),
                 Step::Copy { from, to, bytes } => frame.copy_within(from..from + bytes, to),
                 Step::Jump { to } => next = to,
-                Step::JumpIf { condition, to } if frame::scalar(frame, condition) != 0 => next = to,
+                Step::JumpIf { condition, to } if scalar(frame, condition) != 0 => next = to,
                 Step::JumpIf { .. } => {}
                 Step::FinishRound if steps_left == 0 => return Err(program.fault(FaultKind::StepLimit, here, frame)),
                 Step::FinishRound => steps_left -= 1,

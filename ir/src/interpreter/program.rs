@@ -4,15 +4,28 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Results, frame};
 use crate::{
-    Construct, Element, End, Fault, FaultKind, Function, Inst, Kind, Label, Op, Position, Region, Type, UNSET_BYTE,
-    Value, ValueData,
+    Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Op, Position, Region, Type,
+    UNSET_BYTE, Value, ValueData,
 };
 
 /// The most operands that an op takes.
 const MAX_OPERANDS: usize = 6;
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(super) enum Step {
+    /// Most steps are arithmetic on addresses and counters, so these two ops are told apart in advance.
+    Int {
+        op: IntOp,
+        a: usize,
+        b: usize,
+        result: usize,
+    },
+    Wrap {
+        to: Element,
+        from: usize,
+        result: usize,
+    },
     /// An op's results lie above its operands, so the frame splits into what it reads and what it writes.
     Op {
         op: Op,
@@ -86,7 +99,7 @@ impl Program {
         assert_eq!(arguments.len(), self.params.len(), "there is one argument for each parameter");
         let mut frame = self.frame.clone();
         for (&(element, offset), &argument) in self.params.iter().zip(arguments) {
-            Results::new(&mut frame[offset..]).push_scalar(element.wrap(argument));
+            frame::set_scalar(&mut frame, offset, element.wrap(argument));
         }
         frame
     }
@@ -138,6 +151,13 @@ impl<'a> Layout<'a> {
         self.site.position = inst.position;
         let results = self.define(&inst.results);
         match &inst.kind {
+            &Kind::Op(Op::Int(op), _) => {
+                let [a, b] = [0, 1].map(|index| self.offsets[inst.operands[index]]);
+                self.push(Step::Int { op, a, b, result: results });
+            }
+            &Kind::Op(Op::Wrap(to), _) => {
+                self.push(Step::Wrap { to, from: self.offsets[inst.operands[0]], result: results });
+            }
             Kind::Op(op, _) => {
                 let mut operands = [0; MAX_OPERANDS];
                 for (index, &operand) in inst.operands.iter().enumerate() {

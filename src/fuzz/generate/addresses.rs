@@ -32,7 +32,7 @@ impl Generator<'_> {
     /// A base, plus a stride for each of most enclosing loops.
     pub(super) fn affine_address(&mut self, writes: bool, span: i64, align: i64) -> Value {
         let size = self.element_size(align);
-        let (base, size_value) = (self.base(writes, align), self.b.scalar(size));
+        let base = self.base(writes, align);
         let (mut terms, mut is_negative) = (Vec::new(), false);
         for (outwards, counter) in self.scope.counters.clone().into_iter().rev().enumerate() {
             if self.random.percent(85) {
@@ -51,30 +51,48 @@ impl Generator<'_> {
             element = Element::S32;
         }
         let zero = self.b.scalar(0);
-        let offset = match self.random.below(3) {
+        let offset = match self.random.below(16) {
             // `pointer + i * a + j * b`
-            0 => terms.into_iter().fold(zero, |sum, term| {
+            0..5 => terms.into_iter().fold(zero, |sum, term| {
                 let elements = self.wrap(element, term);
-                let bytes = self.b.int(IntOp::Mul, elements, size_value);
+                let bytes = self.scaled(elements, size);
                 self.b.int(IntOp::Add, sum, bytes)
             }),
             // `pointer + (i * a + j * b)`
-            1 => {
+            5..10 => {
                 let elements = terms.into_iter().fold(zero, |sum, term| {
                     let term = self.wrap(element, term);
                     let sum = self.b.int(IntOp::Add, sum, term);
                     self.wrap(element, sum)
                 });
-                self.b.int(IntOp::Mul, elements, size_value)
+                self.scaled(elements, size)
+            }
+            // An offset that starts near an end of its type, and so may wrap in some later round.
+            10 => {
+                let element = self.random.pick(&[Element::U8, Element::S8, Element::U16, Element::S16, element]);
+                let (range, reach) = (element.integer_range(), self.random.between(1, 8) * (span / size).max(BLOCK));
+                let start =
+                    if is_negative { *range.start() + i128::from(reach) } else { *range.end() + 1 - i128::from(reach) };
+                let start = self.setting(element.wrap(start as i64));
+                let sum = terms.into_iter().fold(start, |sum, term| self.b.int(IntOp::Add, sum, term));
+                let wrapped = self.wrap(element, sum);
+                let elements = self.b.int(IntOp::Sub, wrapped, start);
+                self.scaled(elements, size)
             }
             // `CreateAddrReg(i, a, j, b)`
             _ => {
                 let elements = terms.into_iter().fold(zero, |sum, term| self.b.int(IntOp::Add, sum, term));
-                let bytes = self.b.int(IntOp::Mul, elements, size_value);
+                let bytes = self.scaled(elements, size);
                 self.wrap(Element::S32, bytes)
             }
         };
         self.b.int(IntOp::Add, base, offset)
+    }
+
+    fn scaled(&mut self, elements: Value, size: i64) -> Value {
+        let (op, amount) = if self.random.percent(85) { (IntOp::Mul, size) } else { (IntOp::Shl, size.ilog2().into()) };
+        let amount = self.b.scalar(amount);
+        self.b.int(op, elements, amount)
     }
 
     fn post_update(&mut self, writes: bool, span: i64, align: i64) -> Value {
@@ -87,9 +105,9 @@ impl Generator<'_> {
         };
         let (size, stride) = (self.element_size(align), self.stride(span, align));
         let (op, stride) = if self.random.percent(10) { (IntOp::Sub, -stride) } else { (IntOp::Add, stride) };
-        let (elements, size) = (self.setting(stride / size), self.b.scalar(size));
+        let elements = self.setting(stride / size);
         let elements = if self.random.percent(50) { self.wrap(Element::S32, elements) } else { elements };
-        let (address, bytes) = (self.b.get(cursor), self.b.int(IntOp::Mul, elements, size));
+        let (address, bytes) = (self.b.get(cursor), self.scaled(elements, size));
         let next = self.b.int(op, address, bytes);
         self.b.set(cursor, next);
         if self.random.percent(90) { address } else { next }
