@@ -43,7 +43,7 @@ pub(super) fn around(
             input
         };
         let moved = |index: usize, distance: i64| with(index, base.values[index].wrapping_add(distance));
-        match random.below(10) {
+        match random.below(11) {
             0..3 if !pointers.is_empty() => {
                 let (pointer, step) = (random.pick(&pointers), random.pick(&[BLOCK, BLOCK, -BLOCK]));
                 inputs.extend(edge(UB_BYTES as i64 / BLOCK, |blocks| moved(pointer, blocks * step), &mut is_sound));
@@ -61,7 +61,17 @@ pub(super) fn around(
                 inputs.push(moved(random.pick(&scalars), random.between(-3, 3) << random.pick(&[0, 0, 5])))
             }
             7 if !scalars.is_empty() => inputs.push(with(random.pick(&scalars), awkward_scalar(random))),
-            8 => inputs.push(Input { max_steps: random.below(12) as u64, ..base }),
+            // A stride with a high bit set may come round to a sound address in the last round.
+            8 if !scalars.is_empty() => {
+                let widest = [(); 3]
+                    .map(|()| random.pick(&scalars))
+                    .into_iter()
+                    .max_by_key(|&index| function.params[index].element().width());
+                let scalar = widest.expect("three were picked");
+                let bit = function.params[scalar].element().width().bits() - 1 - random.below(6) as u32;
+                inputs.push(moved(scalar, 1 << bit));
+            }
+            9 => inputs.push(Input { max_steps: random.below(12) as u64, ..base }),
             _ => {
                 let fewer_steps = |fewer: i64| Input { max_steps: base.max_steps - fewer as u64, ..base.clone() };
                 inputs.extend(edge(base.max_steps as i64, fewer_steps, &mut is_sound));

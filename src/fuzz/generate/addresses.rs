@@ -146,7 +146,11 @@ impl Generator<'_> {
 
     /// A stride, at times with high bits that only a wrap removes.
     fn disguised(&mut self, stride: i64) -> Value {
-        let high = if self.is_wild() { self.random.pick(&[1 << 16, 1 << 31, 1 << 32, -1 << 32, i64::MIN]) } else { 0 };
+        let high = if self.is_wild() {
+            self.random.pick(&[1 << 16, 1 << 31, 1 << 32, -1 << 32, 1 << 62, i64::MIN])
+        } else {
+            0
+        };
         self.setting(stride.wrapping_add(high))
     }
 }
