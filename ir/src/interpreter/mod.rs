@@ -13,8 +13,8 @@ mod stores;
 pub use self::evaluate::evaluate;
 pub use self::frame::{Operands, Results};
 use self::frame::{scalar, set_scalar};
-use self::program::{Program, Step};
-use crate::{Error, Fault, FaultKind, Function, Op, Ub, Violation, verify};
+use self::program::{Binary, Move, Program, Step};
+use crate::{Access, Error, Fault, FaultKind, Function, IntOp, Op, Type, Ub, Violation, verify};
 
 /// Runs a function once, with one argument for each parameter. Each round that a loop finishes takes one step.
 ///
@@ -48,22 +48,28 @@ impl Interpreter {
             let here = next;
             next += 1;
             match *step {
-                Step::Int { op, a, b, result } => {
-                    set_scalar(frame, result, op.apply(scalar(frame, a), scalar(frame, b)))
-                }
+                Step::Add(binary) => apply(IntOp::Add, binary, frame),
+                Step::Mul(binary) => apply(IntOp::Mul, binary, frame),
+                Step::Int(op, binary) => apply(op, binary, frame),
                 Step::Wrap { to, from, result } => set_scalar(frame, result, to.wrap(scalar(frame, from))),
-                Step::Op { op, ref operands, results } => {
+                Step::Op { op, access, ref operands, results } => {
                     let (earlier, results) = frame.split_at_mut(results);
-                    execute(op, Operands::new(earlier, operands), Results::new(results), ub)
+                    execute(op, access, Operands::new(earlier, operands), Results::new(results), ub)
                         .map_err(|kind| program.fault(kind, here, frame))?;
                 }
-                Step::CopyScalar { from, to } => set_scalar(frame, to, scalar(frame, from)),
-                Step::Copy { from, to, bytes } => frame.copy_within(from..from + bytes, to),
-                Step::Jump { to } => next = to,
+                Step::Jump { finishes_round, ref moves, to } => {
+                    let fewer = steps_left.checked_sub(finishes_round.into());
+                    steps_left = fewer.ok_or_else(|| program.fault(FaultKind::StepLimit, here, frame))?;
+                    for &Move { ty, from, to } in moves {
+                        match ty {
+                            Type::Scalar => set_scalar(frame, to, scalar(frame, from)),
+                            _ => frame.copy_within(from..from + ty.bytes(), to),
+                        }
+                    }
+                    next = to;
+                }
                 Step::JumpIf { condition, to } if scalar(frame, condition) != 0 => next = to,
                 Step::JumpIf { .. } => {}
-                Step::FinishRound if steps_left == 0 => return Err(program.fault(FaultKind::StepLimit, here, frame)),
-                Step::FinishRound => steps_left -= 1,
             }
         }
         Ok(())
@@ -71,8 +77,19 @@ impl Interpreter {
 }
 
 #[inline(always)]
-fn execute(op: Op, operands: Operands<'_>, results: Results<'_>, ub: &mut Ub) -> Result<(), FaultKind> {
-    let Some(access) = op.access() else { return evaluate(op, operands, results) };
+fn apply(op: IntOp, Binary { a, b, result }: Binary, frame: &mut [u8]) {
+    set_scalar(frame, result, op.apply(scalar(frame, a), scalar(frame, b)));
+}
+
+#[inline(always)]
+fn execute(
+    op: Op,
+    access: Option<Access>,
+    operands: Operands<'_>,
+    results: Results<'_>,
+    ub: &mut Ub,
+) -> Result<(), FaultKind> {
+    let Some(access) = access else { return evaluate(op, operands, results) };
     let address = operands.scalar(0);
     let outcome = if address & (access.align as i64 - 1) != 0 {
         Err(Violation::Misaligned(address))

@@ -4,52 +4,56 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Results, frame};
 use crate::{
-    Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Op, Position, Region, Type,
-    UNSET_BYTE, Value, ValueData,
+    Access, Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Op, Position, Region, Type,
+    UNSET_BYTE, Value, ValueData, Values,
 };
 
 /// The most operands that an op takes.
 const MAX_OPERANDS: usize = 6;
 
+/// Telling steps apart takes most of the time, so the ops that compute addresses have steps of their own.
 #[derive(Debug)]
 #[repr(u8)]
 pub(super) enum Step {
-    /// Most steps are arithmetic on addresses and counters, so these two ops are told apart in advance.
-    Int {
-        op: IntOp,
-        a: usize,
-        b: usize,
-        result: usize,
-    },
+    Add(Binary),
+    Mul(Binary),
     Wrap {
         to: Element,
         from: usize,
         result: usize,
     },
+    Int(IntOp, Binary),
     /// An op's results lie above its operands, so the frame splits into what it reads and what it writes.
     Op {
         op: Op,
+        access: Option<Access>,
         operands: [u32; MAX_OPERANDS],
         results: usize,
     },
-    CopyScalar {
-        from: usize,
-        to: usize,
-    },
-    Copy {
-        from: usize,
-        to: usize,
-        bytes: usize,
-    },
+    /// Takes a step from the limit if it finishes a round, and then passes values on.
     Jump {
+        finishes_round: bool,
+        moves: Box<[Move]>,
         to: usize,
     },
     JumpIf {
         condition: usize,
         to: usize,
     },
-    /// Takes one step from the limit.
-    FinishRound,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Binary {
+    pub a: usize,
+    pub b: usize,
+    pub result: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Move {
+    pub ty: Type,
+    pub from: usize,
+    pub to: usize,
 }
 
 /// What a fault at a step reports.
@@ -90,7 +94,8 @@ impl Program {
             }
         }
         let params = function.params.iter().map(|param| (param.element(), layout.define(&[param.value]))).collect();
-        layout.region(&function.body, &[]);
+        let end = layout.region(&function.body, &[], false);
+        layout.land_here(end);
         Program { params, ..layout.program }
     }
 
@@ -133,17 +138,16 @@ struct Target<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn region(&mut self, region: &'a Region, yields_to: &[Value]) {
+    /// Gives the jump that the region yields with, which is yet to be landed.
+    fn region(&mut self, region: &'a Region, yields_to: &[Value], is_round: bool) -> Option<usize> {
         region.insts.iter().for_each(|inst| self.inst(inst));
-        match &region.end {
-            End::Yield(values) => self.assign(yields_to, values),
-            End::Exit(label, values) => {
-                let target = self.targets.iter().position(|target| target.label == *label).expect("it is verified");
-                self.assign(self.targets[target].results, values);
-                let jump = self.push(Step::Jump { to: 0 });
-                self.targets[target].exits.push(jump);
-            }
-        }
+        let End::Exit(label, values) = &region.end else {
+            return Some(self.jump(yields_to, region.end.values(), is_round));
+        };
+        let target = self.targets.iter().position(|target| target.label == *label).expect("it is verified");
+        let jump = self.jump(self.targets[target].results, values, false);
+        self.targets[target].exits.push(jump);
+        None
     }
 
     fn inst(&mut self, inst: &'a Inst) {
@@ -153,7 +157,12 @@ impl<'a> Layout<'a> {
         match &inst.kind {
             &Kind::Op(Op::Int(op), _) => {
                 let [a, b] = [0, 1].map(|index| self.offsets[inst.operands[index]]);
-                self.push(Step::Int { op, a, b, result: results });
+                let binary = Binary { a, b, result: results };
+                self.push(match op {
+                    IntOp::Add => Step::Add(binary),
+                    IntOp::Mul => Step::Mul(binary),
+                    _ => Step::Int(op, binary),
+                });
             }
             &Kind::Op(Op::Wrap(to), _) => {
                 self.push(Step::Wrap { to, from: self.offsets[inst.operands[0]], result: results });
@@ -163,7 +172,7 @@ impl<'a> Layout<'a> {
                 for (index, &operand) in inst.operands.iter().enumerate() {
                     operands[index] = self.offsets[operand].try_into().expect("a frame is under 4 GiB");
                 }
-                self.push(Step::Op { op: *op, operands, results });
+                self.push(Step::Op { op: *op, access: op.access(), operands, results });
             }
             Kind::Construct(construct) => self.construct(construct, inst),
         }
@@ -175,26 +184,25 @@ impl<'a> Layout<'a> {
             Construct::If { then, otherwise } => {
                 // The second branch comes first, so that a loop's test is one jump while the loop goes on.
                 let to_then = self.push(Step::JumpIf { condition: self.offsets[inst.operands[0]], to: 0 });
-                self.region(otherwise, &inst.results);
-                let to_end = self.push(Step::Jump { to: 0 });
-                self.land(to_then);
-                self.region(then, &inst.results);
-                self.land(to_end);
+                let from_otherwise = self.region(otherwise, &inst.results, false);
+                self.land_here([to_then]);
+                let is_empty = then.insts.is_empty() && then.end == End::Yield(Values::new());
+                let from_then = if is_empty { None } else { self.region(then, &inst.results, false) };
+                self.land_here(from_otherwise.into_iter().chain(from_then));
             }
-            Construct::Block { label, body } => self.labelled(*label, inst, |this| this.region(body, &inst.results)),
+            Construct::Block { label, body } => self.labelled(*label, inst, |this| {
+                let end = this.region(body, &inst.results, false);
+                this.land_here(end);
+            }),
             Construct::Loop { label, carried, counter, body } => self.labelled(*label, inst, |this| {
                 let offset = this.define(carried);
-                this.assign(carried, &inst.operands);
+                let entry = this.jump(carried, &inst.operands, false);
                 if let Some(name) = counter {
                     let outer = this.site.innermost_counter.replace(this.program.counters.len());
                     this.program.counters.push(Counter { name: name.clone(), offset, outer });
                 }
-                let start = this.program.steps.len();
-                let End::Yield(values) = &body.end else { return this.region(body, carried) };
-                body.insts.iter().for_each(|inst| this.inst(inst));
-                this.push(Step::FinishRound);
-                this.assign(carried, values);
-                this.push(Step::Jump { to: start });
+                let again = this.region(body, carried, true);
+                this.land(again.into_iter().chain([entry]), entry + 1);
             }),
         }
     }
@@ -202,30 +210,26 @@ impl<'a> Layout<'a> {
     fn labelled(&mut self, label: Label, inst: &'a Inst, body: impl FnOnce(&mut Self)) {
         self.targets.push(Target { label, results: &inst.results, exits: Vec::new() });
         body(self);
-        self.targets.pop().expect("it was pushed").exits.into_iter().for_each(|jump| self.land(jump));
+        let exits = self.targets.pop().expect("it was pushed").exits;
+        self.land_here(exits);
     }
 
-    /// Copies all values at once to targets that lie side by side: one that is itself a target is set aside first.
-    fn assign(&mut self, targets: &[Value], values: &[Value]) {
-        let (Some(&first), Some(&last)) = (targets.first(), targets.last()) else { return };
-        let overwritten = self.offsets[first]..=self.offsets[last];
-        let mut copies = Vec::new();
+    /// A jump that passes all values at once to targets that lie side by side. A value that is itself a target is set
+    /// aside first.
+    fn jump(&mut self, targets: &[Value], values: &[Value], finishes_round: bool) -> usize {
+        let ends = targets.first().zip(targets.last());
+        let overwritten = ends.map_or(0..0, |(&first, &last)| self.offsets[first]..self.offsets[last] + 1);
+        let (mut asides, mut moves) = (Vec::new(), Vec::new());
         for (&target, &value) in targets.iter().zip(values).filter(|(target, value)| target != value) {
             let (ty, mut from) = (self.function.ty(value), self.offsets[value]);
             if overwritten.contains(&from) {
-                let aside = self.allocate(ty);
-                self.copy(ty, std::mem::replace(&mut from, aside), aside);
+                let to = self.allocate(ty);
+                asides.push(Move { ty, from, to });
+                from = to;
             }
-            copies.push((ty, from, self.offsets[target]));
+            moves.push(Move { ty, from, to: self.offsets[target] });
         }
-        copies.into_iter().for_each(|(ty, from, to)| self.copy(ty, from, to));
-    }
-
-    fn copy(&mut self, ty: Type, from: usize, to: usize) {
-        self.push(match ty {
-            Type::Scalar => Step::CopyScalar { from, to },
-            _ => Step::Copy { from, to, bytes: ty.bytes() },
-        });
+        self.push(Step::Jump { finishes_round, moves: [asides, moves].concat().into(), to: 0 })
     }
 
     /// Gives the values places side by side, and says where they start.
@@ -249,11 +253,16 @@ impl<'a> Layout<'a> {
         self.program.steps.len() - 1
     }
 
-    /// Makes an earlier jump lead to the next step.
-    fn land(&mut self, jump: usize) {
-        let here = self.program.steps.len();
-        if let Step::Jump { to } | Step::JumpIf { to, .. } = &mut self.program.steps[jump] {
-            *to = here;
+    /// Makes earlier jumps lead to the next step.
+    fn land_here(&mut self, jumps: impl IntoIterator<Item = usize>) {
+        self.land(jumps, self.program.steps.len());
+    }
+
+    fn land(&mut self, jumps: impl IntoIterator<Item = usize>, step: usize) {
+        for jump in jumps {
+            if let Step::Jump { to, .. } | Step::JumpIf { to, .. } = &mut self.program.steps[jump] {
+                *to = step;
+            }
         }
     }
 }
