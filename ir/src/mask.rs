@@ -1,5 +1,7 @@
 //! The contents of a mask register.
 
+use std::num::NonZero;
+
 use crate::{UNSET_BYTE, Width};
 
 /// 256 bits with no type, one for each byte of a vector. Bit `k` is bit `k % 64` of word `k / 64`.
@@ -52,6 +54,18 @@ impl Mask {
     pub const fn is_full(&self, width: Width) -> bool {
         let [a, b, c, d] = self.0;
         a & b & c & d & Mask::lane_bits(width) == Mask::lane_bits(width)
+    }
+
+    /// The lanes that are active for an op of this width, in order.
+    pub fn active_lanes(self, width: Width) -> impl Iterator<Item = usize> + Clone {
+        (0..4).flat_map(move |word| {
+            let mut bits = self.0[word] & Mask::lane_bits(width);
+            std::iter::from_fn(move || {
+                let lowest = NonZero::new(bits)?.trailing_zeros() as usize;
+                bits &= bits - 1;
+                Some((64 * word + lowest) / width.bytes())
+            })
+        })
     }
 
     /// Whether a lane is active for an op of this width.

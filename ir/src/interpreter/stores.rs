@@ -62,8 +62,12 @@ fn masked<const LANE: usize, const KEPT: usize>(
     if mask.is_full(width) {
         return writable(ub, address, width.lanes() * KEPT).map(|memory| resize::<LANE, KEPT>(register, memory));
     }
-    let active = (0..width.lanes()).filter(|&lane| mask.is_active(width, lane));
-    write_all(ub, active.map(|lane| (address.wrapping_add((lane * KEPT) as i64), &register[lane * LANE..][..KEPT])))
+    let pieces = mask.active_lanes(width).map(|lane| (lane * KEPT, &register[lane * LANE..][..KEPT]));
+    match writable(ub, address, width.lanes() * KEPT) {
+        Ok(memory) => pieces.for_each(|(offset, bytes)| memory[offset..][..KEPT].copy_from_slice(bytes)),
+        Err(_) => write_all(ub, pieces.map(|(offset, bytes)| (address.wrapping_add(offset as i64), bytes)))?,
+    }
+    Ok(())
 }
 
 /// `memory[2 * i] = even[i]` and `memory[2 * i + 1] = odd[i]`.
@@ -80,6 +84,6 @@ fn blocks(width: Width, base: i64, stride: i64, register: &Vector, mask: Mask, u
         let blocks = register.as_chunks::<BLOCK_BYTES>().0.iter().enumerate();
         return write_all(ub, blocks.map(|(block, bytes)| (address(block * BLOCK_BYTES), &bytes[..])));
     }
-    let active = register.chunks_exact(width.bytes()).enumerate().filter(|&(lane, _)| mask.is_active(width, lane));
-    write_all(ub, active.map(|(lane, bytes)| (address(lane * width.bytes()), bytes)))
+    let starts = mask.active_lanes(width).map(|lane| lane * width.bytes());
+    write_all(ub, starts.map(|start| (address(start), &register[start..][..width.bytes()])))
 }
