@@ -372,7 +372,8 @@ impl Evaluator<'_> {
             (Shape::Reference { to: pattern, .. }, Shape::Reference { to: actual, .. }) => {
                 self.match_type(pattern, actual, params, deduced)
             }
-            (Shape::Array(pattern, length), Shape::Array(actual, Length::Of(count))) => {
+            (Shape::Array(wanted, length), Shape::Array(element, Length::Of(count))) => {
+                let (pattern, actual) = (wanted.with(pattern.qualifiers), element.with(actual.qualifiers));
                 let count = Entity::Value(Expr::value(Ty::SIZE, Val::Known(count as i64)));
                 let fits = if let Length::Hole(hole) = length { fill(deduced, hole, count) } else { true };
                 fits && self.match_type(pattern, actual, params, deduced)

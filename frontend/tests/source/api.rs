@@ -1,0 +1,56 @@
+//! The vendor's calls.
+
+use vfjit_ir::Code;
+
+use crate::{OUT, check_error, compile, run};
+
+fn kernel(body: &str) -> String {
+    format!(
+        "using namespace AscendC::MicroAPI; using T = uint8_t; constexpr auto POST = PostLiteral::POST_MODE_UPDATE;
+        void K(__ubuf__ T* dst, __ubuf__ T* src, uint32_t n) {{ RegTensor<T> r, s; MaskReg all = CreateMask<T>(); {body} }}"
+    )
+}
+
+/// Checks each byte of the output. A source byte holds its own address, and `n` is 300.
+#[track_caller]
+fn check_bytes(body: &str, expected: impl Fn(usize) -> usize) {
+    let output = run(&compile(&kernel(body), "K").unwrap(), &[("dst", OUT as i64), ("src", 0), ("n", 300)]);
+    assert_eq!(output, (0..OUT).map(|at| expected(at) as u8).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_three_ways_to_address_agree() {
+    for body in [
+        "LoadAlign(r, src + 32 + i * 256); StoreAlign(dst + i * 256, r, m);",
+        "src += i ? 0 : 32; DataCopy<T, POST>(r, src, 256); DataCopy<T, POST>(dst, r, 256, m);",
+        "AddrReg at = CreateAddrReg<half>(i, 100, i, 28); LoadAlign(r, src + 32, at); StoreAlign(dst, r, at, m);",
+    ] {
+        let body =
+            format!("__VEC_SCOPE__ {{ for (uint16_t i = 0; i < 3; ++i) {{ auto m = UpdateMask<T>(n); {body} }} }}");
+        check_bytes(&body, |at| if at < 300 { at + 32 } else { 0 });
+    }
+}
+
+#[test]
+fn double_modes_blocks_and_patterns() {
+    let swap =
+        "LoadAlign<T, LoadDist::DIST_DINTLV_B8>(r, s, src); StoreAlign<T, StoreDist::DIST_INTLV_B8>(dst, s, r, all);";
+    check_bytes(swap, |at| if at < 512 { at ^ 1 } else { 0 });
+    let blocks = "LoadAlign<T, DataCopyMode::DATA_BLOCK_COPY, PostLiteral::POST_MODE_NORMAL>(r, src, 0xFFFF, 7, all);
+        all = CreateMask<T, MaskPattern::M3>(); StoreAlign(dst, r, all);";
+    check_bytes(blocks, |at| if at < 256 && at % 3 == 0 { at ^ 224 } else { 0 });
+}
+
+#[test]
+fn what_the_vendor_forbids_is_invalid() {
+    for (body, words) in [
+        ("LoadAlign<T, LoadDist::DIST_BDINTLV>(r, s, src);", "does not take DIST_BDINTLV"),
+        ("LoadAlign<T, LoadDist::DIST_DINTLV_B8>(r, src);", "two registers"),
+        ("LoadAlign(r, (__ubuf__ half*)src);", "a register of `uint8_t`"),
+        ("LoadAlign<T, PostLiteral::POST_MODE_NORMAL>(r, src, 1);", "POST_MODE_UPDATE"),
+        ("RegTensor<int64_t> w; LoadAlign<int64_t, LoadDist::DIST_BLK>(w, (__ubuf__ int64_t*)src);", "`int64_t`"),
+        ("StoreAlign(dst, r);", "no form"),
+    ] {
+        check_error(&kernel(body), Code::Invalid, 2, words);
+    }
+}
