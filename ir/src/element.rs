@@ -14,6 +14,14 @@ attribute! {
     }
 }
 
+attribute! {
+    /// Half of a register.
+    Half {
+        Low = "low",
+        High = "high",
+    }
+}
+
 impl Width {
     /// The width that has this many bytes.
     pub const fn of_bytes(bytes: usize) -> Option<Width> {
@@ -29,6 +37,21 @@ impl Width {
     /// Bytes in a lane.
     pub const fn bytes(self) -> usize {
         1 << self as usize
+    }
+
+    /// Half as wide. It is not [`Width::B8`].
+    pub const fn halved(self) -> Width {
+        Width::of_bytes(self.bytes() / 2).expect("there is a narrower width")
+    }
+
+    /// Twice as wide. It is not [`Width::B64`].
+    pub const fn doubled(self) -> Width {
+        Width::of_bytes(self.bytes() * 2).expect("there is a wider width")
+    }
+
+    /// The width of the lanes through which elements of this width are gathered and scattered.
+    pub const fn indexed_lane(self) -> Width {
+        if matches!(self, Width::B8) { Width::B16 } else { self }
     }
 
     /// Bits in a lane.

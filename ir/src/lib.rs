@@ -24,7 +24,7 @@ mod verify;
 
 pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
-pub use element::{Element, Width};
+pub use element::{Element, Half, Width};
 pub use error::{Code, Error, Place};
 pub use fault::{Fault, FaultKind, Violation};
 pub use float::Format;
@@ -33,8 +33,8 @@ pub use function::{
     SourceFile, Space, Type, Value, ValueData, Values,
 };
 pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret};
-pub use mask::Mask;
-pub use modes::{Access, LoadMode, StoreMode};
+pub use mask::{Mask, MaskOp};
+pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, Traffic};
 pub use op::{Op, Role};
 pub use scalar::{DivideOp, FloatOp, IntOp};
 pub use text::{MAX_TEXT_BYTES, parse};

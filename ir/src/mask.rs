@@ -4,6 +4,17 @@ use std::num::NonZero;
 
 use crate::{UNSET_BYTE, Width};
 
+attribute! {
+    /// Logic on all 256 bits of two masks.
+    MaskOp {
+        And = "and",
+        /// The bits of the first that the second lacks.
+        AndNot = "and_not",
+        Or = "or",
+        Xor = "xor",
+    }
+}
+
 /// 256 bits with no type, one for each byte of a vector. Bit `k` is bit `k % 64` of word `k / 64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mask(pub [u64; 4]);

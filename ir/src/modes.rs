@@ -1,4 +1,4 @@
-//! The modes of contiguous loads and stores, each a row of data.
+//! The modes of loads, stores and barriers. A mode's span and alignment are a row of data.
 
 use crate::Width;
 
@@ -7,7 +7,7 @@ use crate::Width;
 pub struct Access {
     /// Whether it writes.
     pub writes: bool,
-    /// The bytes that it touches when every lane is active. For an op on blocks, those of one block.
+    /// The bytes that it touches when every lane is active. For an op on blocks or indices, those of one piece.
     pub span: usize,
     /// The address must be a multiple of this.
     pub align: usize,
@@ -47,6 +47,10 @@ modes! {
     Blk        = "blk"        32   32,
     E2bB16     = "e2b_b16"    16   16,
     E2bB32     = "e2b_b32"    32   32,
+    UnalignedB8  = "unaligned_b8"  256 1,
+    UnalignedB16 = "unaligned_b16" 256 2,
+    UnalignedB32 = "unaligned_b32" 256 4,
+    UnalignedB64 = "unaligned_b64" 256 8,
 }
 
 modes! {
@@ -64,6 +68,64 @@ modes! {
     PackB32         = "pack_b32"          128  32,
     PackB64         = "pack_b64"          128  32,
     Pack4B32        = "pack4_b32"         64   32,
+    UnalignedB8     = "unaligned_b8"      256  1,
+    UnalignedB16    = "unaligned_b16"     256  2,
+    UnalignedB32    = "unaligned_b32"     256  4,
+    UnalignedB64    = "unaligned_b64"     256  8,
+    UnalignedB128   = "unaligned_b128"    256  16,
+}
+
+modes! {
+    /// How a load fills a mask: all bits, each bit twice, or the even bits.
+    MaskLoadMode, writes: false;
+    //            span align
+    Norm = "norm" 32   32,
+    Us   = "us"   16   16,
+    Ds   = "ds"   64   32,
+}
+
+modes! {
+    /// How a store lays out a mask: all bits, or the even ones.
+    MaskStoreMode, writes: true;
+    //            span align
+    Norm = "norm" 32   32,
+    Pack = "pack" 16   16,
+}
+
+attribute! {
+    /// One side of a barrier: the vendor's `MemType`.
+    Traffic {
+        VectorStore = "vec_store",
+        VectorLoad = "vec_load",
+        VectorAll = "vec_all",
+        ScalarStore = "scalar_store",
+        ScalarLoad = "scalar_load",
+        ScalarAll = "scalar_all",
+    }
+}
+
+impl Traffic {
+    /// Whether a barrier may order this before `later`.
+    pub const fn may_precede(self, later: Traffic) -> bool {
+        use Traffic::*;
+        matches!(
+            (self, later),
+            (VectorStore, VectorLoad | VectorStore | ScalarLoad | ScalarStore)
+                | (VectorLoad, VectorStore | ScalarStore)
+                | (ScalarStore, VectorLoad | VectorStore)
+                | (ScalarLoad, VectorStore)
+                | (VectorAll, VectorAll | ScalarAll)
+                | (ScalarAll, VectorAll)
+        )
+    }
+}
+
+impl LoadMode {
+    /// The load that needs only the alignment of an element of this width.
+    pub const fn unaligned(width: Width) -> LoadMode {
+        use LoadMode::*;
+        [UnalignedB8, UnalignedB16, UnalignedB32, UnalignedB64][width as usize]
+    }
 }
 
 impl StoreMode {
@@ -72,14 +134,20 @@ impl StoreMode {
         [StoreMode::NormB8, StoreMode::NormB16, StoreMode::NormB32, StoreMode::NormB64][width as usize]
     }
 
+    /// The store that needs only the alignment of a lane of this width.
+    pub const fn unaligned(width: Width) -> StoreMode {
+        use StoreMode::*;
+        [UnalignedB8, UnalignedB16, UnalignedB32, UnalignedB64][width as usize]
+    }
+
     /// The width of the register lanes that the mask picks, or `None` for a mode that ignores the mask.
     pub const fn masked_lane(self) -> Option<Width> {
         use StoreMode::*;
         match self {
-            NormB8 => Some(Width::B8),
-            NormB16 | PackB16 => Some(Width::B16),
-            NormB32 | PackB32 | Pack4B32 => Some(Width::B32),
-            NormB64 | PackB64 => Some(Width::B64),
+            NormB8 | UnalignedB8 => Some(Width::B8),
+            NormB16 | PackB16 | UnalignedB16 => Some(Width::B16),
+            NormB32 | PackB32 | Pack4B32 | UnalignedB32 => Some(Width::B32),
+            NormB64 | PackB64 | UnalignedB64 | UnalignedB128 => Some(Width::B64),
             FirstElementB8 | FirstElementB16 | FirstElementB32 => None,
         }
     }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::{
-    Access, Attribute, BLOCK_BYTES, DivideOp, Element, FloatOp, IntOp, LoadMode, StoreMode, Type, VECTOR_BYTES, Width,
+    Access, Attribute, BLOCK_BYTES, DivideOp, Element, FloatOp, Half, IntOp, LoadMode, MaskLoadMode, MaskOp,
+    MaskStoreMode, StoreMode, Traffic, Type, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -19,6 +20,8 @@ pub enum Role {
     Stride,
     /// Any vector.
     Vector,
+    /// A vector of unsigned indices or offsets into memory.
+    Indices,
     /// Any mask.
     Mask,
 }
@@ -28,7 +31,7 @@ impl Role {
     pub const fn ty(self) -> Type {
         match self {
             Role::Scalar | Role::Address | Role::Count | Role::Stride => Type::Scalar,
-            Role::Vector => Type::Vector,
+            Role::Vector | Role::Indices => Type::Vector,
             Role::Mask => Type::Mask,
         }
     }
@@ -130,6 +133,48 @@ ops! {
 
     /// One bit for each of the first lanes, as many as the count says.
     MaskFirst(lane: Width) = "mask_first" (Count) -> (Mask);
+    /// Logic on two masks.
+    MaskLogic(op: MaskOp) = "mask" (Mask, Mask) -> (Mask);
+    /// The even bits, side by side in one half. The other half is clear.
+    MaskPack(half: Half) = "mask_pack" (Mask) -> (Mask);
+    /// The bits of one half, at the even places. The odd ones are clear.
+    MaskUnpack(half: Half) = "mask_unpack" (Mask) -> (Mask);
+    /// As [`Op::Interleave`], on each lane's group of bits.
+    MaskInterleave(lane: Width) = "mask_interleave" (Mask, Mask) -> (Mask, Mask) if lane != Width::B64;
+    /// As [`Op::Deinterleave`], on each lane's group of bits.
+    MaskDeinterleave(lane: Width) = "mask_deinterleave" (Mask, Mask) -> (Mask, Mask) if lane != Width::B64;
+    /// Bit `i` of the low word followed by the high one fills the whole group of lane `i`.
+    MaskFromBits(lane: Width) = "mask_from_bits" (Scalar, Scalar) -> (Mask) if matches!(lane, Width::B16 | Width::B32);
+    /// One bit for each lane at the start of a vector, then zeros.
+    MaskToBits(lane: Width) = "mask_to_bits" (Mask) -> (Vector) if matches!(lane, Width::B16 | Width::B32);
+    /// How many lanes are active.
+    CountActive(lane: Width) = "count_active" (Mask) -> (Scalar);
+
+    /// The scalar's low bits in every lane.
+    Splat(lane: Width) = "splat" (Scalar) -> (Vector);
+    /// The first lane in every lane.
+    SplatFirst(lane: Width) = "splat_first" (Vector) -> (Vector);
+    /// The 64-bit lane whose number is the count modulo 32.
+    Word = "word" (Vector, Count) -> (Scalar);
+    /// The first vector in the active lanes, and the second in the others. All zeroing and merging is made of it.
+    Select(lane: Width) = "select" (Mask, Vector, Vector) -> (Vector);
+    /// The lanes of two vectors in turn: the first half of them, and the second.
+    Interleave(lane: Width) = "interleave" (Vector, Vector) -> (Vector, Vector);
+    /// Of one vector followed by the other: the even lanes, and the odd ones.
+    Deinterleave(lane: Width) = "deinterleave" (Vector, Vector) -> (Vector, Vector);
+    /// The low half of each lane, side by side in one half of the result. The other half is zero.
+    Pack(from: Width, half: Half) = "pack" (Vector) -> (Vector) if from != Width::B8;
+    /// The lanes of one half at twice the width, extended as the type says.
+    Unpack(from: Element, half: Half) = "unpack" (Vector) -> (Vector) if from.is_integer() && from.width() != Width::B64;
+    /// Lane `i` is the first vector's lane whose number is lane `i` of the second, modulo the number of lanes.
+    Permute(lane: Width) = "permute" (Vector, Vector) -> (Vector) if lane != Width::B64;
+    /// The active lanes side by side, then zeros.
+    Squeeze(lane: Width) = "squeeze" (Vector, Mask) -> (Vector) if lane != Width::B64;
+    /// In each lane, the number of active lanes below it.
+    Unsqueeze(lane: Width) = "unsqueeze" (Mask) -> (Vector) if lane != Width::B64;
+    /// What a store stream holds back. Joins the first bytes of one vector (at most 32) to all of another, drops as
+    /// many bytes as the last count says, and gives the next 32, then zeros. A negative count is 0.
+    Splice = "splice" (Vector, Count, Vector, Count) -> (Vector);
 
     /// A contiguous load.
     Load(mode: LoadMode) = "load" (Address) -> (Vector);
@@ -137,6 +182,13 @@ ops! {
     LoadTwo(lane: Width) = "load_two" (Address) -> (Vector, Vector) if lane != Width::B64;
     /// Eight blocks, a stride apart. A block with none of its 32 mask bits set is zero, and is not read.
     LoadBlocks = "load_blocks" (Address, Stride, Mask) -> (Vector);
+    /// A load of a mask.
+    LoadMask(mode: MaskLoadMode) = "load_mask" (Address) -> (Mask);
+    /// Each active lane is the element that its index counts from the address; the others are zero. Lanes and indices
+    /// have [the same width](Width::indexed_lane). Only an index's low 32 bits count.
+    Gather(element: Width) = "gather" (Address, Indices, Mask) -> (Vector);
+    /// Block `b` is read at the address plus 32-bit lane `b` in bytes, if that lane is active, and is else zero.
+    GatherBlocks = "gather_blocks" (Address, Indices, Mask) -> (Vector);
 
     /// A contiguous store.
     Store(mode: StoreMode) = "store" (Address, Vector, Mask) -> ();
@@ -144,6 +196,13 @@ ops! {
     StoreTwo(lane: Width) = "store_two" (Address, Vector, Vector, Mask) -> () if lane != Width::B64;
     /// The active lanes of eight blocks, a stride apart. Where blocks coincide, the highest active lane wins.
     StoreBlocks(lane: Width) = "store_blocks" (Address, Stride, Vector, Mask) -> () if lane != Width::B64;
+    /// A store of a mask.
+    StoreMask(mode: MaskStoreMode) = "store_mask" (Address, Mask) -> ();
+    /// The inverse of [`Op::Gather`]. Where indices coincide, the highest active lane wins.
+    Scatter(element: Width) = "scatter" (Address, Indices, Vector, Mask) -> ();
+
+    /// Orders accesses on the device. Every engine keeps program order, so it changes no value.
+    Barrier(earlier: Traffic, later: Traffic) = "barrier" () -> () if earlier.may_precede(later);
 }
 
 impl Op {
@@ -152,8 +211,17 @@ impl Op {
         let (writes, span) = match self {
             Op::Load(mode) => return Some(mode.access()),
             Op::Store(mode) => return Some(mode.access()),
+            Op::LoadMask(mode) => return Some(mode.access()),
+            Op::StoreMask(mode) => return Some(mode.access()),
+            Op::Gather(element) | Op::Scatter(element) => {
+                return Some(Access {
+                    writes: matches!(self, Op::Scatter(_)),
+                    span: element.bytes(),
+                    align: element.bytes(),
+                });
+            }
             Op::LoadTwo(_) => (false, 2 * VECTOR_BYTES),
-            Op::LoadBlocks => (false, BLOCK_BYTES),
+            Op::LoadBlocks | Op::GatherBlocks => (false, BLOCK_BYTES),
             Op::StoreTwo(_) => (true, 2 * VECTOR_BYTES),
             Op::StoreBlocks(_) => (true, BLOCK_BYTES),
             _ => return None,
@@ -163,6 +231,6 @@ impl Op {
 
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
-        self.access().is_none() && !matches!(self, Op::Divide(_))
+        self.access().is_none() && !matches!(self, Op::Divide(_) | Op::Barrier(..))
     }
 }

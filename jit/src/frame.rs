@@ -2,7 +2,11 @@
 
 use std::mem::{MaybeUninit, offset_of};
 
-use vfjit_ir::{BLOCK_BYTES, Fault, FaultKind, MAX_NESTING, Mask, Op, Position, Role, Ub, Violation, Width};
+use smallvec::SmallVec;
+use vfjit_ir::{
+    BLOCK_BYTES, Fault, FaultKind, MAX_NESTING, Mask, Op, Operands, Position, Results, Role, Ub, VECTOR_BYTES,
+    Violation, Width,
+};
 
 use crate::plan::Extent;
 
@@ -14,13 +18,14 @@ pub struct Site {
     pub counters: Vec<String>,
 }
 
-/// Each task finds its operands in the first words of the frame.
+/// Each task finds its operands in the frame's scratch memory.
 pub enum Task {
     Raise(FaultKind),
-    /// Checks, byte by byte, an access that the inline test could not clear. Takes the address, a stride, and the mask.
+    /// Checks, lane by lane, an access that the inline test could not clear. The first words are the address, a stride
+    /// and the mask, and any indices are at [`Frame::INDICES`].
     Check(Op, MaskForm),
-    /// Applies a scalar op that has no primitive, and leaves the result in the first word.
-    Apply(Op),
+    /// Has the interpreter compute a pure op. The operands lie side by side, and the results follow them.
+    Evaluate(Op),
 }
 
 /// How a [`Task::Check`] learns the mask.
@@ -32,15 +37,15 @@ pub enum MaskForm {
     Words,
 }
 
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Frame<'a> {
+    scratch: [MaybeUninit<u8>; 8 * VECTOR_BYTES],
     routine: unsafe extern "C" fn(*mut Frame),
     /// An inactive block is loaded from here.
     zeros: [u8; BLOCK_BYTES],
     site: MaybeUninit<usize>,
     /// The routine sets it to 1 if the code must return.
     has_faulted: MaybeUninit<u64>,
-    words: [MaybeUninit<i64>; 6],
     counters: [MaybeUninit<i64>; MAX_NESTING],
     sites: &'a [Site],
     ub: &'a Ub,
@@ -52,7 +57,9 @@ impl<'a> Frame<'a> {
     pub const ZEROS: usize = offset_of!(Frame, zeros);
     pub const SITE: usize = offset_of!(Frame, site);
     pub const HAS_FAULTED: usize = offset_of!(Frame, has_faulted);
-    pub const WORDS: usize = offset_of!(Frame, words);
+    pub const SCRATCH: usize = offset_of!(Frame, scratch);
+    /// An offset in the scratch memory.
+    pub const INDICES: usize = 64;
     pub const COUNTERS: usize = offset_of!(Frame, counters);
 
     #[inline]
@@ -62,7 +69,7 @@ impl<'a> Frame<'a> {
             zeros: [0; BLOCK_BYTES],
             site: MaybeUninit::uninit(),
             has_faulted: MaybeUninit::uninit(),
-            words: [MaybeUninit::uninit(); _],
+            scratch: [MaybeUninit::uninit(); _],
             counters: [MaybeUninit::uninit(); _],
             sites,
             ub,
@@ -72,14 +79,14 @@ impl<'a> Frame<'a> {
 }
 
 /// # Safety
-/// `frame` is valid and not otherwise borrowed. Its `site` is set, as are the words and counters that the site takes.
+/// `frame` is valid and not otherwise borrowed. Its `site` is set, as are the operands and counters that the site takes.
 unsafe extern "C" fn routine(frame: *mut Frame) {
     // SAFETY: the caller vouches for the frame and for its `site`.
     let (frame, site) = unsafe { (&mut *frame, (*frame).site.assume_init()) };
     let site = &frame.sites[site];
-    // SAFETY: only the words and counters that the site takes are read, and the caller has set those.
-    let read = |word: &MaybeUninit<i64>| unsafe { word.assume_init() };
-    let word = |index: usize| read(&frame.words[index]);
+    // SAFETY: only the site's operands are read, and the caller has set those.
+    let read = |start: usize, length: usize| unsafe { frame.scratch[start..][..length].assume_init_ref() };
+    let word = |index: usize| i64::from_le_bytes(read(8 * index, 8).try_into().expect("it has eight bytes"));
 
     let kind = match site.task {
         Task::Raise(kind) => Some(kind),
@@ -89,43 +96,64 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
                 MaskForm::First(lane) => Mask::first(lane, word(2)),
                 MaskForm::Words => Mask(std::array::from_fn(|index| word(2 + index) as u64)),
             };
+            let indices = if op.operands().contains(&Role::Indices) { read(Frame::INDICES, VECTOR_BYTES) } else { &[] };
             let address = word(0);
-            let violation = check(frame.ub, op, address, word(1), mask).err();
+            let violation = check(frame.ub, op, address, word(1), indices, mask).err();
             violation.map(|violation| FaultKind::Access { op, address, violation })
         }
-        Task::Apply(op) => {
-            let operands: smallvec::SmallVec<[i64; 2]> = (0..op.operands().len()).map(word).collect();
-            frame.words[0].write(op.apply_to_scalars(&operands).expect("the op is total on scalars"));
-            None
+        Task::Evaluate(op) => {
+            let mut offsets = SmallVec::<[u32; 5]>::from_slice(&[0]);
+            op.operands().iter().for_each(|role| offsets.push(offsets[offsets.len() - 1] + role.ty().bytes() as u32));
+            let (operands, rest) = frame.scratch.split_at_mut(offsets[offsets.len() - 1] as usize);
+            let result_bytes = op.results().iter().map(|ty| ty.bytes()).sum();
+            let results = rest[..result_bytes].write_copy_of_slice(&[0; 2 * VECTOR_BYTES][..result_bytes]);
+            // SAFETY: these are the site's operands, which the caller has set.
+            let operands = Operands::new(unsafe { operands.assume_init_ref() }, &offsets);
+            vfjit_ir::evaluate(op, operands, Results::new(results)).err()
         }
     };
     frame.has_faulted.write(kind.is_some().into());
     frame.fault = kind.map(|kind| {
-        let counters = site.counters.iter().cloned().zip(frame.counters.iter().map(read)).collect();
+        // SAFETY: the caller has set as many counters as the site has names.
+        let values = unsafe { frame.counters[..site.counters.len()].assume_init_ref() };
+        let counters = site.counters.iter().cloned().zip(values.iter().copied()).collect();
         Box::new(Fault { kind, position: site.position, counters })
     });
 }
 
 /// The first rule that an access breaks.
-fn check(ub: &Ub, op: Op, address: i64, stride: i64, mask: Mask) -> Result<(), Violation> {
+fn check(ub: &Ub, op: Op, address: i64, stride: i64, indices: &[u8], mask: Mask) -> Result<(), Violation> {
     let access = op.access().expect("the op touches memory");
-    if address % access.align as i64 != 0 {
-        return Err(Violation::Misaligned(address));
-    }
+    let aligned =
+        |start: i64| if start % access.align as i64 == 0 { Ok(()) } else { Err(Violation::Misaligned(start)) };
     let touch = |offset: i64, length| {
         let start = address.wrapping_add(offset);
         if access.writes { ub.writable(start, length) } else { ub.readable(start, length) }.map(drop)
     };
-    let (lane, size) = match (op, Extent::masked_lanes(op)) {
-        (Op::StoreBlocks(lane), _) => (lane, lane.bytes()),
-        (Op::LoadBlocks, _) => (Width::B8, 1),
-        (_, Some(lanes)) => lanes,
-        (_, None) => return touch(0, access.span),
+    let active = |lane: Width| (0..lane.lanes()).filter(move |&index| mask.is_active(lane, index));
+    let index = |lane: Width, at: usize| {
+        indices[at * lane.bytes()..][..lane.bytes().min(4)]
+            .iter()
+            .rev()
+            .fold(0, |index, &byte| index << 8 | i64::from(byte))
     };
-    let stride = if op.operands().contains(&Role::Stride) { stride } else { 1 };
-    (0..lane.lanes()).filter(|&index| mask.is_active(lane, index)).try_for_each(|index| {
-        let (block, within) = (index * size / BLOCK_BYTES, index * size % BLOCK_BYTES);
-        let block = stride.wrapping_mul((block * BLOCK_BYTES) as i64);
-        if access.writes { touch(block.wrapping_add(within as i64), size) } else { touch(block, BLOCK_BYTES) }
-    })
+    let block = |byte: usize| stride.wrapping_mul((byte / BLOCK_BYTES * BLOCK_BYTES) as i64);
+
+    aligned(address)?;
+    match (op, Extent::masked_lanes(op)) {
+        (Op::LoadBlocks, _) => active(Width::B8).try_for_each(|byte| touch(block(byte), BLOCK_BYTES)),
+        (Op::StoreBlocks(lane), _) => active(lane)
+            .map(|at| at * lane.bytes())
+            .try_for_each(|byte| touch(block(byte).wrapping_add((byte % BLOCK_BYTES) as i64), lane.bytes())),
+        (Op::Gather(element) | Op::Scatter(element), _) => {
+            let lane = element.indexed_lane();
+            active(lane).try_for_each(|at| touch(index(lane, at) * access.span as i64, access.span))
+        }
+        (Op::GatherBlocks, _) => active(Width::B32).filter(|at| at * BLOCK_BYTES < VECTOR_BYTES).try_for_each(|at| {
+            let offset = index(Width::B32, at);
+            aligned(address.wrapping_add(offset)).and_then(|()| touch(offset, BLOCK_BYTES))
+        }),
+        (_, Some((lane, size))) => active(lane).try_for_each(|at| touch((at * size) as i64, size)),
+        (_, None) => touch(0, access.span),
+    }
 }

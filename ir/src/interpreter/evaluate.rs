@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Operands, Results};
-use crate::{FaultKind, Mask, Op};
+use super::lanes::{fill, lane};
+use super::{Operands, Results, masks, registers};
+use crate::{FaultKind, Mask, Op, Width};
 
 /// Computes an op's results from its operands alone. Only a division can fail.
 ///
@@ -17,9 +18,60 @@ pub fn evaluate(op: Op, operands: Operands<'_>, mut results: Results<'_>) -> Res
             results.push_scalar(op.apply_to_scalars(&scalars).ok_or(FaultKind::DivisionByZero)?);
         }
         Op::MaskFirst(lane) => results.push_mask(Mask::first(lane, operands.scalar(0))),
-        Op::Load(_) | Op::LoadTwo(_) | Op::LoadBlocks | Op::Store(_) | Op::StoreTwo(_) | Op::StoreBlocks(_) => {
-            panic!("`{op}` touches memory")
-        }
+        Op::Barrier(..) => {}
+        _ => evaluate_wide(op, operands, results),
     }
     Ok(())
+}
+
+/// The ops on vectors and masks, kept out of line so that scalar code stays quick.
+fn evaluate_wide(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
+    let (scalar, vector, mask) = (|i| operands.scalar(i), |i| operands.vector(i), |i| operands.mask(i));
+    let source = |width, i| match op {
+        Op::Interleave(_) | Op::MaskInterleave(_) => registers::interleaved(width, i),
+        _ => registers::deinterleaved(width, i),
+    };
+    match op {
+        Op::MaskLogic(op) => results.push_mask(masks::logic(op, mask(0), mask(1))),
+        Op::MaskPack(half) => results.push_mask(masks::pack(half, mask(0))),
+        Op::MaskUnpack(half) => results.push_mask(masks::unpack(half, mask(0))),
+        Op::MaskInterleave(width) | Op::MaskDeinterleave(width) => {
+            masks::rearrange(width, [mask(0), mask(1)], |i| source(width, i))
+                .into_iter()
+                .for_each(|mask| results.push_mask(mask));
+        }
+        Op::MaskFromBits(width) => {
+            let bytes = [scalar(0), scalar(1)].map(i64::to_le_bytes);
+            results.push_mask(masks::from_bits(|k| masks::bit_of(bytes.as_flattened(), k / width.bytes())));
+        }
+        Op::MaskToBits(width) => masks::to_bits(width, mask(0), results.push_vector()),
+        Op::CountActive(width) => {
+            let mask = mask(0);
+            results.push_scalar((0..width.lanes()).filter(|&i| mask.is_active(width, i)).count() as i64);
+        }
+
+        Op::Splat(width) => fill(results.push_vector(), width, |_| scalar(0) as u64),
+        Op::SplatFirst(width) => fill(results.push_vector(), width, |_| lane(vector(0), width, 0)),
+        Op::Word => results.push_scalar(lane(vector(0), Width::B64, scalar(1) as usize % Width::B64.lanes()) as i64),
+        Op::Select(width) => {
+            let (mask, a, b) = (mask(0), vector(1), vector(2));
+            fill(results.push_vector(), width, |i| lane(if mask.is_active(width, i) { a } else { b }, width, i));
+        }
+        Op::Interleave(width) | Op::Deinterleave(width) => {
+            let to = [results.push_vector(), results.push_vector()];
+            registers::rearrange(width, [vector(0), vector(1)], to, |i| source(width, i));
+        }
+        Op::Pack(wide, half) => registers::pack(wide, half, vector(0), results.push_vector()),
+        Op::Unpack(narrow, half) => registers::unpack(narrow, half, vector(0), results.push_vector()),
+        Op::Permute(width) => {
+            let (table, indices) = (vector(0), vector(1));
+            fill(results.push_vector(), width, |i| {
+                lane(table, width, lane(indices, width, i) as usize % width.lanes())
+            });
+        }
+        Op::Squeeze(width) => registers::squeeze(width, vector(0), mask(1), results.push_vector()),
+        Op::Unsqueeze(width) => registers::unsqueeze(width, mask(0), results.push_vector()),
+        Op::Splice => registers::splice(vector(0), scalar(1), vector(2), scalar(3), results.push_vector()),
+        _ => panic!("`{op}` touches memory"),
+    }
 }

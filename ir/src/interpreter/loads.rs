@@ -1,7 +1,7 @@
 //! The meaning of loads. The address is known to be aligned.
 
-use super::{Operands, Results, block_address};
-use crate::{BLOCK_BYTES, LoadMode, Op, Ub, VECTOR_BYTES, Vector, Violation, Width};
+use super::{Operands, Results, block_address, element_address, lanes, masks};
+use crate::{BLOCK_BYTES, LoadMode, MaskLoadMode, Op, Ub, VECTOR_BYTES, Vector, Violation, Width};
 
 #[inline]
 pub(super) fn load(op: Op, operands: Operands<'_>, mut results: Results<'_>, ub: &Ub) -> Result<(), Violation> {
@@ -28,6 +28,34 @@ pub(super) fn load(op: Op, operands: Operands<'_>, mut results: Results<'_>, ub:
                 }
             }
         }
+        Op::LoadMask(mode) => {
+            let memory = read(address, mode.access().span)?;
+            results.push_mask(masks::from_bits(|k| match mode {
+                MaskLoadMode::Norm => masks::bit_of(memory, k),
+                MaskLoadMode::Us => masks::bit_of(memory, k / 2),
+                MaskLoadMode::Ds => masks::bit_of(memory, 2 * k),
+            }));
+        }
+        Op::Gather(element) => {
+            let (width, indices, mask) = (element.indexed_lane(), operands.vector(1), operands.mask(2));
+            for (i, lane) in results.push_vector().chunks_exact_mut(width.bytes()).enumerate() {
+                lane.fill(0);
+                if mask.is_active(width, i) {
+                    let memory = read(element_address(address, element, indices, i), element.bytes())?;
+                    lane[..element.bytes()].copy_from_slice(memory);
+                }
+            }
+        }
+        Op::GatherBlocks => {
+            let (offsets, mask) = (operands.vector(1), operands.mask(2));
+            for (b, block) in results.push_vector().as_chunks_mut::<BLOCK_BYTES>().0.iter_mut().enumerate() {
+                match address.wrapping_add(lanes::lane(offsets, Width::B32, b) as i64) {
+                    _ if !mask.is_active(Width::B32, b) => block.fill(0),
+                    start if start % BLOCK_BYTES as i64 != 0 => return Err(Violation::Misaligned(start)),
+                    start => block.copy_from_slice(read(start, BLOCK_BYTES)?),
+                }
+            }
+        }
         _ => unreachable!("`{op}` is not a load"),
     }
     Ok(())
@@ -35,7 +63,11 @@ pub(super) fn load(op: Op, operands: Operands<'_>, mut results: Results<'_>, ub:
 
 fn contiguous(mode: LoadMode, memory: &[u8], register: &mut Vector) {
     match mode {
-        LoadMode::Norm => register.copy_from_slice(memory),
+        LoadMode::Norm
+        | LoadMode::UnalignedB8
+        | LoadMode::UnalignedB16
+        | LoadMode::UnalignedB32
+        | LoadMode::UnalignedB64 => register.copy_from_slice(memory),
         LoadMode::BrcB8 => repeat::<1, 256>(memory, register),
         LoadMode::BrcB16 => repeat::<2, 128>(memory, register),
         LoadMode::BrcB32 => repeat::<4, 64>(memory, register),

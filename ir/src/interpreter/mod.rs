@@ -6,8 +6,11 @@
 
 mod evaluate;
 mod frame;
+mod lanes;
 mod loads;
+mod masks;
 mod program;
+mod registers;
 mod stores;
 
 pub use self::evaluate::evaluate;
@@ -104,4 +107,10 @@ fn execute(
 /// Where a register's block lies in memory, for an op on blocks.
 fn block_address(base: i64, stride: i64, block: usize) -> i64 {
     base.wrapping_add(stride.wrapping_mul((block * crate::BLOCK_BYTES) as i64))
+}
+
+/// Where the element of a gathered or scattered lane lies in memory.
+fn element_address(base: i64, element: crate::Width, indices: &crate::Vector, lane: usize) -> i64 {
+    let index = lanes::lane(indices, element.indexed_lane(), lane) as u32;
+    base.wrapping_add(i64::from(index) * element.bytes() as i64)
 }

@@ -1,8 +1,8 @@
 //! The meaning of stores. The address is known to be aligned. A store that faults writes nothing.
 
 use super::loads::resize;
-use super::{Operands, block_address};
-use crate::{BLOCK_BYTES, Mask, Op, StoreMode, Ub, VECTOR_BYTES, Vector, Violation, Width};
+use super::{Operands, block_address, element_address, masks};
+use crate::{BLOCK_BYTES, Mask, MaskStoreMode, Op, StoreMode, Ub, VECTOR_BYTES, Vector, Violation, Width};
 
 #[inline]
 pub(super) fn store(op: Op, operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
@@ -21,6 +21,24 @@ pub(super) fn store(op: Op, operands: Operands<'_>, ub: &mut Ub) -> Result<(), V
             Ok(())
         }
         Op::StoreBlocks(lane) => blocks(lane, address, operands.scalar(1), operands.vector(2), operands.mask(3), ub),
+        Op::StoreMask(mode) => {
+            let mut bytes = [0; VECTOR_BYTES];
+            masks::to_bits(
+                if mode == MaskStoreMode::Pack { Width::B16 } else { Width::B8 },
+                operands.mask(1),
+                &mut bytes,
+            );
+            write_all(ub, std::iter::once((address, &bytes[..mode.access().span])))
+        }
+        Op::Scatter(element) => {
+            let (width, indices, mask) = (element.indexed_lane(), operands.vector(1), operands.mask(3));
+            let active =
+                operands.vector(2).chunks_exact(width.bytes()).enumerate().filter(|&(i, _)| mask.is_active(width, i));
+            write_all(
+                ub,
+                active.map(|(i, lane)| (element_address(address, element, indices, i), &lane[..element.bytes()])),
+            )
+        }
         _ => unreachable!("`{op}` is not a store"),
     }
 }
@@ -37,10 +55,12 @@ fn write_all<'a>(ub: &mut Ub, mut pieces: impl Iterator<Item = (i64, &'a [u8])> 
 
 fn contiguous(mode: StoreMode, address: i64, register: &Vector, mask: Mask, ub: &mut Ub) -> Result<(), Violation> {
     match mode {
-        StoreMode::NormB8 => masked::<1, 1>(address, register, mask, ub),
-        StoreMode::NormB16 => masked::<2, 2>(address, register, mask, ub),
-        StoreMode::NormB32 => masked::<4, 4>(address, register, mask, ub),
-        StoreMode::NormB64 => masked::<8, 8>(address, register, mask, ub),
+        StoreMode::NormB8 | StoreMode::UnalignedB8 => masked::<1, 1>(address, register, mask, ub),
+        StoreMode::NormB16 | StoreMode::UnalignedB16 => masked::<2, 2>(address, register, mask, ub),
+        StoreMode::NormB32 | StoreMode::UnalignedB32 => masked::<4, 4>(address, register, mask, ub),
+        StoreMode::NormB64 | StoreMode::UnalignedB64 | StoreMode::UnalignedB128 => {
+            masked::<8, 8>(address, register, mask, ub)
+        }
         StoreMode::PackB16 => masked::<2, 1>(address, register, mask, ub),
         StoreMode::PackB32 => masked::<4, 2>(address, register, mask, ub),
         StoreMode::PackB64 => masked::<8, 4>(address, register, mask, ub),

@@ -15,7 +15,7 @@ use vfjit_ir::{Code, Error};
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits = Traits { slice_bytes: 16, works_slice_by_slice: true };
+pub const TRAITS: Traits = Traits { slice_bytes: 16, works_slice_by_slice: true, permutes_at_run_time: false };
 
 /// This host with all its features, or the baseline of another.
 pub fn isa(triple: Option<&str>) -> Result<OwnedTargetIsa, Error> {

@@ -122,6 +122,10 @@ impl Translator<'_> {
                 let condition = self.condition(operands[0]);
                 self.builder.ins().select(condition, a, b)
             }
+            Prim::CountOnes => {
+                let value = self.scalar(operands[0]);
+                self.builder.ins().popcnt(value)
+            }
             Prim::ReadOnly(element, offset) => self.load(element, operands[0], offset),
             Prim::LoadScalar(element, window) => self.load(element, operands[0], window.offset),
             Prim::StoreScalar(window) => {

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I8X16, I16, I16X8, I32, I64};
 use cranelift_codegen::ir::{ConstantData, Endianness, InstBuilder, MemFlagsData, Type, Value};
-use vfjit_ir::{Element, Mask, Width};
+use vfjit_ir::{Element, Mask, MaskOp, Width};
 
 use super::translate::{MEMORY, Translator, integer_type};
 use crate::lir::{Condition, LaneOp, Node, Pick, Prim, Shuffle, Window};
@@ -39,9 +39,26 @@ impl Translator<'_> {
             Prim::Shuffle(id) => self.shuffle(&self.program.shuffles[id], operands),
             Prim::Lanes(op, element) => self.lanes(op, element, operands),
             Prim::Select(lane) => self.select(lane, operands[0], self.values[operands[1]]?, self.values[operands[2]]?),
-            Prim::Compare(Condition::Lt, element) => {
+            Prim::FirstWord => {
+                let words = self.slice(operands[0], lanes_type(Width::B64));
+                self.builder.ins().extractlane(words, 0)
+            }
+            Prim::Compare(condition, element) => {
                 let [a, b] = [0, 1].map(|index| self.slice(operands[index], lanes_type(element.width())));
-                self.builder.ins().icmp(IntCC::SignedLessThan, a, b)
+                let code = match condition {
+                    Condition::Eq => IntCC::Equal,
+                    Condition::Gt => IntCC::SignedGreaterThan,
+                };
+                self.builder.ins().icmp(if element.is_signed() { code } else { code.unsigned() }, a, b)
+            }
+            Prim::Logic(op) => {
+                let [a, b] = [0, 1].map(|index| self.slice(operands[index], I8X16));
+                match op {
+                    MaskOp::And => self.builder.ins().band(a, b),
+                    MaskOp::AndNot => self.builder.ins().band_not(a, b),
+                    MaskOp::Or => self.builder.ins().bor(a, b),
+                    MaskOp::Xor => self.builder.ins().bxor(a, b),
+                }
             }
             Prim::PredicateFromBits(lane) => self.predicate_from_bits(lane, operands[0]),
             Prim::PredicateToBits(lane) => {
@@ -51,7 +68,7 @@ impl Translator<'_> {
                 let kept = self.builder.ins().iconst(I64, (Mask::lane_bits(lane) & 0xFFFF) as i64);
                 self.builder.ins().band(bits, kept)
             }
-            _ => unreachable!("{prim:?} is scalar"),
+            _ => unreachable!("this target has no {prim:?}"),
         })
     }
 
@@ -127,11 +144,14 @@ impl Translator<'_> {
         let a = self.slice(operands[0], ty);
         let b = match op {
             LaneOp::ShlBy(count) | LaneOp::ShrBy(count) => self.builder.ins().iconst(I8, i64::from(count)),
-            LaneOp::And => self.slice(operands[1], ty),
+            _ => self.slice(operands[1], ty),
         };
         let ins = self.builder.ins();
         match op {
             LaneOp::And => ins.band(a, b),
+            LaneOp::Add => ins.iadd(a, b),
+            LaneOp::Max if element.is_signed() => ins.smax(a, b),
+            LaneOp::Max => ins.umax(a, b),
             LaneOp::ShlBy(_) => ins.ishl(a, b),
             LaneOp::ShrBy(_) if element.is_signed() => ins.sshr(a, b),
             LaneOp::ShrBy(_) => ins.ushr(a, b),

@@ -11,8 +11,8 @@ use vfjit_ir::Element;
 
 use super::facts::Facts;
 use super::{
-    Access, Block, BlockData, Class, LaneOp, Literal, Node, NodeData, Prim, Program, Shuffle, ShuffleId, Terminator,
-    Traits, Window, schedule,
+    Access, Block, BlockData, Class, Condition, LaneOp, Literal, Node, NodeData, Prim, Program, Shuffle, ShuffleId,
+    Terminator, Traits, Window, schedule,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,7 +154,21 @@ impl Builder {
     }
 
     pub fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node]) -> Node {
-        self.pure(Prim::Lanes(op, element), operands)
+        let is_zero = |node| self.literal_bytes(node).is_some_and(|bytes| bytes.iter().all(|&byte| byte == 0));
+        match (op, operands) {
+            (LaneOp::ShlBy(0) | LaneOp::ShrBy(0), &[a]) => a,
+            (LaneOp::Add, &[a, b]) if element.is_integer() && is_zero(b) => a,
+            _ => self.pure(Prim::Lanes(op, element), operands),
+        }
+    }
+
+    pub fn compare(&mut self, condition: Condition, element: Element, a: Node, b: Node) -> Node {
+        self.pure(Prim::Compare(condition, element), &[a, b])
+    }
+
+    pub fn literal_bytes(&self, node: Node) -> Option<&[u8]> {
+        let Prim::Literal(literal) = self.program.prim(node) else { return None };
+        Some(&self.program.literals[literal])
     }
 
     pub fn pure(&mut self, prim: Prim, operands: &[Node]) -> Node {

@@ -33,6 +33,7 @@ impl Facts {
                 let low_zeros = if matches!(prim, Prim::Wrap(_)) { operands[0].low_zeros } else { 0 };
                 Facts { low_zeros, ..Facts::of_type(element) }
             }
+            (Prim::CountOnes, _) => Facts::between(0, 64),
             (Prim::Choose, &[_, a, b]) => {
                 Facts { min: a.min.min(b.min), max: a.max.max(b.max), low_zeros: a.low_zeros.min(b.low_zeros) }
             }

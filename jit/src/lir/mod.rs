@@ -4,6 +4,7 @@
 //! lane of a slice. Every primitive but a store, a load and a call is pure and total, so it may run early or not at
 //! all. No branch target has parameters or a second predecessor, so no edge is critical.
 
+mod bits;
 mod builder;
 mod facts;
 mod scalar;
@@ -12,9 +13,10 @@ mod shuffle;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
-use vfjit_ir::{DivideOp, Element, IntOp, Width};
+use vfjit_ir::{DivideOp, Element, IntOp, MaskOp, Width};
 
 pub use self::builder::{Builder, Likelihood, Twin};
+pub use self::scalar::Operand;
 pub use self::shuffle::{Pick, Shuffle};
 
 /// The widest slice of any target.
@@ -66,6 +68,8 @@ pub struct Window {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LaneOp {
     And,
+    Add,
+    Max,
     /// By less than the width, on 16 bits or more.
     ShlBy(u8),
     /// Likewise; arithmetic if the type is signed.
@@ -74,7 +78,8 @@ pub enum LaneOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
-    Lt,
+    Eq,
+    Gt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +93,11 @@ pub enum Prim {
     Divide(DivideOp),
     Wrap(Element),
     Choose,
+    CountOnes,
+    /// The bits at these places, side by side from bit 0. See [`Traits::permutes_at_run_time`].
+    ExtractBits(u64),
+    /// The inverse. Likewise.
+    DepositBits(u64),
     /// An integer at an offset from a pointer to memory that never changes.
     ReadOnly(Element, i32),
     /// An integer, extended as its type says.
@@ -108,15 +118,23 @@ pub enum Prim {
     StoreMasked(Width, Window),
     /// Takes one slice or two.
     Shuffle(ShuffleId),
+    /// Takes two slices, then the number of the lane of them that each lane wants, modulo their number of lanes.
+    /// See [`Traits::permutes_at_run_time`].
+    Lookup(Width),
+    /// Takes a predicate and a slice, and gives the true lanes side by side, then zeros. Likewise.
+    Compress(Width),
+    /// The first 64 bits of a slice.
+    FirstWord,
     Lanes(LaneOp, Element),
     /// Takes a predicate, the slice for its true lanes and the slice for its false ones.
     Select(Width),
 
     Compare(Condition, Element),
+    /// On two predicates of one lane width.
+    Logic(MaskOp),
     /// A lane is true if the scalar has the bit set whose number is the lane's offset in bytes.
     PredicateFromBits(Width),
     /// The inverse, with all other bits clear.
-    #[expect(dead_code)]
     PredicateToBits(Width),
 }
 
@@ -126,11 +144,12 @@ impl Prim {
         use Prim::*;
         match self {
             Param(class) => Some(class),
-            Const(_) | Int(_) | Divide(_) | Wrap(_) | Choose | ReadOnly(..) | LoadScalar(..) | PredicateToBits(_) => {
-                Some(Class::Scalar)
+            Const(_) | Int(_) | Divide(_) | Wrap(_) | Choose | CountOnes | ExtractBits(_) | DepositBits(_)
+            | ReadOnly(..) | LoadScalar(..) | FirstWord | PredicateToBits(_) => Some(Class::Scalar),
+            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lookup(_) | Compress(_) | Lanes(..) | Select(_) => {
+                Some(Class::Slice)
             }
-            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lanes(..) | Select(_) => Some(Class::Slice),
-            Compare(..) | PredicateFromBits(_) => Some(Class::Predicate),
+            Compare(..) | Logic(_) | PredicateFromBits(_) => Some(Class::Predicate),
             StoreScalar(_) | Store(_) | StoreMasked(..) | Call => None,
         }
     }
@@ -239,4 +258,6 @@ pub struct Traits {
     pub slice_bytes: usize,
     /// Whether registers are so few that a loop should take each slice from its loads to its stores before the next.
     pub works_slice_by_slice: bool,
+    /// Whether it has the primitives that move bits or lanes to places that a register gives.
+    pub permutes_at_run_time: bool,
 }

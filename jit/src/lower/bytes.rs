@@ -50,6 +50,38 @@ impl Vector {
         Vector::from_fn(|at| Byte::Slice(slices[at >> size.ilog2()], (at & (size - 1)) as u8))
     }
 
+    pub fn byte(&self, lane: Width, index: usize, byte: usize) -> Byte {
+        self[index * lane.bytes() + byte]
+    }
+
+    /// Makes each slice from its number and from the same slice of some vectors.
+    pub fn map<const N: usize>(
+        lir: &mut Builder,
+        vectors: [&Vector; N],
+        mut make: impl FnMut(&mut Builder, usize, [Node; N]) -> Node,
+    ) -> Vector {
+        let size = lir.traits.slice_bytes;
+        Vector::from_slices(&for_each_part(lir, VECTOR_BYTES / size, |lir, index| {
+            let slices = vectors.map(|vector| gather(lir, &vector[index * size..][..size]));
+            make(lir, index, slices)
+        }))
+    }
+
+    /// Applies a primitive to this vector and some others.
+    pub fn lanes<const N: usize>(
+        &self,
+        lir: &mut Builder,
+        op: LaneOp,
+        element: Element,
+        others: [&Vector; N],
+    ) -> Vector {
+        let size = lir.traits.slice_bytes;
+        Vector::map(lir, [self], |lir, index, [first]| {
+            let others = others.map(|vector| gather(lir, &vector[index * size..][..size]));
+            lir.lanes(op, element, &[first].into_iter().chain(others).collect::<crate::lir::Nodes>())
+        })
+    }
+
     pub fn slices(&self, lir: &mut Builder) -> SmallVec<[Node; 16]> {
         let size = lir.traits.slice_bytes;
         for_each_part(lir, VECTOR_BYTES / size, |lir, index| gather(lir, &self[index * size..][..size]))

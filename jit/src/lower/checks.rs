@@ -4,8 +4,8 @@ use vfjit_ir::{Element, FaultKind, Inst, UB_BYTES, VECTOR_BYTES};
 
 use super::Lowering;
 use super::mask::Mask;
-use crate::frame::{Frame, MaskForm, Site, Task};
-use crate::lir::{Class, Likelihood, Node, Prim, Window};
+use crate::frame::{Frame, MaskForm, Task};
+use crate::lir::{Class, Likelihood, Node};
 use crate::plan::{Conditions, Coverage, Extent, Scalars};
 
 impl Lowering<'_> {
@@ -27,7 +27,7 @@ impl Lowering<'_> {
         }
         let margin = self.quick_margin(inst, address, stride, mask);
         self.begin_if_negative(margin);
-        self.check_exactly(inst, address, stride, mask);
+        self.check_exactly(inst, stride, mask);
         let tamed = self.lir.clamp(address, -(VECTOR_BYTES as i64), UB_BYTES as i64);
         self.lir.jump(after, Vec::from_iter(may_stray.then_some(tamed)));
         self.lir.end_if();
@@ -43,29 +43,13 @@ impl Lowering<'_> {
     pub(super) fn fault_if(&mut self, condition: Node, kind: FaultKind, inst: &Inst) {
         if self.lir.constant(condition) != Some(0) {
             self.lir.begin_if(condition, Likelihood::Rare);
-            self.call(Task::Raise(kind), inst, &[]);
+            self.call(Task::Raise(kind), inst);
             self.lir.return_();
             self.lir.end_if();
         }
     }
 
-    /// Has the frame's routine do a task.
-    pub(super) fn call(&mut self, task: Task, inst: &Inst, words: &[Node]) {
-        let counters = if matches!(task, Task::Apply(_)) { &[][..] } else { &self.counters };
-        let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
-        let site = self.lir.scalar(self.sites.len() as i64);
-        self.sites.push(Site { task, position: inst.position, counters: names });
-        self.lir.fence();
-        let access = self.lir.access(self.frame, None);
-        for (start, nodes) in [(Frame::SITE, &[site][..]), (Frame::WORDS, words), (Frame::COUNTERS, &counters)] {
-            for (&node, offset) in nodes.iter().zip((start as i32..).step_by(8)) {
-                self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[node]);
-            }
-        }
-        self.lir.call(self.frame);
-    }
-
-    fn begin_if_negative(&mut self, margin: Node) {
+    pub(super) fn begin_if_negative(&mut self, margin: Node) {
         let is_negative = self.lir.lt(margin, 0);
         self.lir.begin_if(is_negative, Likelihood::Rare);
     }
@@ -85,8 +69,8 @@ impl Lowering<'_> {
         conditions.margin(lir)
     }
 
-    fn check_exactly(&mut self, inst: &Inst, address: Node, stride: Option<Node>, mask: Option<&Mask>) {
-        let mut words = vec![address, stride.unwrap_or_else(|| self.lir.scalar(0))];
+    pub(super) fn check_exactly(&mut self, inst: &Inst, stride: Option<Node>, mask: Option<&Mask>) {
+        let mut words = vec![self.scalar(inst.operands[0]), stride.unwrap_or_else(|| self.lir.scalar(0))];
         let form = match mask {
             None => MaskForm::Constant(vfjit_ir::Mask::ALL),
             Some(&Mask::Constant(mask)) => MaskForm::Constant(mask),
@@ -99,7 +83,8 @@ impl Lowering<'_> {
                 MaskForm::Words
             }
         };
-        self.call(Task::Check(inst.op().expect("it is an access"), form), inst, &words);
+        self.write_words(Frame::SCRATCH, &words);
+        self.call(Task::Check(inst.op().expect("it is an access"), form), inst);
         let has_faulted = self.lir.load_scalar(Element::U64, self.frame, Frame::HAS_FAULTED);
         self.lir.begin_if(has_faulted, Likelihood::Rare);
         self.lir.return_();

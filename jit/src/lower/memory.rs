@@ -1,11 +1,11 @@
 //! Loads and stores. A mode is a map between the bytes of a register and those of memory.
 
 use smallvec::SmallVec;
-use vfjit_ir::{BLOCK_BYTES, Inst, LoadMode, StoreMode, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Element, Inst, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, VECTOR_BYTES, Width};
 
-use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, for_each_part, gather};
 use super::mask::{Active, Mask};
+use super::{Lowering, mask_ops};
 use crate::frame::Frame;
 use crate::lir::{Access, Node, Prim, Window};
 use crate::plan::Extent;
@@ -34,7 +34,7 @@ impl Lowering<'_> {
         let access = self.access(inst, pointer);
         // The width of an element, and the element of memory that each lane holds, if it is not zero.
         let (lane, element): (Width, fn(usize) -> Option<usize>) = match mode {
-            Norm => (B8, Some),
+            Norm | UnalignedB8 | UnalignedB16 | UnalignedB32 | UnalignedB64 => (B8, Some),
             BrcB8 => (B8, |_| Some(0)),
             BrcB16 => (B16, |_| Some(0)),
             BrcB32 => (B32, |_| Some(0)),
@@ -66,6 +66,32 @@ impl Lowering<'_> {
         Vector::from_fn(|at| {
             blocks[at / BLOCK_BYTES].map_or(ZERO, |access| Byte::Memory(access, (at % BLOCK_BYTES) as u16))
         })
+    }
+
+    pub(super) fn load_mask(&mut self, inst: &Inst, mode: MaskLoadMode) -> Mask {
+        let pointer = self.checked_pointer(inst, None, None);
+        let (access, lir) = (self.access(inst, pointer), &mut self.lir);
+        let word = |offset| lir.load(Prim::LoadScalar(Element::U64, Window { access, offset, bytes: 8 }));
+        let mut words: Vec<Node> = (0..mode.access().span as i32).step_by(8).map(word).collect();
+        match mode {
+            MaskLoadMode::Us => return mask_ops::from_bits(lir, Width::B16, &words),
+            MaskLoadMode::Ds => words = mask_ops::extracted(lir, &words, vfjit_ir::Mask::lane_bits(Width::B16)),
+            MaskLoadMode::Norm => {}
+        }
+        Mask::Words(std::array::from_fn(|index| words[index]))
+    }
+
+    pub(super) fn store_mask(&mut self, inst: &Inst, mode: MaskStoreMode, mask: &Mask) {
+        let pointer = self.checked_pointer(inst, None, None);
+        let (words, lane) =
+            (mask.words(&mut self.lir), if mode == MaskStoreMode::Pack { Width::B16 } else { Width::B8 });
+        let words = mask_ops::extracted(&mut self.lir, &words, vfjit_ir::Mask::lane_bits(lane));
+        self.lir.fence();
+        let access = self.access(inst, pointer);
+        for (word, offset) in words.into_iter().zip((0..).step_by(8)) {
+            self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[word]);
+        }
+        self.lir.fence();
     }
 
     pub(super) fn store(&mut self, inst: &Inst, mode: StoreMode, vector: &Vector, mask: &Mask) {

@@ -3,18 +3,22 @@
 mod bytes;
 mod checks;
 mod control;
+mod indexed;
 mod loops;
 mod mask;
+mod mask_ops;
 mod memory;
+mod registers;
+mod scratch;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::{FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData};
+use vfjit_ir::{FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData, Width};
 
 use self::bytes::{Byte, Vector};
 use self::mask::Mask;
-use crate::frame::{Site, Task};
+use crate::frame::Site;
 use crate::lir::{Block, Builder, Class, Node, Prim, Program, Traits};
 use crate::plan::{self, Nest, Outline, Scalars};
 
@@ -100,17 +104,58 @@ impl Lowering<'_> {
     fn op(&mut self, op: Op, inst: &Inst) {
         use Lowered::{Mask as M, Scalar as S, Vector as V};
         let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
+        let lir = &mut self.lir;
         let results: &[Lowered] = match (op, &operands[..]) {
+            (Op::Int(_) | Op::Divide(_) | Op::Wrap(_) | Op::Choose, _) => &[S(self.scalar_op(op, inst))],
+
             (Op::MaskFirst(lane), &[S(count)]) => &[M(self.first_lanes(inst.results[0], lane, count))],
+            (Op::MaskLogic(op), [M(a), M(b)]) => &[M(Mask::logic(lir, op, a, b))],
+            (Op::MaskPack(half), [M(mask)]) => &[M(mask_ops::pack(lir, half, mask))],
+            (Op::MaskUnpack(half), [M(mask)]) => &[M(mask_ops::unpack(lir, half, mask))],
+            (Op::MaskInterleave(lane), [M(a), M(b)]) => &mask_ops::interleave(lir, lane, [a, b]).map(M),
+            (Op::MaskDeinterleave(lane), [M(a), M(b)]) => &mask_ops::deinterleave(lir, lane, [a, b]).map(M),
+            (Op::MaskFromBits(lane), &[S(low), S(high)]) => &[M(mask_ops::from_bits(lir, lane, &[low, high]))],
+            (Op::MaskToBits(lane), [M(mask)]) => &[V(mask_ops::to_bits(lir, lane, mask))],
+            (Op::CountActive(lane), [M(mask)]) => &[S(mask_ops::count_active(lir, lane, mask))],
+
+            (Op::Splat(lane), &[S(scalar)]) => &[V(registers::splatted(lir, lane, scalar))],
+            (Op::SplatFirst(lane), [V(vector)]) => &[V(Vector::from_lanes(lane, |_, byte| vector[byte]))],
+            (Op::Word, &[V(ref vector), S(index)]) if let Some(index) = lir.constant(index) => {
+                &[S(registers::lane_value(lir, vector, Width::B64, index as usize % Width::B64.lanes()))]
+            }
+            (Op::Select(lane), [M(mask), V(a), V(b)]) => &[V(registers::select(lir, lane, mask, a, b))],
+            (Op::Interleave(lane), [V(a), V(b)]) => &registers::interleave(lane, [a, b]).map(V),
+            (Op::Deinterleave(lane), [V(a), V(b)]) => &registers::deinterleave(lane, [a, b]).map(V),
+            (Op::Pack(from, half), [V(vector)]) => &[V(registers::pack(from, half, vector))],
+            (Op::Unpack(from, half), [V(vector)]) => &[V(registers::unpack(lir, from, half, vector))],
+            (Op::Permute(lane), [V(table), V(indices)]) => &[V(self.permute(lane, table, indices))],
+            (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.permutes_at_run_time => {
+                &[V(self.squeeze(lane, vector, mask))]
+            }
+            (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
+            (Op::Splice, &[V(ref head), S(bytes), V(ref tail), S(start)]) => {
+                &[V(self.splice(head, bytes, tail, start))]
+            }
+
             (Op::Load(mode), _) => &[V(self.load(inst, mode))],
             (Op::LoadTwo(lane), _) => &self.load_two(inst, lane).map(V),
             (Op::LoadBlocks, &[_, S(stride), M(ref mask)]) => &[V(self.load_blocks(inst, stride, mask))],
+            (Op::LoadMask(mode), _) => &[M(self.load_mask(inst, mode))],
+            (Op::Gather(element), [_, V(indices), M(mask)]) => &[V(self.gather(inst, element, indices, mask))],
+            (Op::GatherBlocks, [_, V(offsets), M(mask)]) => &[V(self.gather_blocks(inst, offsets, mask))],
+
             (Op::Store(mode), [_, V(vector), M(mask)]) => return self.store(inst, mode, vector, mask),
             (Op::StoreTwo(lane), [_, V(even), V(odd), _]) => return self.store_two(inst, lane, [even, odd]),
             (Op::StoreBlocks(lane), &[_, S(stride), V(ref vector), M(ref mask)]) => {
                 return self.store_blocks(inst, lane, stride, vector, mask);
             }
-            _ => &[S(self.scalar_op(op, inst))],
+            (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),
+            (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {
+                return self.scatter(inst, element, indices, vector, mask);
+            }
+            (Op::Barrier(..), _) => return,
+
+            _ => &self.evaluate(op, inst, &operands),
         };
         self.define(&inst.results, results.iter().cloned());
     }
@@ -121,10 +166,7 @@ impl Lowering<'_> {
             let is_zero = self.lir.eq(operands[1], 0);
             self.fault_if(is_zero, FaultKind::DivisionByZero, inst);
         }
-        plan::scalar_op(&mut self.lir, op, &operands).unwrap_or_else(|| {
-            self.call(Task::Apply(op), inst, &operands);
-            self.lir.load_scalar(vfjit_ir::Element::U64, self.frame, crate::frame::Frame::WORDS)
-        })
+        plan::scalar_op(&mut self.lir, op, &operands).expect("the op has primitives")
     }
 
     fn define(&mut self, values: &[Value], lowered: impl IntoIterator<Item = Lowered>) {

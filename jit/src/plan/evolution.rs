@@ -160,10 +160,6 @@ impl<'a, S: Scalars> Evolution<'a, S> {
         Evolution { scalars, conditions, outline, invariants, forms, rounds, assumptions, fuel: MAX_CHAIN }
     }
 
-    pub fn root(&self) -> LoopId {
-        self.invariants.root
-    }
-
     /// Whether a form has been found for the value, whose assumptions are then part of the proof.
     pub fn has_form(&self, value: Value) -> bool {
         matches!(self.forms.get(&(value, Sense::EXACT)), Some(Some(_)))

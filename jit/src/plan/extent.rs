@@ -82,13 +82,22 @@ impl Extent {
 impl Conditions {
     /// Accesses at addresses up to `last_address`, which touch only `bytes`, stay where they may.
     ///
-    /// Each address is then so near UB that its whole span lies within the margins.
-    pub fn in_bounds(&mut self, lir: &mut Builder, access: Access, bytes: Extent, last_address: Node, ends: Node) {
+    /// Each address is then so near UB that its whole span lies within the margins. Gives where the range that they
+    /// may touch ends.
+    pub fn in_bounds(
+        &mut self,
+        lir: &mut Builder,
+        access: Access,
+        bytes: Extent,
+        last_address: Node,
+        ends: Node,
+    ) -> Node {
         let ub_end = lir.scalar(UB_BYTES as i64);
         self.not_negative(lir, bytes.low);
         if access.writes || lir.facts(last_address).max > i64::MAX / 2 {
             self.at_most(lir, last_address, ub_end);
         }
+        let may_be_empty = lir.split_offset(bytes.low).0 != lir.split_offset(bytes.high).0;
         let mut limit = ub_end;
         if access.writes {
             // The mask keeps the look-up inside the table. The other conditions fail whenever it changes the index.
@@ -98,6 +107,12 @@ impl Conditions {
             let entry = lir.add(ends, offset);
             limit = lir.load_scalar(Element::U32, entry, 0);
         }
-        self.at_most(lir, bytes.high, limit);
+        let mut margin = lir.sub(limit, bytes.high);
+        if access.writes && may_be_empty {
+            let negative_unless_empty = lir.sub(bytes.low, bytes.high);
+            margin = lir.and(margin, negative_unless_empty);
+        }
+        self.not_negative(lir, margin);
+        limit
     }
 }

@@ -65,10 +65,11 @@ impl Nest {
             let mut conditions = Conditions::default();
             let mut accesses = Vec::new();
             for &inst in outline.loops[id].ops.iter().filter(|inst| inst.op().and_then(Op::access).is_some()) {
-                let access = prover.cover(inst, &mut conditions);
+                let is_indexed = inst.op().is_some_and(|op| op.operands().contains(&Role::Indices));
+                let access = if is_indexed { None } else { prover.cover(inst, &mut conditions) };
                 if access.is_some() {
                     covered.insert(std::ptr::from_ref(inst));
-                } else if !outline.loops[root].children.is_empty() {
+                } else if id != root && !is_indexed {
                     return None;
                 }
                 accesses.push((inst.operands[0], access));
@@ -144,7 +145,8 @@ impl<S: Scalars> Prover<'_, S> {
                 count = Some((lane, form));
                 Coverage::First { lane, count: most }
             }
-            Some((_, Some(_))) if self.is_in_inner_loop(inst) => return None,
+            // A count that jumps about may well keep the store short of the buffer's end, which would spoil the proof.
+            Some((_, Some(_))) => return None,
             _ => Coverage::ANY,
         };
 
@@ -169,10 +171,6 @@ impl<S: Scalars> Prover<'_, S> {
         }
         conditions.in_bounds(self.evolution.scalars.lir(), access, bytes, last, self.ends);
         Some(Covered { op, address, extent })
-    }
-
-    fn is_in_inner_loop(&self, inst: &Inst) -> bool {
-        !self.outline.loops[self.evolution.root()].ops.iter().any(|&own| std::ptr::eq(own, inst))
     }
 
     /// The lane width and the count, if the mask has no lanes active but the first so many.

@@ -205,12 +205,17 @@ impl Emitter<'_> {
         let register =
             |place| if let Place::Register(register) = place { register } else { unreachable!("it is spilled") };
         let (mut places, mut mask) = (SmallVec::<[Place; 4]>::new(), (Register::None, false));
+        let mut index = Register::None;
         for &arg in &inst.args {
             match arg {
                 Arg::Def(_, size) | Arg::Use(_, size) | Arg::UseAnywhere(_, size) => places.push(next(size)),
                 Arg::Modify { size, .. } => places.push([next(size), next(size)][1]),
                 Arg::Implicit(_) => _ = next(RAX),
                 Arg::Memory(_, offset) => places.push(Place::Memory(register(next(RAX)), offset)),
+                Arg::Indexed(.., offset) => {
+                    places.push(Place::Memory(register(next(RAX)), offset));
+                    index = register(next(RAX));
+                }
                 Arg::Pool(offset) => places.push(Place::Memory(RIP, offset as i32)),
                 Arg::Imm8(value) => places.push(Place::Immediate(OpKind::Immediate8, value.into())),
                 Arg::Imm32(value) => places.push(Place::Immediate(OpKind::Immediate32to64, value.into())),
@@ -219,6 +224,7 @@ impl Emitter<'_> {
             }
         }
         let mut instruction = instruction(code, &places);
+        instruction.set_memory_index(index);
         instruction.set_op_mask(mask.0);
         instruction.set_zeroing_masking(mask.1);
         self.encode(&instruction);

@@ -50,6 +50,8 @@ pub enum Arg {
     /// Touched without being named.
     Implicit(Operand),
     Memory(VReg, i32),
+    /// At the sum of two registers and an offset.
+    Indexed(VReg, VReg, i32),
     /// The constant at this offset in the pool.
     Pool(u32),
     Imm8(u8),
@@ -127,6 +129,7 @@ impl Inst {
                 Arg::Use(register, _) | Arg::Memory(register, _) | Arg::Mask { predicate: register, .. } => {
                     operands.push(Operand::reg_use(register));
                 }
+                Arg::Indexed(base, index, _) => operands.extend([base, index].map(Operand::reg_use)),
                 Arg::UseAnywhere(register, _) => operands.push(Operand::any_use(register)),
                 Arg::Modify { from, to, .. } => {
                     operands.extend([Operand::reg_use(from), Operand::reg_reuse_def(to, operands.len())]);

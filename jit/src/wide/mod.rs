@@ -3,6 +3,7 @@
 //! It takes the whole function, scalar code included, so nothing is passed between two compilers' code.
 
 mod emit;
+mod lanes;
 mod machine;
 mod scalar;
 mod select;
@@ -17,7 +18,7 @@ use vfjit_ir::{Code, Error};
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits = Traits { slice_bytes: 64, works_slice_by_slice: false };
+pub const TRAITS: Traits = Traits { slice_bytes: 64, works_slice_by_slice: false, permutes_at_run_time: true };
 
 /// The first instruction group that the target uses and this host lacks.
 pub fn missing_feature() -> Option<&'static str> {
@@ -26,7 +27,7 @@ pub fn missing_feature() -> Option<&'static str> {
         macro_rules! first_missing {
             ($($feature:tt)*) => { None$(.or((!is_x86_feature_detected!($feature)).then_some($feature)))* };
         }
-        first_missing!("avx512f" "avx512bw" "avx512dq" "avx512vl" "avx512vbmi" "bmi2")
+        first_missing!("avx512f" "avx512bw" "avx512dq" "avx512vl" "avx512vbmi" "avx512vbmi2" "bmi2" "popcnt")
     }
     #[cfg(not(all(target_arch = "x86_64", unix)))]
     Some("x86-64 with the System V calling convention")

@@ -36,17 +36,52 @@ impl Selector<'_> {
                 let ((code, to, _), memory) = (extension(element), self.memory(operands[0], offset));
                 self.emit(code, [Def(result, to), memory]);
             }
+            Prim::CountOnes => {
+                let value = self.register(operands[0]);
+                self.emit(Popcnt_r64_rm64, [Def(result, RAX), UseAnywhere(value, RAX)]);
+            }
+            Prim::ExtractBits(places) => self.extract_bits(operands[0], places, result),
+            Prim::DepositBits(places) => {
+                let value = self.register(operands[0]);
+                self.move_bits(VEX_Pdep_r64_r64_rm64, value, places, result);
+            }
+            Prim::FirstWord => {
+                let slice = self.register(operands[0]);
+                self.emit(EVEX_Vmovq_rm64_xmm, [Def(result, RAX), Use(slice, Register::XMM0)]);
+            }
+            Prim::PredicateToBits(Width::B8) => self.predicate_bits(operands[0], Width::B8, result),
             Prim::PredicateToBits(lane) => {
-                let predicate = self.register(operands[0]);
-                let dense = if lane == Width::B8 { result } else { self.temporary(SCALAR) };
-                self.emit(VEX_Kmovq_r64_kr, [Def(dense, RAX), Use(predicate, K0)]);
-                if lane != Width::B8 {
-                    let places = self.scalar_constant(Mask::lane_bits(lane) as i64);
-                    self.emit(VEX_Pdep_r64_r64_rm64, [Def(result, RAX), Use(dense, RAX), Use(places, RAX)]);
-                }
+                let dense = self.temporary(SCALAR);
+                self.predicate_bits(operands[0], lane, dense);
+                self.move_bits(VEX_Pdep_r64_r64_rm64, dense, Mask::lane_bits(lane), result);
             }
             prim => unreachable!("{prim:?} gives no scalar"),
         }
+    }
+
+    pub(super) fn extract_bits(&mut self, value: Node, places: u64, result: VReg) {
+        match (self.program.prim(value), self.program.operands(value)) {
+            (Prim::PredicateToBits(lane), &[predicate]) if places == Mask::lane_bits(lane) => {
+                self.predicate_bits(predicate, lane, result);
+            }
+            _ => {
+                let value = self.register(value);
+                self.move_bits(VEX_Pext_r64_r64_rm64, value, places, result);
+            }
+        }
+    }
+
+    /// One bit for each lane.
+    fn predicate_bits(&mut self, predicate: Node, lane: Width, result: VReg) {
+        let forms =
+            [(VEX_Kmovq_r64_kr, RAX), (VEX_Kmovd_r32_kr, EAX), (VEX_Kmovw_r32_kr, EAX), (VEX_Kmovb_r32_kr, EAX)];
+        let ((code, size), predicate) = (forms[lane as usize], self.register(predicate));
+        self.emit(code, [Def(result, size), Use(predicate, K0)]);
+    }
+
+    fn move_bits(&mut self, code: Code, value: VReg, places: u64, result: VReg) {
+        let places = self.pooled_word(places);
+        self.emit(code, [Def(result, RAX), Use(value, RAX), places]);
     }
 
     pub(super) fn store_scalar(&mut self, window: Window, operands: &[Node]) {

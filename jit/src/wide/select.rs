@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use iced_x86::{Code, Register};
 use regalloc2::{Operand, PReg, RegClass, VReg};
 use rustc_hash::FxHashMap;
+use vfjit_ir::IntOp;
 
 use super::machine::{ARGUMENTS, Action, Arg, Args, BlockData, Function, Inst, PREDICATE, SCALAR, SLICE};
 use crate::lir::{Block, Class, Node, Prim, Program, Terminator};
@@ -16,6 +17,7 @@ pub(super) struct Selector<'a> {
     use_counts: SecondaryMap<Node, u32>,
     /// Nodes with one number are in one block, with no store or call between them.
     stretches: SecondaryMap<Node, u32>,
+    blocks: SecondaryMap<Node, Option<Block>>,
     node: Node,
     block: Block,
     /// The instructions of the current node, in order.
@@ -27,7 +29,7 @@ pub(super) struct Selector<'a> {
 }
 
 pub fn function(program: &Program) -> Function {
-    let (registers, use_counts, stretches, pending, pool, pooled, preloads) = Default::default();
+    let (registers, use_counts, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
     let (block, node) = (program.layout[0], Node::from_u32(0));
     let mut selector = Selector {
         program,
@@ -35,6 +37,7 @@ pub fn function(program: &Program) -> Function {
         register_count: 0,
         use_counts,
         stretches,
+        blocks,
         node,
         block,
         pending,
@@ -99,7 +102,14 @@ impl Selector<'_> {
 
     pub fn memory(&mut self, pointer: Node, offset: i32) -> Arg {
         let (base, offset) = self.program.displaced(pointer, offset);
-        Arg::Memory(self.register(base), offset)
+        match (self.program.prim(base), self.program.operands(base)) {
+            (Prim::Int(IntOp::Add), &[base_part, index])
+                if self.use_counts[base] == 1 && self.blocks[base] == Some(self.block) && base == pointer =>
+            {
+                Arg::Indexed(self.register(base_part), self.register(index), offset)
+            }
+            _ => Arg::Memory(self.register(base), offset),
+        }
     }
 
     /// A constant slice as an operand that may be memory. In a loop it is given the chance of a register.
@@ -126,6 +136,10 @@ impl Selector<'_> {
         register
     }
 
+    pub fn pooled_word(&mut self, word: u64) -> Arg {
+        Arg::Pool(self.pool_offset([word.to_le_bytes(); 8].as_flattened()))
+    }
+
     fn load_constant(&mut self, offset: u32, register: VReg) {
         self.emit(Code::EVEX_Vmovdqu64_zmm_k1z_zmmm512, [Arg::Def(register, Register::ZMM0), Arg::Pool(offset)]);
     }
@@ -141,10 +155,11 @@ impl Selector<'_> {
 
     fn survey(&mut self) {
         let mut stretch = 0;
-        for block in self.program.layout.iter().map(|&block| &self.program.blocks[block]) {
+        for &id in &self.program.layout {
+            let block = &self.program.blocks[id];
             stretch += 1;
             for &node in &block.nodes {
-                self.stretches[node] = stretch;
+                (self.stretches[node], self.blocks[node]) = (stretch, Some(id));
                 stretch += u32::from(self.program.prim(node).class().is_none());
             }
             let operands = block.nodes.iter().flat_map(|&node| self.program.operands(node));

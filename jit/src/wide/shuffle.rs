@@ -15,6 +15,14 @@ type Table = SmallVec<[u8; 64]>;
 /// The truth table of `vpternlog` that takes the first operand where the third is 0, and else the second.
 const THIRD_PICKS_SECOND: u8 = 0xD8;
 
+/// By lane width.
+pub(super) const TWO_SOURCE_PERMUTES: [iced_x86::Code; 4] = [
+    EVEX_Vpermt2b_zmm_k1z_zmm_zmmm512,
+    EVEX_Vpermt2w_zmm_k1z_zmm_zmmm512,
+    EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32,
+    EVEX_Vpermt2q_zmm_k1z_zmm_zmmm512b64,
+];
+
 impl Selector<'_> {
     pub(super) fn shuffle(&mut self, shuffle: &Shuffle, sources: &[Node], result: VReg) {
         let found = match *sources {
@@ -112,13 +120,7 @@ impl Selector<'_> {
                 return self.emit(codes[lane as usize], [Def(to, ZMM0), table, source]);
             }
         };
-        let codes = [
-            EVEX_Vpermt2b_zmm_k1z_zmm_zmmm512,
-            EVEX_Vpermt2w_zmm_k1z_zmm_zmmm512,
-            EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32,
-            EVEX_Vpermt2q_zmm_k1z_zmm_zmmm512b64,
-        ];
         let first = Modify { from: self.register(sources[0]), to, size: ZMM0 };
-        self.emit(codes[lane as usize], [first, table, second]);
+        self.emit(TWO_SOURCE_PERMUTES[lane as usize], [first, table, second]);
     }
 }

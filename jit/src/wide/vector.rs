@@ -3,12 +3,12 @@
 use iced_x86::Code::{self, *};
 use iced_x86::Register::{self, EAX, K0, RAX, XMM0, YMM0, ZMM0};
 use regalloc2::VReg;
-use vfjit_ir::{Element, Mask, Width};
+use vfjit_ir::{Mask, MaskOp, Width};
 
-use super::machine::Arg::{self, Def, Imm8, Use, UseAnywhere};
+use super::machine::Arg::{self, Def, Imm8, Modify, Use, UseAnywhere};
 use super::machine::SCALAR;
 use super::select::Selector;
-use crate::lir::{Condition, LaneOp, Node, Prim, Window};
+use crate::lir::{Node, Prim, Window};
 
 /// The register that holds so many bytes.
 pub(super) fn holding(bytes: usize) -> Register {
@@ -47,27 +47,34 @@ impl Selector<'_> {
                 self.emit(codes[window.bytes.ilog2() as usize], [Def(result, holding(window.bytes.into())), memory]);
             }
             Prim::Shuffle(id) => self.shuffle(&self.program.shuffles[id], operands, result),
-            Prim::Lanes(op, element) => self.lanes(op, element, operands, result),
-            Prim::Select(lane) => {
+            Prim::Lookup(lane) => {
+                let first = Modify { from: self.register(operands[0]), to: result, size: ZMM0 };
+                let args = [first, self.slice(operands[2]), self.slice_or_memory(operands[1], 64)];
+                self.emit(super::shuffle::TWO_SOURCE_PERMUTES[lane as usize], args);
+            }
+            Prim::Compress(lane) => {
                 let codes = [
-                    EVEX_Vpblendmb_zmm_k1z_zmm_zmmm512,
-                    EVEX_Vpblendmw_zmm_k1z_zmm_zmmm512,
-                    EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32,
-                    EVEX_Vpblendmq_zmm_k1z_zmm_zmmm512b64,
+                    EVEX_Vpcompressb_zmmm512_k1z_zmm,
+                    EVEX_Vpcompressw_zmmm512_k1z_zmm,
+                    EVEX_Vpcompressd_zmmm512_k1z_zmm,
+                    EVEX_Vpcompressq_zmmm512_k1z_zmm,
                 ];
-                let mask = Arg::Mask { predicate: self.register(operands[0]), zeroes: false };
-                let args = [Def(result, ZMM0), self.slice(operands[2]), self.slice_or_memory(operands[1], 64), mask];
+                let args = [Def(result, ZMM0), self.slice(operands[1]), self.mask(operands[0], true)];
                 self.emit(codes[lane as usize], args);
             }
-            Prim::Compare(Condition::Lt, element) => {
-                let codes = [
-                    EVEX_Vpcmpb_kr_k1_zmm_zmmm512_imm8,
-                    EVEX_Vpcmpw_kr_k1_zmm_zmmm512_imm8,
-                    EVEX_Vpcmpd_kr_k1_zmm_zmmm512b32_imm8,
-                    EVEX_Vpcmpq_kr_k1_zmm_zmmm512b64_imm8,
-                ];
-                let args = [Def(result, K0), self.slice(operands[1]), self.slice_or_memory(operands[0], 64), Imm8(6)];
-                self.emit(codes[element.width() as usize], args);
+            Prim::Lanes(op, element) => self.lanes(op, element, operands, result),
+            Prim::Select(lane) => self.select(lane, operands, result),
+            Prim::Compare(condition, element) => self.compare_lanes(condition, element, operands, result),
+            Prim::Logic(op) => {
+                let code = match op {
+                    MaskOp::And => VEX_Kandq_kr_kr_kr,
+                    MaskOp::AndNot => VEX_Kandnq_kr_kr_kr,
+                    MaskOp::Or => VEX_Korq_kr_kr_kr,
+                    MaskOp::Xor => VEX_Kxorq_kr_kr_kr,
+                };
+                // `kandn` inverts its first source.
+                let [b, a] = [1, 0].map(|index| Use(self.register(operands[index]), K0));
+                self.emit(code, [Def(result, K0), b, a]);
             }
             Prim::PredicateFromBits(lane) => self.predicate_from_bits(lane, operands[0], result),
             prim => unreachable!("{prim:?} gives no slice or predicate"),
@@ -80,7 +87,7 @@ impl Selector<'_> {
         let memory = self.memory(operands[0], window.offset);
         match (prim, window.bytes) {
             (Prim::StoreMasked(lane, _), _) => {
-                let mask = Arg::Mask { predicate: self.register(operands[2]), zeroes: false };
+                let mask = self.mask(operands[2], false);
                 self.emit(store_code(lane, window), [memory, slice, mask]);
             }
             (_, 1) => self.emit(EVEX_Vpextrb_r32m8_xmm_imm8, [memory, slice, Imm8(0)]),
@@ -110,40 +117,8 @@ impl Selector<'_> {
             .then(|| self.memory(self.program.operands(node)[0], window.offset))
     }
 
-    fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node], result: VReg) {
-        let by_width = |codes: [Code; 3]| codes[element.width() as usize - 1];
-        let (code, count) = match op {
-            LaneOp::And => {
-                let args = [Def(result, ZMM0), self.slice(operands[0]), self.slice_or_memory(operands[1], 64)];
-                return self.emit(EVEX_Vpandd_zmm_k1z_zmm_zmmm512b32, args);
-            }
-            LaneOp::ShlBy(count) => (
-                by_width([
-                    EVEX_Vpsllw_zmm_k1z_zmmm512_imm8,
-                    EVEX_Vpslld_zmm_k1z_zmmm512b32_imm8,
-                    EVEX_Vpsllq_zmm_k1z_zmmm512b64_imm8,
-                ]),
-                count,
-            ),
-            LaneOp::ShrBy(count) if element.is_signed() => (
-                by_width([
-                    EVEX_Vpsraw_zmm_k1z_zmmm512_imm8,
-                    EVEX_Vpsrad_zmm_k1z_zmmm512b32_imm8,
-                    EVEX_Vpsraq_zmm_k1z_zmmm512b64_imm8,
-                ]),
-                count,
-            ),
-            LaneOp::ShrBy(count) => (
-                by_width([
-                    EVEX_Vpsrlw_zmm_k1z_zmmm512_imm8,
-                    EVEX_Vpsrld_zmm_k1z_zmmm512b32_imm8,
-                    EVEX_Vpsrlq_zmm_k1z_zmmm512b64_imm8,
-                ]),
-                count,
-            ),
-        };
-        let args = [Def(result, ZMM0), self.slice_or_memory(operands[0], 64), Imm8(count)];
-        self.emit(code, args);
+    pub(super) fn mask(&mut self, predicate: Node, zeroes: bool) -> Arg {
+        Arg::Mask { predicate: self.register(predicate), zeroes }
     }
 
     fn predicate_from_bits(&mut self, lane: Width, bits: Node, result: VReg) {
@@ -154,9 +129,8 @@ impl Selector<'_> {
             }
             None if lane == Width::B8 => self.register(bits),
             None => {
-                let (bits, dense) = (self.register(bits), self.temporary(SCALAR));
-                let places = self.scalar_constant(Mask::lane_bits(lane) as i64);
-                self.emit(VEX_Pext_r64_r64_rm64, [Def(dense, RAX), Use(bits, RAX), Use(places, RAX)]);
+                let dense = self.temporary(SCALAR);
+                self.extract_bits(bits, Mask::lane_bits(lane), dense);
                 dense
             }
         };

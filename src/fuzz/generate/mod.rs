@@ -27,7 +27,7 @@ pub(super) fn kernel(random: &mut Random, ops: &[Op], arena: &Arena) -> (Functio
     }
     let style = Style {
         wildness: random.pick(&[0, 0, 0, 1, 4, 20]),
-        scalar_work: random.pick(&[0, 0, 0, 10, 40]),
+        computing: random.pick(&[0, 0, 10, 40, 60, 75]),
         branching: random.pick(&[0, 0, 0, 8, 25]),
         carrying: random.pick(&[0, 0, 10, 30]),
         constants: random.pick(&[0, 30, 70, 100]),
@@ -60,7 +60,7 @@ struct Style {
     /// Of a choice that pays no heed to faults.
     wildness: usize,
     /// Of an op that touches no memory.
-    scalar_work: usize,
+    computing: usize,
     /// Of an `if`, a block or an early exit.
     branching: usize,
     /// Of passing a value through a variable.
@@ -146,7 +146,7 @@ impl Generator<'_> {
 
     fn statement(&mut self) {
         self.fuel = self.fuel.saturating_sub(1);
-        while self.random.percent(self.style.scalar_work) {
+        while self.random.percent(self.style.computing) {
             self.random_op(|op| op.access().is_none());
         }
         if self.random.percent(self.style.carrying) {

@@ -1,6 +1,6 @@
 //! An operand for each role.
 
-use vfjit_ir::{Attribute, Element, IntOp, LoadMode, Mask, Op, Role, Type, Value, Variable, Width};
+use vfjit_ir::{Attribute, Element, Half, IntOp, LoadMode, Mask, Op, Role, Type, Value, Variable, Width};
 
 use super::Generator;
 use crate::random::Random;
@@ -38,6 +38,8 @@ impl Generator<'_> {
     pub(super) fn operand(&mut self, op: Op, role: Role) -> Value {
         match role {
             Role::Scalar | Role::Vector => self.any(role.ty()),
+            Role::Indices if self.is_wild() => self.any(Type::Vector),
+            Role::Indices => self.indices(op),
             Role::Address => self.address(op.access().expect("an op with an address touches memory")),
             Role::Count if self.random.percent(50) => self.count(self.style.width),
             Role::Count | Role::Stride if self.is_wild() => self.any(Type::Scalar),
@@ -98,6 +100,28 @@ impl Generator<'_> {
     pub(super) fn small_setting(&mut self, low: i64, high: i64) -> Value {
         let value = self.random.between(low, high);
         self.setting(value)
+    }
+
+    /// Indices that mostly stay near their base, and often coincide.
+    fn indices(&mut self, op: Op) -> Value {
+        let (lane, unit) = match op {
+            Op::Gather(element) | Op::Scatter(element) => (element.indexed_lane(), 1),
+            _ => (Width::B32, 32),
+        };
+        if unit == 1 && self.random.percent(70) {
+            let widen = |this: &mut Self, bytes, from| {
+                this.b.op(Op::Unpack(Element::integer(from, false), Half::Low), &[bytes])
+            };
+            let bytes = self.any(Type::Vector);
+            return Width::ALL[..lane as usize].iter().fold(bytes, |bytes, &from| widen(self, bytes, from));
+        }
+        let [a, b] = [(); 2].map(|()| {
+            let index = unit * self.random.pick(&[0, 1, 2, 9, 40, 300, 2000]);
+            let index = self.setting(index);
+            self.b.op(Op::Splat(lane), &[index])
+        });
+        let mask = self.mask(lane);
+        self.b.op(Op::Select(lane), &[mask, a, b])
     }
 
     fn mask(&mut self, width: Width) -> Value {

@@ -1,0 +1,157 @@
+//! Gathers and scatters. The addresses are computed and checked as vectors, then followed by a short scalar loop,
+//! which current CPUs run about as fast as their own gathers and much faster than their scatters.
+
+use smallvec::SmallVec;
+use vfjit_ir::{BLOCK_BYTES, Element, Inst, IntOp, UB_BYTES, VECTOR_BYTES, Width};
+
+use super::Lowering;
+use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
+use super::mask::Mask;
+use super::registers::lane_value;
+use crate::frame::Frame;
+use crate::lir::{Builder, Condition, LaneOp, Likelihood, MAX_SLICE_BYTES, Node, Prim, Window};
+use crate::plan::{Conditions, Extent, Scalars};
+
+/// Offsets in scratch memory. The addresses, of 32 bits for each lane, come first.
+const LANES: usize = 4 * VECTOR_BYTES;
+const TABLE: usize = LANES + VECTOR_BYTES;
+const UNROLLED: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    IntoLanes,
+    OutOfLanes,
+}
+
+impl Lowering<'_> {
+    pub(super) fn gather(&mut self, inst: &Inst, element: Width, indices: &Vector, mask: &Mask) -> Vector {
+        let lane = element.indexed_lane();
+        self.write_addresses(inst, element, indices, mask);
+        self.follow(self.ub, element, lane, Direction::IntoLanes);
+        let gathered = self.read_scratch(LANES as i64);
+        super::registers::select(&mut self.lir, lane, mask, &gathered, &Vector::from_fn(|_| ZERO))
+    }
+
+    pub(super) fn scatter(&mut self, inst: &Inst, element: Width, indices: &Vector, vector: &Vector, mask: &Mask) {
+        self.write_addresses(inst, element, indices, mask);
+        self.write_scratch(LANES as i64, &vector[..]);
+        self.follow(self.ub, element, element.indexed_lane(), Direction::OutOfLanes);
+    }
+
+    pub(super) fn permute_through_memory(&mut self, lane: Width, table: &Vector, indices: &Vector) -> Vector {
+        let lir = &mut self.lir;
+        let last = literal(lir, Width::B32, |_| lane.lanes() as i64 - 1);
+        let offset = |lir: &mut Builder, indices| {
+            let indices = lir.lanes(LaneOp::And, Element::U32, &[indices, last]);
+            lir.lanes(LaneOp::ShlBy(lane as u8), Element::U32, &[indices])
+        };
+        let offsets: Vec<Node> = widened(lir, lane, indices).into_iter().map(|indices| offset(lir, indices)).collect();
+        self.write_slices(0, &offsets, self.lir.traits.slice_bytes);
+        self.write_scratch(TABLE as i64, &table[..]);
+        let table = self.lir.add(self.frame, (Frame::SCRATCH + TABLE) as i64);
+        self.follow(table, lane, lane, Direction::IntoLanes);
+        self.read_scratch(LANES as i64)
+    }
+
+    pub(super) fn gather_blocks(&mut self, inst: &Inst, offsets: &Vector, mask: &Mask) -> Vector {
+        let (base, access) = (self.scalar(inst.operands[0]), inst.op().and_then(|op| op.access()).expect("it reads"));
+        let lir = &mut self.lir;
+        let (mut conditions, word) = (Conditions::default(), mask.word(lir, 0));
+        conditions.multiple_of(lir, base, BLOCK_BYTES);
+        let zeros = lir.add(self.frame, Frame::ZEROS as i64);
+        let pointers: [Node; VECTOR_BYTES / BLOCK_BYTES] = std::array::from_fn(|block| {
+            let (is_active, offset) = (lir.and(word, 1 << (4 * block)), lane_value(lir, offsets, Width::B32, block));
+            let address = lir.add(base, offset);
+            let checked = lir.choose(is_active, address, 0);
+            let bytes = Extent { low: checked, high: lir.add(checked, BLOCK_BYTES as i64) };
+            conditions.multiple_of(lir, checked, BLOCK_BYTES);
+            conditions.in_bounds(lir, access, bytes, checked, self.ends);
+            let pointer = lir.add(self.ub, address);
+            lir.choose(is_active, pointer, zeros)
+        });
+        let margin = conditions.margin(lir);
+        self.check_indexed(inst, margin, offsets, mask);
+        let blocks = pointers.map(|pointer| self.lir.access(pointer, None));
+        Vector::from_fn(|at| Byte::Memory(blocks[at / BLOCK_BYTES], (at % BLOCK_BYTES) as u16))
+    }
+
+    /// Checks the active lanes, and leaves each lane's address in scratch. An inactive lane's lies in UB's margin.
+    fn write_addresses(&mut self, inst: &Inst, element: Width, indices: &Vector, mask: &Mask) {
+        let (base, access) =
+            (self.scalar(inst.operands[0]), inst.op().and_then(|op| op.access()).expect("it is indexed"));
+        let (lane, lir) = (element.indexed_lane(), &mut self.lir);
+        let per_slice = lir.traits.slice_bytes / Width::B32.bytes();
+        let [zero, idle] = [0, UB_BYTES as i64].map(|value| literal(lir, Width::B32, |_| value));
+        let (mut greatest, bases) = (zero, splat(lir, Width::B32, base));
+        let mut addresses = Vec::new();
+        for (slice, first) in widened(lir, lane, indices).into_iter().zip((0..).step_by(per_slice)) {
+            let active = mask.active(lir, lane, first..first + per_slice, Width::B32);
+            let used = active.select(lir, Width::B32, slice, zero);
+            greatest = if first == 0 { used } else { lir.lanes(LaneOp::Max, Element::U32, &[greatest, used]) };
+            let offsets = lir.lanes(LaneOp::ShlBy(element as u8), Element::U32, &[slice]);
+            let sums = lir.lanes(LaneOp::Add, Element::U32, &[offsets, bases]);
+            addresses.push(active.select(lir, Width::B32, sums, idle));
+        }
+
+        // The quick test: the base's own element is in range, and no index goes past the end of that range.
+        let mut conditions = Conditions::default();
+        conditions.multiple_of(lir, base, access.align);
+        let bytes = Extent { low: base, high: lir.add(base, element.bytes() as i64) };
+        let end = conditions.in_bounds(lir, access, bytes, base, self.ends);
+        let room = lir.sub(end, bytes.high);
+        let last = lir.shr(room, element as i64);
+        let last = splat(lir, Width::B32, last);
+        let is_past = lir.compare(Condition::Gt, Element::U32, greatest, last);
+        let past_bits = lir.pure(Prim::PredicateToBits(Width::B32), &[is_past]);
+        let none_past = lir.int(IntOp::Sub, 0, past_bits);
+        conditions.not_negative(lir, none_past);
+        let margin = conditions.margin(lir);
+        self.check_indexed(inst, margin, indices, mask);
+        self.write_slices(0, &addresses, self.lir.traits.slice_bytes);
+    }
+
+    fn check_indexed(&mut self, inst: &Inst, margin: Node, indices: &Vector, mask: &Mask) {
+        self.begin_if_negative(margin);
+        self.write_scratch(Frame::INDICES as i64, &indices[..]);
+        self.check_exactly(inst, None, Some(mask));
+        self.lir.end_if();
+    }
+
+    /// Moves one element for each lane, in order, between the lanes in scratch and its address from `base`.
+    fn follow(&mut self, base: Node, element: Width, lane: Width, direction: Direction) {
+        let (lir, scratch) = (&mut self.lir, Frame::SCRATCH);
+        let after = lir.begin_block();
+        let (header, cursors) = lir.begin_loop(vec![self.frame; 2]);
+        for index in 0..UNROLLED {
+            let address = lir.load_scalar(Element::U32, cursors[0], scratch + 4 * index);
+            let (memory, own) = ((lir.add(base, address), 0), (cursors[1], scratch + LANES + lane.bytes() * index));
+            let (from, to, size) =
+                if direction == Direction::IntoLanes { (memory, own, lane) } else { (own, memory, element) };
+            let value = lir.load_scalar(Element::integer(element, false), from.0, from.1);
+            lir.fence();
+            let window = Window { access: lir.access(to.0, None), offset: to.1 as i32, bytes: size.bytes() as u8 };
+            lir.store(Prim::StoreScalar(window), &[value]);
+            lir.fence();
+        }
+        let next =
+            vec![lir.add(cursors[0], (4 * UNROLLED) as i64), lir.add(cursors[1], (lane.bytes() * UNROLLED) as i64)];
+        let end = lir.add(self.frame, VECTOR_BYTES as i64);
+        let goes_on = lir.int(IntOp::Ne, next[1], end);
+        lir.begin_if(goes_on, Likelihood::Common);
+        lir.jump(header, next);
+        lir.end_if();
+        lir.jump(after, Vec::new());
+        lir.end_loop();
+        lir.end_block(after, []);
+    }
+}
+
+/// The slices that hold the low 32 bits of each lane, zero-extended.
+fn widened(lir: &mut Builder, lane: Width, vector: &Vector) -> Vec<Node> {
+    let size = lir.traits.slice_bytes;
+    let byte = |at: usize| if at % 4 < lane.bytes() { vector.byte(lane, at / 4, at % 4) } else { ZERO };
+    let slices = (0..4 * lane.lanes())
+        .step_by(size)
+        .map(|first| gather(lir, &(first..first + size).map(byte).collect::<SmallVec<[Byte; MAX_SLICE_BYTES]>>()));
+    slices.collect()
+}

@@ -1,0 +1,91 @@
+//! Rearranging the bits of masks, which is scalar work on their words.
+
+use vfjit_ir::{Half, IntOp, VECTOR_BYTES, Width};
+
+use super::bytes::{Byte, Vector, ZERO, splat};
+use super::mask::Mask;
+use crate::lir::{Builder, Node};
+
+/// The bits of the even groups, in a word cut into groups of a lane's bits.
+fn even_groups(lane: Width) -> u64 {
+    u64::MAX / ((1 << lane.bytes()) + 1)
+}
+
+/// The bits at `places` of each word, side by side.
+pub fn extracted(lir: &mut Builder, words: &[Node], places: u64) -> Vec<Node> {
+    let count = places.count_ones() as usize;
+    let joined = words.chunks(64 / count).map(|words| {
+        words.iter().zip((0..).step_by(count)).fold(lir.scalar(0), |joined, (&word, first_bit)| {
+            let bits = lir.extract_bits(word, places);
+            let bits = lir.int(IntOp::Shl, bits, first_bit);
+            lir.or(joined, bits)
+        })
+    });
+    joined.collect()
+}
+
+/// The inverse: four words that take the bits of `words`, in order, at `places`.
+fn deposited(lir: &mut Builder, words: &[Node], places: u64) -> [Node; 4] {
+    std::array::from_fn(|index| {
+        let first_bit = index * places.count_ones() as usize;
+        let bits = lir.int(IntOp::ShrUnsigned, words[first_bit / 64], (first_bit % 64) as i64);
+        lir.deposit_bits(bits, places)
+    })
+}
+
+pub fn pack(lir: &mut Builder, half: Half, mask: &Mask) -> Mask {
+    let (words, mut packed) = (mask.words(lir), [lir.scalar(0); 4]);
+    packed[2 * half as usize..][..2].copy_from_slice(&extracted(lir, &words, even_groups(Width::B8)));
+    Mask::from_words(lir, packed)
+}
+
+pub fn unpack(lir: &mut Builder, half: Half, mask: &Mask) -> Mask {
+    let words = mask.words(lir);
+    let words = deposited(lir, &words[2 * half as usize..], even_groups(Width::B8));
+    Mask::from_words(lir, words)
+}
+
+pub fn interleave(lir: &mut Builder, lane: Width, masks: [&Mask; 2]) -> [Mask; 2] {
+    let [a, b] = masks.map(|mask| mask.words(lir));
+    [0, 2].map(|first| {
+        let (even, odd) =
+            (deposited(lir, &a[first..], even_groups(lane)), deposited(lir, &b[first..], !even_groups(lane)));
+        let words = std::array::from_fn(|index| lir.or(even[index], odd[index]));
+        Mask::from_words(lir, words)
+    })
+}
+
+pub fn deinterleave(lir: &mut Builder, lane: Width, masks: [&Mask; 2]) -> [Mask; 2] {
+    let words = masks.map(|mask| mask.words(lir));
+    [even_groups(lane), !even_groups(lane)].map(|places| {
+        let kept = extracted(lir, words.as_flattened(), places);
+        Mask::from_words(lir, std::array::from_fn(|index| kept[index]))
+    })
+}
+
+/// Each bit of `words`, once for each byte of a lane.
+pub fn from_bits(lir: &mut Builder, lane: Width, words: &[Node]) -> Mask {
+    let words =
+        deposited(lir, words, vfjit_ir::Mask::lane_bits(lane)).map(|word| lir.mul(word, (1 << lane.bytes()) - 1));
+    Mask::from_words(lir, words)
+}
+
+pub fn to_bits(lir: &mut Builder, lane: Width, mask: &Mask) -> Vector {
+    let words = mask.words(lir);
+    let words = extracted(lir, &words, vfjit_ir::Mask::lane_bits(lane));
+    let slices: Vec<Node> = words.into_iter().map(|word| splat(lir, Width::B64, word)).collect();
+    Vector::from_fn(|at| slices.get(at / 8).map_or(ZERO, |&slice| Byte::Slice(slice, at as u8)))
+}
+
+pub fn count_active(lir: &mut Builder, lane: Width, mask: &Mask) -> Node {
+    (0..VECTOR_BYTES / 64).fold(lir.scalar(0), |total, index| {
+        let count = count_in_word(lir, lane, mask, index);
+        lir.add(total, count)
+    })
+}
+
+pub fn count_in_word(lir: &mut Builder, lane: Width, mask: &Mask, index: usize) -> Node {
+    let word = mask.word(lir, index);
+    let bits = lir.extract_bits(word, vfjit_ir::Mask::lane_bits(lane));
+    lir.count_ones(bits)
+}

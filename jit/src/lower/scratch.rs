@@ -1,0 +1,87 @@
+//! The frame's scratch memory: how values reach the routine, and how bytes move by a distance known only at run time.
+
+use smallvec::SmallVec;
+use vfjit_ir::{Element, Inst, Op, Type};
+
+use super::bytes::{Byte, Vector, gather};
+use super::mask::Mask;
+use super::{Lowered, Lowering};
+use crate::frame::{Frame, Site, Task};
+use crate::lir::{Access, Node, Operand, Prim, Window};
+
+impl Lowering<'_> {
+    /// Writes whole slices, or a power of two bytes.
+    pub(super) fn write_scratch(&mut self, offset: impl Operand, bytes: &[Byte]) {
+        let size = bytes.len().min(self.lir.traits.slice_bytes);
+        let slices: Vec<Node> = bytes.chunks(size).map(|bytes| gather(&mut self.lir, bytes)).collect();
+        self.write_slices(offset, &slices, size);
+    }
+
+    pub(super) fn write_slices(&mut self, offset: impl Operand, slices: &[Node], size: usize) {
+        self.lir.fence();
+        let access = self.scratch(offset);
+        for (&slice, offset) in slices.iter().zip((0..).step_by(size)) {
+            self.lir.store(Prim::Store(Window { access, offset, bytes: size as u8 }), &[slice]);
+        }
+        self.lir.fence();
+    }
+
+    pub(super) fn read_scratch(&mut self, offset: impl Operand) -> Vector {
+        let access = self.scratch(offset);
+        Vector::from_fn(|at| Byte::Memory(access, at as u16))
+    }
+
+    /// Writes 64-bit words at an offset from the start of the frame.
+    pub(super) fn write_words(&mut self, offset: usize, words: &[Node]) {
+        self.lir.fence();
+        let access = self.lir.access(self.frame, None);
+        for (&word, offset) in words.iter().zip((offset as i32..).step_by(8)) {
+            self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[word]);
+        }
+    }
+
+    /// Has the frame's routine do a task, whose operands are in place.
+    pub(super) fn call(&mut self, task: Task, inst: &Inst) {
+        let counters = if matches!(task, Task::Evaluate(_)) { &[][..] } else { &self.counters };
+        let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
+        let site = self.lir.scalar(self.sites.len() as i64);
+        self.sites.push(Site { task, position: inst.position, counters: names });
+        self.write_words(Frame::COUNTERS, &counters);
+        self.write_words(Frame::SITE, &[site]);
+        self.lir.call(self.frame);
+    }
+
+    /// Has the interpreter compute a pure op that is too rare, on this target, to have a lowering.
+    pub(super) fn evaluate(&mut self, op: Op, inst: &Inst, operands: &[Lowered]) -> SmallVec<[Lowered; 2]> {
+        let mut offset = 0;
+        for (operand, role) in operands.iter().zip(op.operands()) {
+            match operand {
+                Lowered::Scalar(scalar) => self.write_words(Frame::SCRATCH + offset, &[*scalar]),
+                Lowered::Vector(vector) => self.write_scratch(offset as i64, &vector[..]),
+                Lowered::Mask(mask) => {
+                    let words = mask.words(&mut self.lir);
+                    self.write_words(Frame::SCRATCH + offset, &words);
+                }
+            }
+            offset += role.ty().bytes();
+        }
+        self.call(Task::Evaluate(op), inst);
+        let results = op.results().iter().map(|ty| {
+            let start = offset;
+            offset += ty.bytes();
+            let mut word = |index| self.lir.load_scalar(Element::U64, self.frame, Frame::SCRATCH + start + 8 * index);
+            match ty {
+                Type::Scalar => Lowered::Scalar(word(0)),
+                Type::Mask => Lowered::Mask(Mask::Words(std::array::from_fn(word))),
+                Type::Vector => Lowered::Vector(self.read_scratch(start as i64)),
+            }
+        });
+        results.collect()
+    }
+
+    fn scratch(&mut self, offset: impl Operand) -> Access {
+        let start = self.lir.add(self.frame, Frame::SCRATCH as i64);
+        let pointer = self.lir.add(start, offset);
+        self.lir.access(pointer, None)
+    }
+}
