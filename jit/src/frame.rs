@@ -40,6 +40,8 @@ pub enum MaskForm {
 #[repr(C, align(64))]
 pub struct Frame<'a> {
     scratch: [MaybeUninit<u8>; 8 * VECTOR_BYTES],
+    /// Two registers on their way to UB. The slice after them may be read and ignored.
+    stage: [MaybeUninit<u8>; 2 * VECTOR_BYTES],
     routine: unsafe extern "C" fn(*mut Frame),
     /// An inactive block is loaded from here.
     zeros: [u8; BLOCK_BYTES],
@@ -60,11 +62,13 @@ impl<'a> Frame<'a> {
     pub const SCRATCH: usize = offset_of!(Frame, scratch);
     /// An offset in the scratch memory.
     pub const INDICES: usize = 64;
+    pub const STAGE: usize = offset_of!(Frame, stage);
     pub const COUNTERS: usize = offset_of!(Frame, counters);
 
     #[inline]
     pub fn new(sites: &'a [Site], ub: &'a Ub) -> Frame<'a> {
         Frame {
+            stage: [MaybeUninit::uninit(); _],
             routine,
             zeros: [0; BLOCK_BYTES],
             site: MaybeUninit::uninit(),

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData,
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use rustc_hash::FxHashMap;
 use vfjit_ir::{DivideOp, Element, IntOp, Width};
 
 use crate::frame::Frame;
@@ -19,6 +20,9 @@ pub(super) struct Translator<'a> {
     pub builder: FunctionBuilder<'a>,
     /// A slice or a predicate has whichever vector type made it. A true lane of a predicate is all ones.
     pub values: SecondaryMap<Node, Option<Value>>,
+    /// The constant slices that the current block has made.
+    pub constants: FxHashMap<(ir::Constant, Type), Value>,
+    pub has_pshufb: bool,
     blocks: SecondaryMap<Block, Option<ir::Block>>,
 }
 
@@ -28,7 +32,9 @@ pub fn function(program: &Program, isa: &dyn TargetIsa) -> ir::Function {
     let mut function = ir::Function::with_name_signature(ir::UserFuncName::default(), signature);
     let mut context = FunctionBuilderContext::new();
     let builder = FunctionBuilder::new(&mut function, &mut context);
-    let mut translator = Translator { program, builder, values: SecondaryMap::new(), blocks: SecondaryMap::new() };
+    let (values, constants, blocks) = Default::default();
+    let mut translator =
+        Translator { program, builder, values, constants, has_pshufb: isa.has_x86_pshufb_lowering(), blocks };
     program.layout.iter().for_each(|&block| translator.declare(block));
     program.layout.iter().for_each(|&block| translator.block(block));
     translator.builder.seal_all_blocks();
@@ -78,6 +84,7 @@ impl Translator<'_> {
     fn block(&mut self, block: Block) {
         let data = &self.program.blocks[block];
         self.builder.switch_to_block(self.target(block));
+        self.constants.clear();
         for &node in &data.nodes {
             self.values[node] = self.node(node);
         }

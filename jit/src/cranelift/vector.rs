@@ -81,7 +81,7 @@ impl Translator<'_> {
 
     fn constant(&mut self, ty: Type, bytes: &[u8]) -> Value {
         let constant = self.builder.func.dfg.constants.insert(ConstantData::from(bytes));
-        self.builder.ins().vconst(ty, constant)
+        *self.constants.entry((constant, ty)).or_insert_with(|| self.builder.ins().vconst(ty, constant))
     }
 
     fn load_slice(&mut self, pointer: Node, window: Window) -> Value {
@@ -114,13 +114,30 @@ impl Translator<'_> {
             {
                 return self.slice(source, I8X16);
             }
-            if let Some((from, to)) = shuffle.as_extension() {
-                let mut value = self.slice(source, lanes_type(from));
-                for _ in from as u8..to as u8 {
-                    value = self.builder.ins().uwiden_low(value);
-                }
-                return value;
+            if let Some((from, _)) = shuffle.as_extension().filter(|(from, to)| from.doubled() == *to) {
+                let narrow = self.slice(source, lanes_type(from));
+                return self.builder.ins().uwiden_low(narrow);
             }
+            if self.has_pshufb && shuffle.has_zeros() {
+                let entry = |pick: &Pick| if let Pick::Byte(from) = *pick { from } else { 0x80 };
+                let (source, table) = (self.slice(source, I8X16), Vec::from_iter(shuffle.0.iter().map(entry)));
+                let table = self.constant(I8X16, &table);
+                return self.builder.ins().x86_pshufb(source, table);
+            }
+        }
+        if let (&[a, b], Some((lane, high))) = (sources, shuffle.as_narrowing()) {
+            let (ty, half) = (lanes_type(lane), lane.bytes() / 2);
+            let [a, b] = [a, b].map(|source| {
+                let source = self.slice(source, ty);
+                if high {
+                    let count = self.builder.ins().iconst(I8, 8 * half as i64);
+                    return self.builder.ins().ushr(source, count);
+                }
+                let low_halves: [u8; 16] = std::array::from_fn(|at| if at % lane.bytes() < half { 0xFF } else { 0 });
+                let low_halves = self.constant(ty, &low_halves);
+                self.builder.ins().band(low_halves, source)
+            });
+            return self.builder.ins().unarrow(a, b);
         }
         let first = self.slice(sources[0], I8X16);
         let second = match sources {

@@ -7,7 +7,7 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::Element;
+use vfjit_ir::{Element, IntOp};
 
 use super::facts::Facts;
 use super::{
@@ -29,10 +29,25 @@ pub(super) struct SegmentData {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Twin(pub usize);
 
+/// What a pointer points into. No store to one changes the other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Memory {
+    Ub(Option<Twin>),
+    Frame,
+}
+
 pub(super) struct AccessData {
     pointer: Node,
     scope: Scope,
-    pub twin: Option<Twin>,
+    pub memory: Memory,
+    /// The memory's [version](Builder::versions) at the access.
+    version: u32,
+}
+
+impl AccessData {
+    pub fn twin(&self) -> Option<Twin> {
+        if let Memory::Ub(twin) = self.memory { twin } else { None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +91,8 @@ pub struct Builder {
     accesses: PrimaryMap<Access, AccessData>,
     scopes: Vec<Scope>,
     serials: u32,
+    /// For UB and for the frame, a number that changes wherever the memory may have.
+    versions: [u32; 2],
     /// Whether the current block has its terminator.
     is_terminated: bool,
     homes: SecondaryMap<Node, Home>,
@@ -101,6 +118,7 @@ impl Builder {
             accesses: PrimaryMap::new(),
             scopes: vec![Scope { kind: ScopeKind::Block, home: Home::default(), segment }],
             serials: 0,
+            versions: [0; 2],
             is_terminated: false,
             homes: SecondaryMap::new(),
             facts: SecondaryMap::new(),
@@ -185,30 +203,36 @@ impl Builder {
     }
 
     /// Notes a pointer at this point in the order of memory.
-    pub fn access(&mut self, pointer: Node, twin: Option<Twin>) -> Access {
-        self.accesses.push(AccessData { pointer, scope: self.scope(), twin })
+    pub fn access(&mut self, pointer: Node, memory: Memory) -> Access {
+        let version = *self.version(memory);
+        self.accesses.push(AccessData { pointer, scope: self.scope(), memory, version })
     }
 
-    /// A load, made at any later time, of memory as it was at the access.
+    /// A load, made at any later time, of memory as it was at the access. It runs as late as that allows.
     pub fn load(&mut self, prim: Prim) -> Node {
-        let AccessData { pointer, scope, .. } = self.accesses[prim.window().expect("it is a load").access];
+        let AccessData { pointer, scope, memory, version } = self.accesses[prim.window().expect("it is a load").access];
+        let scope = if *self.version(memory) == version { self.scope() } else { scope };
         self.shared(NodeData { prim, operands: SmallVec::from_slice(&[pointer]) }, scope)
     }
 
     /// A store. It passes no load or store of another segment.
     pub fn store(&mut self, prim: Prim, operands: &[Node]) {
-        let pointer = self.accesses[prim.window().expect("it is a store").access].pointer;
+        let AccessData { pointer, memory, .. } = self.accesses[prim.window().expect("it is a store").access];
+        *self.version(memory) += 1;
         self.effect(NodeData { prim, operands: [pointer].iter().chain(operands).copied().collect() });
     }
 
     /// Reads an integer at an offset from a pointer, here.
-    pub fn load_scalar(&mut self, element: Element, pointer: Node, offset: usize) -> Node {
-        let window = Window { access: self.access(pointer, None), offset: offset as i32, bytes: element.bytes() as u8 };
+    pub fn load_scalar(&mut self, element: Element, memory: Memory, pointer: Node, offset: usize) -> Node {
+        let window =
+            Window { access: self.access(pointer, memory), offset: offset as i32, bytes: element.bytes() as u8 };
         self.load(Prim::LoadScalar(element, window))
     }
 
+    /// The routine may write the frame, and leaves UB alone.
     pub fn call(&mut self, frame: Node) {
         self.fence();
+        *self.version(Memory::Frame) += 1;
         self.effect(NodeData { prim: Prim::Call, operands: SmallVec::from_slice(&[frame]) });
         self.fence();
     }
@@ -262,6 +286,7 @@ impl Builder {
         let header = self.new_block();
         self.program.blocks[header].is_loop_header = true;
         let classes: Vec<Class> = initial.iter().map(|&node| self.class(node)).collect();
+        self.versions = self.versions.map(|version| version + 1);
         self.jump(header, initial);
         self.open(ScopeKind::Loop);
         self.enter(header);
@@ -271,6 +296,22 @@ impl Builder {
     /// Every path through the loop has ended in a jump.
     pub fn end_loop(&mut self) {
         self.close();
+    }
+
+    /// Runs `body` on pointers that move by `steps`, once and then until the last has reached `end`.
+    pub fn sweep(&mut self, starts: [Node; 2], steps: [i64; 2], end: Node, body: impl FnOnce(&mut Builder, &[Node])) {
+        let after = self.begin_block();
+        let (header, pointers) = self.begin_loop(starts.to_vec());
+        body(self, &pointers);
+        self.fence();
+        let next: Vec<Node> = pointers.iter().zip(steps).map(|(&pointer, step)| self.add(pointer, step)).collect();
+        let goes_on = self.int(IntOp::LtUnsigned, next[1], end);
+        self.begin_if(goes_on, Likelihood::Common);
+        self.jump(header, next);
+        self.end_if();
+        self.jump(after, Vec::new());
+        self.end_loop();
+        self.end_block(after, []);
     }
 
     pub fn jump(&mut self, target: Block, values: Vec<Node>) {
@@ -285,6 +326,10 @@ impl Builder {
         let block = self.program.layout.last().expect("there is an entry block");
         self.program.blocks[*block].terminator = terminator;
         self.is_terminated = true;
+    }
+
+    fn version(&mut self, memory: Memory) -> &mut u32 {
+        &mut self.versions[usize::from(memory == Memory::Frame)]
     }
 
     fn scope(&self) -> Scope {

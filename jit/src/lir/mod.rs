@@ -15,7 +15,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use vfjit_ir::{DivideOp, Element, IntOp, MaskOp, Width};
 
-pub use self::builder::{Builder, Likelihood, Twin};
+pub use self::builder::{Builder, Likelihood, Memory, Twin};
 pub use self::scalar::Operand;
 pub use self::shuffle::{Pick, Shuffle};
 

@@ -24,7 +24,8 @@ pub(super) fn run(
         nodes.retain(|&(_, node)| live.contains(node));
         nodes.sort_by_key(|&(part, _)| part);
         waiting.extend(nodes.iter().map(|&(_, node)| node));
-        let is_twinned = |&node: &Node| program.prim(node).window().is_some_and(|w| accesses[w.access].twin.is_some());
+        let is_twinned =
+            |&node: &Node| program.prim(node).window().is_some_and(|w| accesses[w.access].twin().is_some());
         let twinned: Vec<Node> = nodes.iter().map(|&(_, node)| node).filter(is_twinned).collect();
 
         let mut ordered = std::mem::take(&mut program.blocks[block].nodes);
@@ -49,7 +50,7 @@ pub(super) fn run(
 fn must_precede(program: &Program, accesses: &PrimaryMap<Access, AccessData>, first: Node, second: Node) -> bool {
     let (Some(a), Some(b)) = (program.prim(first).window(), program.prim(second).window()) else { return false };
     a.access.as_u32() < b.access.as_u32()
-        && accesses[a.access].twin == accesses[b.access].twin
+        && accesses[a.access].twin() == accesses[b.access].twin()
         && [first, second].iter().any(|&node| program.prim(node).class().is_none())
         && a.offset < b.offset + i32::from(b.bytes)
         && b.offset < a.offset + i32::from(a.bytes)

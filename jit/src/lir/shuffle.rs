@@ -64,6 +64,16 @@ impl Shuffle {
         })
     }
 
+    /// The wider lane width and whether it keeps the high half, if it keeps half of each lane of two sources.
+    pub fn as_narrowing(&self) -> Option<(Width, bool)> {
+        [(Width::B16, false), (Width::B16, true), (Width::B32, false), (Width::B32, true)].into_iter().find(
+            |&(lane, high)| {
+                let half = lane.bytes() / 2;
+                self.fits(|at| Some(at / half * lane.bytes() + usize::from(high) * half + at % half))
+            },
+        )
+    }
+
     /// The source lane of each lane, if it moves whole lanes of `bytes` bytes. Zeros come from a second source.
     pub fn in_lanes_of(&self, bytes: usize) -> Option<SmallVec<[u8; MAX_SLICE_BYTES]>> {
         let lane_source = |(lane, picks): (usize, &[Pick])| {

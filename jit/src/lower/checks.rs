@@ -5,7 +5,7 @@ use vfjit_ir::{Element, FaultKind, Inst, UB_BYTES, VECTOR_BYTES};
 use super::Lowering;
 use super::mask::Mask;
 use crate::frame::{Frame, MaskForm, Task};
-use crate::lir::{Class, Likelihood, Node};
+use crate::lir::{Class, Likelihood, Memory, Node};
 use crate::plan::{Conditions, Coverage, Extent, Scalars};
 
 impl Lowering<'_> {
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         };
         self.write_words(Frame::SCRATCH, &words);
         self.call(Task::Check(inst.op().expect("it is an access"), form), inst);
-        let has_faulted = self.lir.load_scalar(Element::U64, self.frame, Frame::HAS_FAULTED);
+        let has_faulted = self.lir.load_scalar(Element::U64, Memory::Frame, self.frame, Frame::HAS_FAULTED);
         self.lir.begin_if(has_faulted, Likelihood::Rare);
         self.lir.return_();
         self.lir.end_if();

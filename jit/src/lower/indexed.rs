@@ -9,7 +9,7 @@ use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use super::registers::lane_value;
 use crate::frame::Frame;
-use crate::lir::{Builder, Condition, LaneOp, Likelihood, MAX_SLICE_BYTES, Node, Prim, Window};
+use crate::lir::{Builder, Condition, LaneOp, MAX_SLICE_BYTES, Memory, Node, Prim, Window};
 use crate::plan::{Conditions, Extent, Scalars};
 
 /// Offsets in scratch memory. The addresses, of 32 bits for each lane, come first.
@@ -71,7 +71,7 @@ impl Lowering<'_> {
         });
         let margin = conditions.margin(lir);
         self.check_indexed(inst, margin, offsets, mask);
-        let blocks = pointers.map(|pointer| self.lir.access(pointer, None));
+        let blocks = pointers.map(|pointer| self.lir.access(pointer, Memory::Ub(None)));
         Vector::from_fn(|at| Byte::Memory(blocks[at / BLOCK_BYTES], (at % BLOCK_BYTES) as u16))
     }
 
@@ -120,29 +120,24 @@ impl Lowering<'_> {
     /// Moves one element for each lane, in order, between the lanes in scratch and its address from `base`.
     fn follow(&mut self, base: Node, element: Width, lane: Width, direction: Direction) {
         let (lir, scratch) = (&mut self.lir, Frame::SCRATCH);
-        let after = lir.begin_block();
-        let (header, cursors) = lir.begin_loop(vec![self.frame; 2]);
-        for index in 0..UNROLLED {
-            let address = lir.load_scalar(Element::U32, cursors[0], scratch + 4 * index);
-            let (memory, own) = ((lir.add(base, address), 0), (cursors[1], scratch + LANES + lane.bytes() * index));
-            let (from, to, size) =
-                if direction == Direction::IntoLanes { (memory, own, lane) } else { (own, memory, element) };
-            let value = lir.load_scalar(Element::integer(element, false), from.0, from.1);
-            lir.fence();
-            let window = Window { access: lir.access(to.0, None), offset: to.1 as i32, bytes: size.bytes() as u8 };
-            lir.store(Prim::StoreScalar(window), &[value]);
-            lir.fence();
-        }
-        let next =
-            vec![lir.add(cursors[0], (4 * UNROLLED) as i64), lir.add(cursors[1], (lane.bytes() * UNROLLED) as i64)];
         let end = lir.add(self.frame, VECTOR_BYTES as i64);
-        let goes_on = lir.int(IntOp::Ne, next[1], end);
-        lir.begin_if(goes_on, Likelihood::Common);
-        lir.jump(header, next);
-        lir.end_if();
-        lir.jump(after, Vec::new());
-        lir.end_loop();
-        lir.end_block(after, []);
+        let steps = [4, lane.bytes()].map(|bytes| (bytes * UNROLLED) as i64);
+        lir.sweep([self.frame; 2], steps, end, |lir, cursors| {
+            for index in 0..UNROLLED {
+                let address = lir.load_scalar(Element::U32, Memory::Frame, cursors[0], scratch + 4 * index);
+                let (memory, own) = (
+                    (Memory::Ub(None), lir.add(base, address), 0),
+                    (Memory::Frame, cursors[1], scratch + LANES + lane.bytes() * index),
+                );
+                let (from, to, size) =
+                    if direction == Direction::IntoLanes { (memory, own, lane) } else { (own, memory, element) };
+                let value = lir.load_scalar(Element::integer(element, false), from.0, from.1, from.2);
+                lir.fence();
+                let window = Window { access: lir.access(to.1, to.0), offset: to.2 as i32, bytes: size.bytes() as u8 };
+                lir.store(Prim::StoreScalar(window), &[value]);
+                lir.fence();
+            }
+        });
     }
 }
 

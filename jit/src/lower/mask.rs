@@ -243,7 +243,7 @@ fn first_lanes(
         return Active::None;
     }
     let mut bias = 0;
-    if packed == Width::B8 {
+    if packed == Width::B8 && lir.facts(count).max > i8::MAX.into() {
         // A signed byte holds the 129 counts of half a register, if they are taken 128 lower.
         let half = (lanes.start / per_unit / 128 * 128) as i64;
         let in_half = lir.sub(count, half);

@@ -7,7 +7,7 @@ use super::bytes::{Byte, Vector, ZERO, for_each_part, gather};
 use super::mask::{Active, Mask};
 use super::{Lowering, mask_ops};
 use crate::frame::Frame;
-use crate::lir::{Access, Node, Prim, Window};
+use crate::lir::{Access, Builder, Likelihood, Memory, Node, Prim, Window};
 use crate::plan::Extent;
 
 const BLOCKS: usize = VECTOR_BYTES / BLOCK_BYTES;
@@ -104,6 +104,14 @@ impl Lowering<'_> {
         let kept =
             Vector::from_lanes(packed, |i, byte| vector.get(i * lane.bytes() + byte).copied().unwrap_or(Byte::Any));
         let pointer = self.checked_pointer(inst, None, Some(mask));
+        if let Mask::First { lane: made_for, .. } = *mask
+            && made_for <= lane
+            && self.is_short_of_registers()
+        {
+            let (_, count) = mask.coverage().units(&mut self.lir, lane.bytes());
+            let length = self.lir.mul(count, packed.bytes() as i64);
+            return self.write_staged(pointer, &kept[..span], length);
+        }
         self.write(inst, &[Some(Piece { pointer, bytes: &kept[..span] })], Some(Gate { mask, lane, packed }));
     }
 
@@ -111,6 +119,10 @@ impl Lowering<'_> {
         let lanes = vectors[0].chunks(lane.bytes()).zip(vectors[1].chunks(lane.bytes()));
         let bytes: Vec<Byte> = lanes.flat_map(|(even, odd)| even.iter().chain(odd)).copied().collect();
         let pointer = self.checked_pointer(inst, None, None);
+        if self.is_short_of_registers() {
+            let length = self.lir.scalar(bytes.len() as i64);
+            return self.write_staged(pointer, &bytes, length);
+        }
         self.write(inst, &[Some(Piece { pointer, bytes: &bytes })], None);
     }
 
@@ -138,9 +150,43 @@ impl Lowering<'_> {
         self.fast.as_ref().is_some_and(|fast| fast.may_reorder)
     }
 
+    /// Whether all slices of a store must be made before the first is written, and would not fit in registers.
+    fn is_short_of_registers(&self) -> bool {
+        self.lir.traits.works_slice_by_slice && !self.may_reorder()
+    }
+
+    /// Writes the first `length` bytes by way of scratch memory. That costs what spilling them would, and takes a
+    /// short loop in place of a predicate and a blend for each slice.
+    fn write_staged(&mut self, pointer: Node, bytes: &[Byte], length: Node) {
+        let size = self.lir.traits.slice_bytes;
+        let staged = self.stage(bytes);
+        let lir = &mut self.lir;
+        let copy = |lir: &mut Builder, from, to, predicate: Option<Node>| {
+            let [from, to] = [(from, Memory::Frame), (to, Memory::Ub(None))].map(|(pointer, memory)| Window {
+                access: lir.access(pointer, memory),
+                offset: 0,
+                bytes: size as u8,
+            });
+            let slice = lir.load(Prim::Load(from));
+            match predicate {
+                Some(predicate) => lir.store(Prim::StoreMasked(Width::B8, to), &[slice, predicate]),
+                None => lir.store(Prim::Store(to), &[slice]),
+            }
+        };
+        let (whole, rest) = (lir.and(length, -(size as i64)), lir.and(length, size as i64 - 1));
+        let (from, to) = (lir.add(staged, whole), lir.add(pointer, whole));
+        lir.begin_if(whole, Likelihood::Common);
+        lir.sweep([staged, pointer], [size as i64; 2], to, |lir, pointers| copy(lir, pointers[0], pointers[1], None));
+        lir.end_if();
+        if let Active::Some(predicate) = (Mask::First { lane: Width::B8, count: rest }).in_slice(lir, Width::B8, 0) {
+            copy(lir, from, to, Some(predicate));
+            lir.fence();
+        }
+    }
+
     fn access(&mut self, inst: &Inst, pointer: Node) -> Access {
         let twin = inst.op().and_then(Extent::twin).filter(|_| self.may_reorder());
-        self.lir.access(pointer, twin)
+        self.lir.access(pointer, Memory::Ub(twin))
     }
 
     /// Writes pieces of equal size, in order. One that is `None` has no active lane.

@@ -7,7 +7,7 @@ use super::bytes::{Byte, Vector, ZERO, for_each_part, gather, literal, splat};
 use super::mask::Mask;
 use super::mask_ops::count_in_word;
 use crate::frame::Frame;
-use crate::lir::{Builder, Condition, LaneOp, Node, Prim, Window};
+use crate::lir::{Builder, Condition, LaneOp, Memory, Node, Prim, Window};
 
 pub fn splatted(lir: &mut Builder, lane: Width, scalar: Node) -> Vector {
     match lir.constant(scalar) {
@@ -92,7 +92,7 @@ impl Lowering<'_> {
         self.write_scratch(0, &[ZERO; VECTOR_BYTES]);
         let mut end = self.frame;
         for (slice, count) in squeezed {
-            let access = self.lir.access(end, None);
+            let access = self.lir.access(end, Memory::Frame);
             self.lir.store(Prim::Store(Window { access, offset: Frame::SCRATCH as i32, bytes: size as u8 }), &[slice]);
             let bytes = self.lir.mul(count, lane.bytes() as i64);
             end = self.lir.add(end, bytes);

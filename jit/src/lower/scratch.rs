@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 use vfjit_ir::{Element, Inst, Op, Type};
 
-use super::bytes::{Byte, Vector, gather};
+use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::Mask;
 use super::{Lowered, Lowering};
 use crate::frame::{Frame, Site, Task};
-use crate::lir::{Access, Node, Operand, Prim, Window};
+use crate::lir::{Access, Memory, Node, Operand, Prim, Window};
 
 impl Lowering<'_> {
     /// Writes whole slices, or a power of two bytes.
@@ -15,6 +15,20 @@ impl Lowering<'_> {
         let size = bytes.len().min(self.lir.traits.slice_bytes);
         let slices: Vec<Node> = bytes.chunks(size).map(|bytes| gather(&mut self.lir, bytes)).collect();
         self.write_slices(offset, &slices, size);
+    }
+
+    /// Writes each slice as soon as it is made, to a place where no vector stays. Gives its pointer.
+    pub(super) fn stage(&mut self, bytes: &[Byte]) -> Node {
+        let size = self.lir.traits.slice_bytes;
+        let pointer = self.lir.add(self.frame, Frame::STAGE as i64);
+        self.lir.fence();
+        let access = self.lir.access(pointer, Memory::Frame);
+        for_each_part(&mut self.lir, bytes.len() / size, |lir, index| {
+            let slice = gather(lir, &bytes[index * size..][..size]);
+            lir.store(Prim::Store(Window { access, offset: (index * size) as i32, bytes: size as u8 }), &[slice]);
+        });
+        self.lir.fence();
+        pointer
     }
 
     pub(super) fn write_slices(&mut self, offset: impl Operand, slices: &[Node], size: usize) {
@@ -34,7 +48,7 @@ impl Lowering<'_> {
     /// Writes 64-bit words at an offset from the start of the frame.
     pub(super) fn write_words(&mut self, offset: usize, words: &[Node]) {
         self.lir.fence();
-        let access = self.lir.access(self.frame, None);
+        let access = self.lir.access(self.frame, Memory::Frame);
         for (&word, offset) in words.iter().zip((offset as i32..).step_by(8)) {
             self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[word]);
         }
@@ -69,7 +83,9 @@ impl Lowering<'_> {
         let results = op.results().iter().map(|ty| {
             let start = offset;
             offset += ty.bytes();
-            let mut word = |index| self.lir.load_scalar(Element::U64, self.frame, Frame::SCRATCH + start + 8 * index);
+            let mut word = |index| {
+                self.lir.load_scalar(Element::U64, Memory::Frame, self.frame, Frame::SCRATCH + start + 8 * index)
+            };
             match ty {
                 Type::Scalar => Lowered::Scalar(word(0)),
                 Type::Mask => Lowered::Mask(Mask::Words(std::array::from_fn(word))),
@@ -82,6 +98,6 @@ impl Lowering<'_> {
     fn scratch(&mut self, offset: impl Operand) -> Access {
         let start = self.lir.add(self.frame, Frame::SCRATCH as i64);
         let pointer = self.lir.add(start, offset);
-        self.lir.access(pointer, None)
+        self.lir.access(pointer, Memory::Frame)
     }
 }

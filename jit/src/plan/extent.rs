@@ -3,7 +3,7 @@
 use vfjit_ir::{Access, BLOCK_BYTES, Element, Mask, Op, Role, UB_BYTES, VECTOR_BYTES, Width};
 
 use super::Conditions;
-use crate::lir::{Builder, Node, Twin};
+use crate::lir::{Builder, Memory, Node, Twin};
 
 /// What is known of which lanes a mask leaves active.
 #[derive(Clone, Copy)]
@@ -105,7 +105,7 @@ impl Conditions {
             let scaled = lir.shr(bytes.low, i64::from((BLOCK_BYTES / entry_bytes).ilog2()));
             let offset = lir.and(scaled, ((UB_BYTES / BLOCK_BYTES - 1) * entry_bytes) as i64);
             let entry = lir.add(ends, offset);
-            limit = lir.load_scalar(Element::U32, entry, 0);
+            limit = lir.load_scalar(Element::U32, Memory::Frame, entry, 0);
         }
         let mut margin = lir.sub(limit, bytes.high);
         if access.writes && may_be_empty {
