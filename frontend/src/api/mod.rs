@@ -14,6 +14,7 @@ use vfjit_ir::Width;
 use self::call::Call;
 use crate::eval::{Entity, Evaluator, Result, Val};
 use crate::lex::Symbol;
+use crate::prelude::Names;
 
 const FAMILIES: &[&[Row]] = &[aligned::ROWS, masks::ROWS, scalars::ROWS];
 
@@ -28,8 +29,8 @@ type Expansion = Result<Option<Val>>;
 /// One overload of a built-in call.
 pub struct Row {
     pub namespace: &'static str,
-    /// Its name, then any older ones, set apart by spaces.
-    pub names: &'static str,
+    /// Its name, then any older ones.
+    pub names: Names,
     /// Its C++ declaration, without the name. Rules and expanders find the arguments by the names in it.
     pub signature: &'static str,
     rules: &'static [Rule],
@@ -57,11 +58,7 @@ impl Row {
         rules: &'static [Rule],
         expand: fn(&mut Call) -> Expansion,
     ) -> Row {
-        Row { namespace: "AscendC::Reg", names, signature, rules, expand }
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.names.split(' ')
+        Row { namespace: "AscendC::Reg", names: Names::new(names), signature, rules, expand }
     }
 
     /// Checks and expands a call. `arguments` are those of the template and of the function, by name.

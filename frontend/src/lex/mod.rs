@@ -8,52 +8,72 @@ pub use token::{Kind, Origin, Symbol, Symbols, Token, binary_operator};
 
 /// Appends the tokens of `text`.
 pub fn lex(text: &str, origin: Origin, symbols: &mut Symbols, tokens: &mut Vec<Token>) {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut lexer = Lexer { text, bytes: text.as_bytes(), at: 0, line: 1, column: 1, counted: 0 };
-    let mut flags = Token::STARTS_LINE;
-    loop {
-        flags |= lexer.skip_space();
-        let start = lexer.at;
-        if start == text.len() {
-            return;
-        }
-        lexer.count_to(start);
-        let (kind, symbol) = lexer.token(symbols);
-        if kind == Kind::Greater && lexer.byte(0) == b'>' {
-            flags |= Token::GLUED;
-        }
-        tokens.push(Token { kind, flags, origin, symbol, line: lexer.line, column: lexer.column });
-        flags = 0;
-    }
+    let mut lexer = Lexer::new(text, origin);
+    tokens.extend(std::iter::from_fn(|| lexer.next(symbols)));
 }
 
-struct Lexer<'a> {
+/// Gives the tokens of a text, one at a time.
+pub struct Lexer<'a> {
     text: &'a str,
     bytes: &'a [u8],
+    origin: Origin,
     at: usize,
     /// The line and column of the byte `counted`.
     line: u32,
     column: u32,
     counted: usize,
+    /// Each byte from `counted` up to here is one column.
+    plain_end: usize,
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, origin: Origin) -> Lexer<'a> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Lexer { text, bytes: text.as_bytes(), origin, at: 0, line: 1, column: 1, counted: 0, plain_end: 0 }
+    }
+
+    /// The next token, unless the text has ended.
+    pub fn next(&mut self, symbols: &mut Symbols) -> Option<Token> {
+        let mut flags = if self.at == 0 { Token::STARTS_LINE } else { 0 };
+        flags |= self.skip_space();
+        if self.at == self.bytes.len() {
+            return None;
+        }
+        self.count_to(self.at);
+        let (kind, symbol) = self.token(symbols);
+        if kind == Kind::Greater && self.byte(0) == b'>' {
+            flags |= Token::GLUED;
+        }
+        Some(Token { kind, flags, origin: self.origin, symbol, line: self.line, column: self.column })
+    }
+
     fn byte(&self, ahead: usize) -> u8 {
         self.bytes.get(self.at + ahead).copied().unwrap_or(0)
     }
 
     fn count_to(&mut self, end: usize) {
-        for &byte in &self.bytes[self.counted..end] {
-            if byte == b'\n' {
-                (self.line, self.column) = (self.line + 1, 1);
-            } else if byte & 0xC0 != 0x80 {
-                self.column += 1;
+        while self.plain_end < end {
+            match self.bytes[self.plain_end] {
+                b'\n' => (self.line, self.column) = (self.line + 1, 1),
+                byte => self.column += (self.plain_end - self.counted) as u32 + u32::from(byte & 0xC0 != 0x80),
             }
+            self.counted = self.plain_end + 1;
+            let plain = self.bytes[self.counted..].iter().take_while(|&&byte| byte != b'\n' && byte.is_ascii());
+            self.plain_end = self.counted + plain.count();
         }
+        self.column += (end - self.counted) as u32;
         self.counted = end;
     }
 

@@ -1,8 +1,9 @@
 //! Tokens, and the interned text that they carry.
 
-use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 macro_rules! kinds {
     (punctuators { $($mark:ident $mark_text:literal)* } words { $($word:ident $word_text:literal)* }
@@ -26,16 +27,6 @@ macro_rules! kinds {
         const FIXED: &[(&str, Kind)] =
             &[$(($mark_text, Kind::$mark),)* $(($word_text, Kind::$word),)* $(($synonym, Kind::$meaning),)*];
         const PUNCTUATORS: usize = [$($mark_text),*].len();
-
-        impl Kind {
-            /// The punctuator that `bytes` start with, and its length.
-            pub(super) fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
-                $(if bytes.starts_with($mark_text.as_bytes()) {
-                    return Some((Kind::$mark, $mark_text.len()));
-                })*
-                None
-            }
-        }
     };
 }
 
@@ -83,7 +74,24 @@ kinds! {
     }
 }
 
+/// For each byte, the first punctuator that starts with it.
+const FIRST_PUNCTUATOR: [u8; 256] = {
+    let (mut first, mut index) = ([PUNCTUATORS as u8; 256], PUNCTUATORS);
+    while index > 0 {
+        index -= 1;
+        first[FIXED[index].0.as_bytes()[0] as usize] = index as u8;
+    }
+    first
+};
+
 impl Kind {
+    /// The punctuator that `bytes` start with, and its length.
+    pub(super) fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
+        let candidates = &FIXED[FIRST_PUNCTUATOR[usize::from(*bytes.first()?)].into()..PUNCTUATORS];
+        let found = candidates.iter().find(|(text, _)| text.bytes().eq(bytes.iter().copied().take(text.len())));
+        found.map(|&(text, kind)| (kind, text.len()))
+    }
+
     /// The symbol of a punctuator or a word.
     pub const fn symbol(self) -> Symbol {
         Symbol(self as u32)
@@ -154,28 +162,50 @@ impl Symbol {
 /// The text of every symbol.
 #[derive(Clone)]
 pub struct Symbols {
-    texts: Vec<Cow<'static, str>>,
-    symbols: FxHashMap<Cow<'static, str>, Symbol>,
+    texts: Texts,
+    symbols: HashTable<Symbol>,
+}
+
+/// Texts end to end, so that a new one needs no allocation.
+#[derive(Clone)]
+struct Texts {
+    all: String,
+    /// Where each starts, and where the last ends.
+    bounds: Vec<usize>,
+}
+
+impl Texts {
+    fn add(&mut self, text: &str) -> Symbol {
+        self.all.push_str(text);
+        self.bounds.push(self.all.len());
+        Symbol(self.bounds.len() as u32 - 2)
+    }
+
+    fn get(&self, symbol: Symbol) -> &str {
+        &self.all[self.bounds[symbol.index()]..self.bounds[symbol.index() + 1]]
+    }
 }
 
 impl Default for Symbols {
     fn default() -> Symbols {
-        let mut symbols = FxHashMap::with_capacity_and_hasher(400, Default::default());
-        let fixed = FIXED.iter().map(|fixed| Cow::Borrowed(fixed.0));
-        symbols.extend(fixed.clone().zip((0..).map(Symbol)).skip(PUNCTUATORS));
-        Symbols { texts: fixed.collect(), symbols }
+        const USUAL: usize = 440;
+        let mut texts = Texts { all: String::with_capacity(USUAL * 10), bounds: Vec::with_capacity(USUAL) };
+        texts.bounds.push(0);
+        let mut symbols = Symbols { texts, symbols: HashTable::with_capacity(USUAL) };
+        for (text, _) in FIXED {
+            symbols.intern(text);
+        }
+        symbols
     }
 }
 
 impl Symbols {
     /// The symbol of this text.
     pub fn intern(&mut self, text: &str) -> Symbol {
-        self.symbols.get(text).copied().unwrap_or_else(|| {
-            let symbol = Symbol(self.texts.len() as u32);
-            self.texts.push(text.to_owned().into());
-            self.symbols.insert(text.to_owned().into(), symbol);
-            symbol
-        })
+        let hash = |text: &str| FxBuildHasher.hash_one(text);
+        let texts = &self.texts;
+        let entry = self.symbols.entry(hash(text), |&known| texts.get(known) == text, |&known| hash(texts.get(known)));
+        *entry.or_insert_with(|| self.texts.add(text)).get()
     }
 
     /// The name of the function that overloads an operator.
@@ -189,7 +219,7 @@ impl Symbols {
 
     /// The text of a symbol.
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.texts[symbol.index()]
+        self.texts.get(symbol)
     }
 
     /// Tokens as they were written, but for the amount of space.

@@ -3,8 +3,11 @@
 //! A header is cut into parts, each under a line `//: name name`. A part is lexed only when one of those names is
 //! looked up, so that the prelude can grow at no cost to a kernel that does not use it.
 
+mod names;
+
 use vfjit_ir::{Attribute, Element};
 
+pub use self::names::Names;
 use crate::api;
 use crate::eval::Ty;
 use crate::lex::{Origin, Symbol};
@@ -34,7 +37,7 @@ const PRIMITIVES: &[(&str, Ty)] =
 #[derive(Clone)]
 struct Part {
     scope: Scope,
-    names: &'static str,
+    names: Names,
     /// Empty once it has been read.
     text: &'static str,
 }
@@ -50,8 +53,10 @@ pub struct Loaded {
 impl Loaded {
     /// Every built-in name.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        let parts = self.parts.iter().flat_map(|part| part.names.split(' '));
-        parts.chain(Element::ALL.iter().map(|element| element.c_name())).chain(api::rows().flat_map(|row| row.names()))
+        let parts = self.parts.iter().flat_map(|part| part.names.iter());
+        parts
+            .chain(Element::ALL.iter().map(|element| element.c_name()))
+            .chain(api::rows().flat_map(|row| row.names.iter()))
     }
 }
 
@@ -61,7 +66,11 @@ impl Unit {
         for (path, header) in HEADERS {
             let scope = self.built_in_namespace(path);
             let parts = header.split("//: ").skip(1).filter_map(|part| part.split_once('\n'));
-            self.prelude.parts.extend(parts.map(|(names, text)| Part { scope, names: names.trim_end(), text }));
+            self.prelude.parts.extend(parts.map(|(names, text)| Part {
+                scope,
+                names: Names::new(names.trim_end()),
+                text,
+            }));
         }
         for (alias, path) in NAMESPACE_ALIASES {
             let (vendor, target) = (self.built_in_namespace("AscendC"), self.built_in_namespace(path));
@@ -89,15 +98,16 @@ impl Unit {
         if let Some((_, ty)) = numbers.chain(PRIMITIVES.iter().copied()).find(|primitive| primitive.0 == text) {
             self.declare_built_in(Scope::GLOBAL, name, DeclKind::Primitive(ty));
         }
+        let lists = Names::test_for(&text);
         for index in 0..self.prelude.parts.len() {
             let part = &mut self.prelude.parts[index];
-            if !part.text.is_empty() && lists(part.names, &text) {
+            if lists(part.names) && !part.text.is_empty() {
                 let (scope, source) = (part.scope, std::mem::take(&mut part.text));
                 let start = self.append(source, Origin::BUILT_IN);
                 self.skim(scope, start).expect("the prelude is within the limits");
             }
         }
-        for row in api::rows().filter(|row| lists(row.names, &text)) {
+        for row in api::rows().filter(|row| lists(row.names)) {
             self.declare_row(row, name);
         }
     }
@@ -114,11 +124,6 @@ impl Unit {
     }
 }
 
-/// Whether a name is among some that are set apart by spaces.
-fn lists(names: &str, name: &str) -> bool {
-    names.len() >= name.len() && names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == name.as_bytes())
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -133,7 +138,7 @@ mod tests {
             let start = unit.append(part.text, Origin::BUILT_IN);
             unit.skim(part.scope, start).unwrap();
             let declared: BTreeSet<_> = unit.names().skip(empty.names().count()).map(|name| unit.text(name)).collect();
-            assert_eq!(declared, part.names.split(' ').collect());
+            assert_eq!(declared, part.names.iter().collect());
         }
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error, Place, SourceFile};
 
 use self::macros::Macros;
-use crate::lex::{Kind, Origin, Symbols, Token, lex};
+use crate::lex::{Kind, Lexer, Origin, Symbols, Token, lex};
 use crate::{Options, limits, prelude};
 
 /// What is known of the text besides its tokens.
@@ -48,7 +48,7 @@ pub fn read(path: &Path) -> Result<String, Error> {
     File::open(path)
         .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::new(Code::Argument, format!("cannot read `{}`: {error}", path.display())))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
 /// The tokens of a file and of all that it includes.
@@ -72,9 +72,9 @@ pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Tok
         let found = options.include_dirs.iter().map(|dir| dir.join(forced)).find(|path| path.is_file());
         preprocessor.include(found.as_ref().filter(|_| !forced.exists()).unwrap_or(forced), 0)?;
     }
-    let tokens = preprocessor.lex_file(path, text)?;
-    preprocessor.output.reserve(tokens.len() + 1024);
-    preprocessor.run(&tokens, path, 0)?;
+    let mut lexer = Lexer::new(text, preprocessor.add_file(path, text)?);
+    preprocessor.output.reserve(text.len() / 4 + 2048);
+    preprocessor.run(&mut |symbols| lexer.next(symbols), path, 0)?;
     Ok((preprocessor.output, preprocessor.sources))
 }
 
@@ -100,12 +100,11 @@ struct Conditional {
 
 impl Preprocessor<'_> {
     fn predefine(&mut self, text: &str, origin: Origin) -> Result<(), Error> {
-        let mut tokens = Vec::new();
-        lex(text, origin, &mut self.sources.symbols, &mut tokens);
-        self.run(&tokens, Path::new(""), 0)
+        let mut lexer = Lexer::new(text, origin);
+        self.run(&mut |symbols| lexer.next(symbols), Path::new(""), 0)
     }
 
-    fn lex_file(&mut self, path: &Path, text: &str) -> Result<Vec<Token>, Error> {
+    fn add_file(&mut self, path: &Path, text: &str) -> Result<Origin, Error> {
         let path = path.display().to_string();
         if text.len() > limits::FILE_BYTES {
             return Err(Error::new(Code::Limit, format!("`{path}` is over {} MiB", limits::FILE_BYTES >> 20)));
@@ -114,20 +113,24 @@ impl Preprocessor<'_> {
             let error = Error::new(Code::Syntax, format!("`{path}` holds NUL bytes, so it is not UTF-8 text"));
             return Err(error.note("if it is UTF-16, save it as UTF-8"));
         }
-        let mut tokens = Vec::with_capacity(text.len() / 4);
-        lex(text, Origin(self.sources.files.len() as u16), &mut self.sources.symbols, &mut tokens);
         self.sources.files.push(SourceFile { path, text: Some(text.into()) });
-        Ok(tokens)
+        Ok(Origin(self.sources.files.len() as u16 - 1))
     }
 
     fn include(&mut self, path: &Path, depth: usize) -> Result<(), Error> {
         let real = real_path(path);
         let tokens = match self.headers.get(&real) {
             Some(tokens) => tokens.clone(),
-            None => Rc::new(self.lex_file(path, &read(path)?)?),
+            None => {
+                let text = read(path)?;
+                let mut tokens = Vec::with_capacity(text.len() / 4);
+                lex(&text, self.add_file(path, &text)?, &mut self.sources.symbols, &mut tokens);
+                Rc::new(tokens)
+            }
         };
         self.headers.insert(real, tokens.clone());
-        self.run(&tokens, path, depth + 1)
+        let mut tokens = tokens.iter().copied();
+        self.run(&mut |_| tokens.next(), path, depth + 1)
     }
 
     fn spend(&mut self, tokens: usize, at: Token) -> Result<(), Error> {
@@ -139,41 +142,58 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn run(&mut self, mut tokens: &[Token], path: &Path, depth: usize) -> Result<(), Error> {
-        let mut open: Vec<Conditional> = Vec::new();
-        // Text waits here across conditionals, which may stand among a macro's arguments.
-        let mut text = Vec::new();
-        while let Some(&first) = tokens.first() {
-            let starts_directive = |token: &Token| token.kind == Kind::Hash && token.has(Token::STARTS_LINE);
-            let is_directive = starts_directive(&first);
-            let ends =
-                |token: &Token| if is_directive { token.has(Token::STARTS_LINE) } else { starts_directive(token) };
-            let (line, rest) = tokens.split_at(tokens[1..].iter().position(ends).map_or(tokens.len(), |at| at + 1));
-            tokens = rest;
-            self.spend(line.len(), first)?;
+    /// Reads a text, whose tokens `source` gives.
+    fn run(
+        &mut self,
+        source: &mut dyn FnMut(&mut Symbols) -> Option<Token>,
+        path: &Path,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let (mut open, mut line): (Vec<Conditional>, _) = (Vec::new(), Vec::new());
+        // Text waits in the output from here on, across conditionals, which may stand among a macro's arguments.
+        let mut waiting = self.output.len();
+        let mut next = source(&mut self.sources.symbols);
+        while let Some(token) = next {
+            next = source(&mut self.sources.symbols);
+            self.spend(1, token)?;
             let is_active = open.last().is_none_or(|conditional| conditional.is_active);
-            match line {
-                _ if !is_directive => text.extend_from_slice(if is_active { line } else { &[] }),
-                [_, name, operands @ ..] if !self.conditional(*name, operands, &mut open, path)? && is_active => {
-                    self.flush(&mut text)?;
-                    self.directive(*name, operands, path, depth)?;
+            if token.kind != Kind::Hash || !token.has(Token::STARTS_LINE) {
+                if is_active {
+                    self.output.push(token);
                 }
-                _ => {}
+                continue;
+            }
+            line.clear();
+            while let Some(token) = next.filter(|token| !token.has(Token::STARTS_LINE)) {
+                self.spend(1, token)?;
+                line.push(token);
+                next = source(&mut self.sources.symbols);
+            }
+            if let [name, operands @ ..] = &line[..]
+                && !self.conditional(*name, operands, &mut open, path)?
+                && is_active
+            {
+                self.expand_output(waiting)?;
+                self.directive(*name, operands, path, depth)?;
+                waiting = self.output.len();
             }
         }
         match open.last() {
             Some(conditional) => {
                 Err(self.sources.error(Code::Syntax, conditional.opener, "this `#if` has no `#endif`"))
             }
-            None => self.flush(&mut text),
+            None => self.expand_output(waiting),
         }
     }
 
-    fn flush(&mut self, text: &mut Vec<Token>) -> Result<(), Error> {
-        let mut output = std::mem::take(&mut self.output);
-        self.expand(text, &mut output, 0)?;
-        self.output = output;
-        text.clear();
+    /// Expands the macros in the output from `start` on. What comes before the first is not copied.
+    fn expand_output(&mut self, start: usize) -> Result<(), Error> {
+        if let Some(first) = self.output[start..].iter().position(|token| self.macros.contains(token.symbol)) {
+            let mut output = std::mem::take(&mut self.output);
+            let text = output.split_off(start + first);
+            self.expand(&text, &mut output, 0)?;
+            self.output = output;
+        }
         Ok(())
     }
 

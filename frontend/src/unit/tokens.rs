@@ -54,11 +54,12 @@ impl Tokens {
                     braces -= 1;
                     Kind::OpenBrace
                 }
-                kind => {
+                kind if kind.opens() => {
                     braces += usize::from(kind == Kind::OpenBrace);
-                    open.extend(kind.opens().then_some(at));
+                    open.push(at);
                     continue;
                 }
+                _ => continue,
             };
             if let Some(last) = open.pop_if(|last| self.kind(*last) == opener) {
                 self.partners[last] = at as u32;
@@ -147,7 +148,14 @@ impl Tokens {
 }
 
 fn drop_attributes(text: &mut Vec<Token>, sources: &mut Sources) {
-    let (mut at, mut kept) = (0, 0);
+    let may_start = |pair: &[Token]| {
+        matches!(
+            (pair[0].kind, pair[1].kind),
+            (Kind::Attribute | Kind::Ignored, _) | (Kind::OpenBracket, Kind::OpenBracket)
+        )
+    };
+    let Some(first) = text.windows(2).position(may_start) else { return };
+    let (mut at, mut kept) = (first, first);
     while let Some(&token) = text.get(at) {
         let (open, close) = match (token.kind, text.get(at + 1).map(|next| next.kind)) {
             (Kind::Attribute, Some(Kind::OpenParen)) => (Kind::OpenParen, Kind::CloseParen),
