@@ -78,3 +78,17 @@ fn goldens_compare_by_value_within_a_tolerance() {
     assert_eq!(compare(Array::of(&[1i8]), Array::of(&[1u8]), 0.0, 0.0), Err(Code::Argument));
     assert_eq!(compare(Array::of(&[1i8]), Array::of(&[1i8, 1]), 0.0, 0.0), Err(Code::Argument));
 }
+
+#[test]
+fn files_that_ml_dtypes_saves_load_as_void() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("x.npy");
+    for (written, count, dtype) in [("<V2", 2, "void16"), ("<V1", 4, "void8"), ("<f1", 4, "void8")] {
+        let header =
+            format!("{:117}\n", format!("{{'descr': '{written}', 'fortran_order': False, 'shape': ({count},), }}"));
+        std::fs::write(&path, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), &[1, 2, 3, 4]].concat()).unwrap();
+        let array = Array::read(&path).unwrap();
+        assert_eq!(array.dtype().to_string(), dtype);
+        assert_eq!(array.bytes(), [1, 2, 3, 4]);
+    }
+}

@@ -34,10 +34,16 @@ pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
     const NOT_NUMBERS: &str = "its elements are not plain numbers";
     // A plain header has a dictionary and a tuple. Nested brackets would cost the header's parser exponential time.
     let header_text = file.iter().skip(MAGIC.len() + 4).take_while(|&&byte| byte != b'\n');
+    let header_length = file.len().min(MAGIC.len() + 4 + header_text.clone().count());
     if header_text.filter(|byte| b"([{".contains(byte)).count() > 2 {
         return Err(NOT_NUMBERS.to_owned());
     }
-    let mut data = file;
+    // ml_dtypes calls `float8_e5m2` a float of one byte, which is no type of NumPy's. Its other types are void.
+    let mut file = file.to_vec();
+    if let Some(at) = file[..header_length].windows(5).position(|text| text == b"'<f1'") {
+        file[at..at + 5].copy_from_slice(b"'|V1'");
+    }
+    let mut data = &file[..];
     let header =
         NpyHeader::from_reader(&mut data).map_err(|cause| format!("its header is cut or damaged ({cause})"))?;
     let DType::Plain(written) = header.dtype() else { return Err(NOT_NUMBERS.to_owned()) };
