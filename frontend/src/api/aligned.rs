@@ -105,7 +105,7 @@ fn op_of_mode<'a>(
         (true, false) => Err(call.invalid(format!("needs two registers for {name}"))),
         (false, true) => Err(call.invalid(format!("needs one register for {name}"))),
         _ if element.width() == Width::B64 && !takes_b64 => {
-            Err(call.invalid(format!("does not take `{}` in {name}", element.c_name())))
+            Err(call.invalid_if_run(format!("does not take `{}` in {name}", element.c_name())))
         }
         _ => Ok(op),
     }

@@ -29,8 +29,13 @@ impl<'a, 'u> Call<'a, 'u> {
         Call { evaluator, name, arguments }
     }
 
-    /// A failure of the vendor's rules. `reason` follows the call's name.
+    /// A failure of a rule that the vendor's headers assert. `reason` follows the call's name.
     pub fn invalid(&self, reason: impl Display) -> Box<Failure> {
+        self.invalid_if_run(reason).asserted()
+    }
+
+    /// A failure of a rule that only the vendor's documents state, so that dead code may break it.
+    pub fn invalid_if_run(&self, reason: impl Display) -> Box<Failure> {
         self.evaluator.fail_here(Code::Invalid, format!("`{}` {reason}", self.evaluator.text(self.name)))
     }
 

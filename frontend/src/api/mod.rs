@@ -23,6 +23,11 @@ pub fn rows() -> impl Iterator<Item = &'static Row> {
     FAMILIES.iter().copied().flatten()
 }
 
+/// Whether the rows have every overload that the vendor has of this name, whatever the arguments.
+pub fn has_every_form(name: &str) -> bool {
+    matches!(name, "CreateMask" | "UpdateMask" | "CreateAddrReg")
+}
+
 /// What an expander gives: the call's result, unless that is `void`.
 type Expansion = Result<Option<Val>>;
 

@@ -8,8 +8,13 @@ use crate::lex::Kind;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
-    Row::reg("CreateAddrReg", "template <class T> AddrReg (uint16_t i0, uint32_t s0, uint16_t i1 = 0, uint32_t s1 = 0,
-        uint16_t i2 = 0, uint32_t s2 = 0, uint16_t i3 = 0, uint32_t s3 = 0)", &[], create_addr_reg),
+    Row::reg("CreateAddrReg", "template <class T> AddrReg (uint16_t i0, uint32_t s0)", &[], create_addr_reg),
+    Row::reg("CreateAddrReg", "template <class T> AddrReg (uint16_t i0, uint32_t s0, uint16_t i1, uint32_t s1)",
+        &[], create_addr_reg),
+    Row::reg("CreateAddrReg", "template <class T> AddrReg (uint16_t i0, uint32_t s0, uint16_t i1, uint32_t s1,
+        uint16_t i2, uint32_t s2)", &[], create_addr_reg),
+    Row::reg("CreateAddrReg", "template <class T> AddrReg (uint16_t i0, uint32_t s0, uint16_t i1, uint32_t s1,
+        uint16_t i2, uint32_t s2, uint16_t i3, uint32_t s3)", &[], create_addr_reg),
     Row { namespace: "std", ..Row::reg("min", "template <class T> T (T a, T b)", &[], |call| extreme(call, IntOp::Min)) },
     Row { namespace: "std", ..Row::reg("max", "template <class T> T (T a, T b)", &[], |call| extreme(call, IntOp::Max)) },
 ];
@@ -17,6 +22,9 @@ pub const ROWS: &[Row] = &[
 fn create_addr_reg(call: &mut Call) -> Expansion {
     let mut elements = Val::Known(0);
     for (index, stride) in [("i0", "s0"), ("i1", "s1"), ("i2", "s2"), ("i3", "s3")] {
+        if !call.has(index) {
+            break;
+        }
         let (index, stride) = (call.value(index)?, call.value(stride)?);
         let term = call.evaluator.int(IntOp::Mul, index, stride)?;
         elements = call.evaluator.int(IntOp::Add, elements, term)?;

@@ -31,6 +31,13 @@ pub struct Frame {
     calls: usize,
 }
 
+impl Frame {
+    /// The frame for dead code inside `depth` constructs, whose jumps and results must lead nowhere.
+    pub fn detached(&self, depth: usize) -> Frame {
+        Frame { returns: self.returns, depth, jumps: Jumps::NOWHERE, calls: self.calls, ..Frame::default() }
+    }
+}
+
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, callee: Expr, arguments: &[Expr]) -> Result<Expr> {
         let Form::Functions(set) = callee.form else {
@@ -113,7 +120,11 @@ impl Evaluator<'_> {
             self.mark(site);
             return if result.object().is_some() { self.snapshot(result) } else { Ok(result) };
         }
-        let result = run(self, &arguments).map_err(|failure| match self.unit[decl].is_built_in {
+        let result = match self.mode {
+            Mode::Dead => self.dead_call(&function, |evaluator| run(evaluator, &arguments)),
+            _ => run(self, &arguments),
+        };
+        let result = result.map_err(|failure| match self.unit[decl].is_built_in {
             true => failure,
             false => failure
                 .within(|| format!("in `{}`{}", self.show_function(&function), self.whereabouts(", called at", site))),

@@ -25,6 +25,11 @@ pub struct Jumps {
     on_continue: Option<Option<Label>>,
 }
 
+impl Jumps {
+    /// Both may be used, and neither adds IR.
+    pub const NOWHERE: Jumps = Jumps { on_break: Some(None), on_continue: Some(None) };
+}
+
 /// The parts of a loop, by their tokens.
 struct Loop {
     test: Option<Pos>,
@@ -87,10 +92,10 @@ impl Evaluator<'_> {
             }
         })?;
         if let Val::Known(holds) = holds {
-            let flow = if holds != 0 { self.substatement()? } else { self.skip_statement()? };
+            let flow = if holds != 0 { self.substatement()? } else { self.skip_branch(is_constexpr)? };
             return match self.eat(Else) {
                 true if holds == 0 => self.substatement(),
-                true => self.skip_statement().map(|_| flow),
+                true => self.skip_branch(is_constexpr).map(|_| flow),
                 false => Ok(flow),
             };
         }
@@ -105,7 +110,7 @@ impl Evaluator<'_> {
     }
 
     /// Passes the statement here, and gives its tokens.
-    fn body(&mut self) -> Result<Range<Pos>> {
+    pub(super) fn body(&mut self) -> Result<Range<Pos>> {
         let start = self.cursor.pos;
         self.skip_statement().map(|_| start..self.cursor.pos)
     }
@@ -218,6 +223,7 @@ impl Evaluator<'_> {
     fn run_loop(&mut self, parts: Loop) -> Result<Flow> {
         match self.mode {
             Mode::Unevaluated => return Ok(Flow::Next),
+            Mode::Dead => return self.check_dead(parts.body).map(|()| Flow::Next),
             Mode::Emit => return self.emit_loop(&parts).map(|()| Flow::Next),
             Mode::Constant => {}
         }
@@ -273,22 +279,21 @@ impl Evaluator<'_> {
         let none = self.int(IntOp::Xor, any, Val::Known(1))?;
         let flow = self.in_block(true, |this, exit| {
             this.with_jumps(Jumps { on_break: Some(exit), ..this.frame.jumps }, |this| {
-                let mut is_entered = Val::Known(0);
+                let (mut is_entered, mut flow) = (Val::Known(0), Flow::Next);
                 for (matches, statements) in cases {
                     is_entered = this.int(IntOp::Or, is_entered, matches.unwrap_or(none))?;
                     this.cursor.pos = statements.start;
-                    if let Val::Run(_) = is_entered {
+                    if flow != Flow::Next || is_entered == Val::Known(0) {
+                        this.check_dead(statements)?;
+                    } else if let Val::Run(_) = is_entered {
                         this.begin_if(is_entered)?;
                         this.scoped(|this| this.statements_until(statements.end))?;
                         this.end();
-                    } else if is_entered != Val::Known(0) {
-                        let flow = this.statements_until(statements.end)?;
-                        if flow != Flow::Next {
-                            return Ok(flow);
-                        }
+                    } else {
+                        flow = this.statements_until(statements.end)?;
                     }
                 }
-                Ok(Flow::Next)
+                Ok(flow)
             })
         })?;
         self.cursor.pos = end;

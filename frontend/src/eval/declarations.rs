@@ -177,11 +177,9 @@ impl Evaluator<'_> {
         let end = self.tokens().after(at + 1) - 1;
         if !holds {
             let reason = if self.eat(Kind::Comma) { self.cursor.pos..end } else { at + 2..end };
-            return Err(self.fail_at(
-                at,
-                Code::Invalid,
-                format!("static assertion failed: {}", self.unit.spell(reason)),
-            ));
+            return Err(self
+                .fail_at(at, Code::Invalid, format!("static assertion failed: {}", self.unit.spell(reason)))
+                .asserted());
         }
         if self.eat(Kind::Comma) {
             self.cursor.pos = self.cursor.pos.max(end);

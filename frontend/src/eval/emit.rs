@@ -97,7 +97,7 @@ impl Evaluator<'_> {
     pub fn access(&mut self, op: Op, operands: &[Val], named: [Option<Object>; 2]) -> Result<SmallVec<[Val; 2]>> {
         match self.mode {
             Mode::Constant => Err(self.not_constant()),
-            Mode::Unevaluated => Ok(op.results().iter().map(|_| Val::Known(0)).collect()),
+            Mode::Unevaluated | Mode::Dead => Ok(op.results().iter().map(|_| Val::Known(0)).collect()),
             Mode::Emit => {
                 let operands: Values = operands.iter().map(|&operand| self.ir(operand)).collect();
                 let registers = named.map(|object| {

@@ -261,7 +261,7 @@ impl Evaluator<'_> {
                 _ => Ok(value),
             },
             (Entity::Field(class, index), Some(object)) => self.field(object, class, index),
-            (Entity::Field(class, index), None) if self.mode == Mode::Unevaluated => {
+            (Entity::Field(class, index), None) if self.mode.is_unevaluated() => {
                 let object = self.placeholder(class)?;
                 self.field(object, class, index)
             }

@@ -24,9 +24,17 @@ pub enum Cause {
     Unknown(Symbol),
     /// It needs a template parameter that is still being deduced.
     Dependent,
+    /// A `static_assert` fails, in the source or in the vendor's headers. It counts even in code that never runs.
+    Assertion,
 }
 
 impl Failure {
+    /// Gives it the cause [`Cause::Assertion`].
+    pub fn asserted(mut self: Box<Self>) -> Box<Self> {
+        self.cause = Cause::Assertion;
+        self
+    }
+
     /// Adds a link to the chain of calls and instantiations that led here.
     pub fn within(mut self: Box<Self>, link: impl FnOnce() -> String) -> Box<Self> {
         const LONGEST_CHAIN: usize = 12;
@@ -62,7 +70,7 @@ fn nearest_name<'a>(unit: &'a Unit, name: &str) -> Option<&'a str> {
     let mut symbols: Vec<Symbol> = written.map(|token| token.symbol).chain(unit.names()).collect();
     symbols.sort_unstable_by_key(|symbol| symbol.index());
     symbols.dedup();
-    let farthest = name.len().div_ceil(3).min(3);
+    let farthest = (name.len() / 3).clamp(1, 3);
     let built_in = unit.prelude.names().map(|text| -> &'a str { text });
     built_in
         .chain(symbols.into_iter().map(|symbol| unit.text(symbol)))

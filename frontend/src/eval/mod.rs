@@ -5,6 +5,7 @@ mod call;
 mod classes;
 mod control;
 mod convert;
+mod dead;
 mod declarations;
 mod emit;
 mod entry;
@@ -23,7 +24,7 @@ mod types;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{Builder, Code, File, Register, Value, Width};
 
 pub use self::entry::compile;
@@ -99,6 +100,14 @@ enum Mode {
     Constant,
     /// Finds only types, as under `sizeof`.
     Unevaluated,
+    /// Finds only types too, but also looks into calls and loops, for the assertions in code that never runs.
+    Dead,
+}
+
+impl Mode {
+    fn is_unevaluated(self) -> bool {
+        matches!(self, Mode::Unevaluated | Mode::Dead)
+    }
 }
 
 /// Where the walk is.
@@ -134,6 +143,8 @@ pub struct Evaluator<'u> {
     templates: templates::Templates,
     /// What each declaration that is no template came to, in each environment.
     evaluated: FxHashMap<(DeclId, Env), Entity>,
+    /// The functions that dead code has called, each of which is walked once.
+    checked: FxHashSet<overload::Candidate>,
     peeked: Option<names::Peeked>,
     depth: usize,
     steps: usize,
@@ -159,6 +170,7 @@ impl<'u> Evaluator<'u> {
             lists: Vec::new(),
             templates: templates::Templates::default(),
             evaluated: FxHashMap::default(),
+            checked: FxHashSet::default(),
             peeked: None,
             depth: 0,
             steps: 0,

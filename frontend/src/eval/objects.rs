@@ -91,6 +91,7 @@ impl Evaluator<'_> {
     /// A new object of a type that has no parts.
     pub(super) fn new_leaf(&mut self, ty: Ty, value: Option<Val>, storage: Storage) -> Result<Object> {
         let is_fixed = storage == Storage::Fixed || self.mode != Mode::Emit || self.types.is_local_pointer(ty);
+        let value = value.filter(|_| self.keeps_value_of(ty));
         let node = match self.types.leaf(ty) {
             None => return Err(self.invalid(format!("nothing can have the type `{}`", self.show(ty)))),
             Some(_) if is_fixed => Node::Fixed { value, region: self.regions.current },
@@ -108,6 +109,11 @@ impl Evaluator<'_> {
             }
         };
         self.add_object(ty, node)
+    }
+
+    /// The numbers in dead code are made up, so no constant expression may come to read one.
+    fn keeps_value_of(&self, ty: Ty) -> bool {
+        self.mode != Mode::Dead || self.types.is_local_pointer(ty)
     }
 
     /// A new object, all unset.
@@ -206,7 +212,7 @@ impl Evaluator<'_> {
                 let value = self.load(object)?;
                 self.relabel(value, object, self.objects.ty(object), expr.ty)
             }
-            _ if self.mode == Mode::Unevaluated => Ok(Val::Known(0)),
+            _ if self.mode.is_unevaluated() => Ok(Val::Known(0)),
             (Form::Indexed(array, index), _) => {
                 let mut value = Val::Run(self.builder.unset(Type::Scalar));
                 for (at, &element) in self.parts(array)?.iter().enumerate() {
@@ -253,7 +259,7 @@ impl Evaluator<'_> {
         match (self.objects.node(object), self.mode) {
             (&Node::Fixed { value: Some(value @ Val::Known(_)), .. }, _) => Ok(value),
             (Node::Parts(_) | Node::Link(_) | Node::Broken(_), _) => Err(self.misread(object)),
-            (_, Mode::Unevaluated) => Ok(Val::Known(0)),
+            (_, Mode::Unevaluated | Mode::Dead) => Ok(Val::Known(0)),
             (_, Mode::Constant) => Err(self.not_constant()),
             (&Node::Fixed { value: Some(value), .. }, _) => Ok(value),
             (Node::Fixed { .. }, _) if self.types.is_local_pointer(ty) => Err(self.invalid("this pointer is not set")),
@@ -272,10 +278,11 @@ impl Evaluator<'_> {
             (&Node::Fixed { value: old, region }, mode)
                 if region == self.regions.current || mode == Mode::Emit && is_pointer && old.is_none() =>
             {
-                self.objects.replace(object, Node::Fixed { value: Some(value), region });
+                let value = self.keeps_value_of(self.objects.ty(object)).then_some(value);
+                self.objects.replace(object, Node::Fixed { value, region });
             }
             (Node::Parts(_) | Node::Link(_) | Node::Broken(_), _) => return Err(self.misread(object)),
-            (_, Mode::Unevaluated) => {}
+            (_, Mode::Unevaluated | Mode::Dead) => {}
             (_, Mode::Constant) => return Err(self.not_constant()),
             (Node::Fixed { .. }, _) => {
                 let what = if is_pointer { "a pointer to a variable" } else { "a constant or a temporary" };
@@ -297,7 +304,7 @@ impl Evaluator<'_> {
                 let value = self.relabel(value, object, target.ty, self.objects.ty(object))?;
                 self.store(object, value)
             }
-            Form::Memory(_) | Form::Indexed(..) if self.mode == Mode::Unevaluated => Ok(()),
+            Form::Memory(_) | Form::Indexed(..) if self.mode.is_unevaluated() => Ok(()),
             Form::Indexed(array, index) => self.parts(array)?.iter().enumerate().try_for_each(|(at, &element)| {
                 let is_chosen = self.int(IntOp::Eq, Val::Run(index), Val::Known(at as i64))?;
                 let old = self.load(element)?;

@@ -7,7 +7,7 @@ use super::lookup::Found;
 use super::objects::Node;
 use super::overload::Overloads;
 use super::types::Length;
-use super::{Entity, Evaluator, Expr, Failure, Form, Mode, Result, Shape, Ty, Val};
+use super::{Entity, Evaluator, Expr, Failure, Form, Result, Shape, Ty, Val};
 use crate::lex::Kind::{self, *};
 
 /// The op of the IR behind an operator on integers.
@@ -203,7 +203,7 @@ impl Evaluator<'_> {
     /// Moves a local pointer along its array.
     fn step_in_array(&mut self, pointer: Val, count: Val) -> Result<Val> {
         match count {
-            _ if count == Val::Known(0) || self.mode == Mode::Unevaluated => Ok(pointer),
+            _ if count == Val::Known(0) || self.mode.is_unevaluated() => Ok(pointer),
             Val::Run(_) => Err(self.unsupported("moving a pointer to a variable by a run-time amount")),
             Val::Known(count) => {
                 let owner = self.objects.owner(self.pointed_at(pointer)?);
@@ -286,7 +286,7 @@ impl Evaluator<'_> {
         let ty = self.types.pointee(decayed).ok_or_else(|| self.inapplicable(Star, &[pointer]))?;
         let address = self.read(pointer)?;
         match ty.space() {
-            0 if self.mode == Mode::Unevaluated => {
+            0 if self.mode.is_unevaluated() => {
                 let reference = self.types.reference(ty, false);
                 self.placeholder(reference)
             }
@@ -307,7 +307,7 @@ impl Evaluator<'_> {
         };
         let index = self.convert(index, Ty::LONG)?;
         match self.read(index)? {
-            _ if self.mode == Mode::Unevaluated => self.part(base, 0, element),
+            _ if self.mode.is_unevaluated() => self.part(base, 0, element),
             Val::Known(at) if (0..length as i64).contains(&at) => self.part(base, at as usize, element),
             Val::Known(at) => Err(self.invalid(format!("the index {at} is outside an array of {length}"))),
             Val::Run(at)

@@ -14,7 +14,7 @@ use crate::lex::{Kind, Symbol};
 use crate::unit::{DeclId, DeclKind, FunctionDecl, Pos};
 
 /// A declaration, and the environment that it is in.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Candidate {
     pub decl: DeclId,
     pub env: Env,
@@ -147,7 +147,8 @@ impl Evaluator<'_> {
             return self.unknown_here(at);
         }
         // The vendor has more overloads than those that are built in, but not for a register.
-        let is_built_in = overloads.candidates.iter().any(|candidate| self.unit[candidate.decl].is_built_in);
+        let is_built_in = overloads.candidates.iter().any(|candidate| self.unit[candidate.decl].is_built_in)
+            && !crate::api::has_every_form(self.text(overloads.name));
         let has_register = arguments.iter().any(|argument| self.instance_of(argument.ty, "RegTensor").is_some());
         let (code, which) =
             if is_built_in && !has_register { (Code::Unsupported, "modelled form") } else { (Code::Invalid, "form") };

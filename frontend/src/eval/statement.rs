@@ -43,7 +43,8 @@ impl Evaluator<'_> {
     pub(super) fn statements_until(&mut self, end: Pos) -> Result<Flow> {
         while self.cursor.pos < end {
             let flow = self.statement()?;
-            if flow != Flow::Next {
+            if flow != Flow::Next && self.mode != Mode::Dead {
+                self.check_dead(self.cursor.pos..end)?;
                 self.cursor.pos = end;
                 return Ok(flow);
             }
@@ -167,6 +168,14 @@ impl Evaluator<'_> {
             (Entity::Type(ty), Expr::VOID)
         } else {
             let variable = match (specifiers.is_constexpr, specifiers.is_static) {
+                // Dead code computes no values, but a `const` may be a constant that a template is given.
+                (false, false) if self.mode == Mode::Dead && ty.is_const() => {
+                    let cursor = self.cursor;
+                    super::failure::tolerate(self.in_mode(Mode::Constant, |this| make(this, ty)))?.or_else(|_| {
+                        self.cursor = cursor;
+                        make(self, ty)
+                    })?
+                }
                 (false, false) => make(self, ty)?,
                 (false, true) if !ty.is_const() => {
                     return Err(self.unsupported("a `static` variable that is not a constant"));

@@ -86,6 +86,7 @@ const FIRST_PUNCTUATOR: [u8; 256] = {
 
 impl Kind {
     /// The punctuator that `bytes` start with, and its length.
+    #[inline]
     pub(super) fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
         let candidates = &FIXED[FIRST_PUNCTUATOR[usize::from(*bytes.first()?)].into()..PUNCTUATORS];
         let found = candidates.iter().find(|(text, _)| text.bytes().eq(bytes.iter().copied().take(text.len())));
@@ -181,6 +182,7 @@ impl Texts {
         Symbol(self.bounds.len() as u32 - 2)
     }
 
+    #[inline]
     fn get(&self, symbol: Symbol) -> &str {
         &self.all[self.bounds[symbol.index()]..self.bounds[symbol.index() + 1]]
     }

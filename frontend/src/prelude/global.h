@@ -31,3 +31,8 @@ void asc_vf_call(Arguments&&... arguments) { function(arguments...); }
 //: min max
 using std::max;
 using std::min;
+
+//: __builtin_expect likely unlikely
+constexpr long __builtin_expect(long value, long) { return value; }
+constexpr bool likely(bool holds) { return holds; }
+constexpr bool unlikely(bool holds) { return holds; }

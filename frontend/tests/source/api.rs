@@ -50,7 +50,42 @@ fn what_the_vendor_forbids_is_invalid() {
         ("LoadAlign<T, PostLiteral::POST_MODE_NORMAL>(r, src, 1);", "POST_MODE_UPDATE"),
         ("RegTensor<int64_t> w; LoadAlign<int64_t, LoadDist::DIST_BLK>(w, (__ubuf__ int64_t*)src);", "`int64_t`"),
         ("StoreAlign(dst, r);", "no form"),
+        ("CreateAddrReg<T>(0, 1, 2);", "no form"),
+        ("uint16_t narrow = 1; UpdateMask<T>(narrow);", "no form"),
     ] {
         check_error(&kernel(body), Code::Invalid, 2, words);
+    }
+}
+
+#[test]
+fn assertions_count_in_code_that_never_runs() {
+    let helper = "template <LoadDist dist> void Get(RegTensor<T>& r, __ubuf__ T* p) { LoadAlign<T, dist>(r, p); }";
+    for place in [
+        "if (sizeof(T) == 2) { @ }",
+        "if (true) {} else if (n) {} else @",
+        "if (false) for (uint16_t i = 0; i < n; ++i) { if (i == 0) continue; @ }",
+        "switch (sizeof(T)) { case 2: @ case 1: break; }",
+        "switch (sizeof(T)) { case 1: break; default: @ }",
+        "return; @",
+    ] {
+        for call in ["LoadAlign<T, LoadDist::DIST_DINTLV_B8>(r, src);", "Get<LoadDist::DIST_DINTLV_B8>(r, src);"] {
+            check_error(&(kernel(&place.replace('@', call)) + helper), Code::Invalid, 2, "two registers");
+        }
+    }
+    check_error(&kernel("if (false) { static_assert(sizeof(T) == 2); }"), Code::Invalid, 2, "static assertion");
+}
+
+#[test]
+fn code_that_never_runs_has_no_other_effect() {
+    for dead in [
+        "if constexpr (false) LoadAlign<T, LoadDist::DIST_DINTLV_B8>(r, src);",
+        "if (false) { n = 1; all = UpdateMask<T>(n); LoadAlign<T, POST>(r, src, 32); StoreAlign(dst + 512, r, all); }",
+        "if (false) continue; if (false) break; if (false) return;",
+        "if (unlikely(false)) { K(dst, src, n); Mmad(); }",
+        "if (false) { const auto lanes = AscendC::GetVecLen(); static_assert(lanes == 256); }",
+        "if (false) { RegTensor<int64_t> w; LoadAlign<int64_t, LoadDist::DIST_BLK>(w, (__ubuf__ int64_t*)src); }",
+    ] {
+        let body = format!("for (int i = 0; i < 1; ++i) {{ {dead} LoadAlign(r, src); StoreAlign(dst, r, all); }}");
+        check_bytes(&body, |at| if at < 256 { at } else { 0 });
     }
 }
