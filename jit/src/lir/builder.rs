@@ -293,14 +293,15 @@ impl Builder {
         (header, self.add_params(header, classes))
     }
 
-    /// Every path through the loop has ended in a jump.
+    /// A path that has not ended in a jump goes on after the loop. It may pass the loop's values to a jump.
     pub fn end_loop(&mut self) {
+        let block = self.block();
         self.close();
+        self.start_segment(block);
     }
 
     /// Runs `body` on pointers that move by `steps`, once and then until the last has reached `end`.
     pub fn sweep(&mut self, starts: [Node; 2], steps: [i64; 2], end: Node, body: impl FnOnce(&mut Builder, &[Node])) {
-        let after = self.begin_block();
         let (header, pointers) = self.begin_loop(starts.to_vec());
         body(self, &pointers);
         self.fence();
@@ -309,9 +310,7 @@ impl Builder {
         self.begin_if(goes_on, Likelihood::Common);
         self.jump(header, next);
         self.end_if();
-        self.jump(after, Vec::new());
         self.end_loop();
-        self.end_block(after, []);
     }
 
     pub fn jump(&mut self, target: Block, values: Vec<Node>) {

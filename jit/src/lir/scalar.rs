@@ -58,6 +58,9 @@ impl Builder {
                 let combined = self.int(op, x, y);
                 self.add(combined, offset)
             }
+            (Sub, ..) if self.program().prim(b) == Prim::Int(Add) && self.program().operands(b)[0] == a => {
+                self.sub(0, self.program().operands(b)[1])
+            }
             (Sub, ..) if a == b => self.scalar(0),
             (And | Or | Min | Max, ..) if a == b => a,
             (Mul, _, Some(factor)) if x_offset != 0 => {

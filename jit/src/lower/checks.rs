@@ -15,8 +15,8 @@ impl Lowering<'_> {
     pub(super) fn checked_pointer(&mut self, inst: &Inst, stride: Option<Node>, mask: Option<&Mask>) -> Node {
         let address = self.scalar(inst.operands[0]);
         let proof = self.nest.as_ref().filter(|nest| nest.covers(inst)).map(|nest| nest.margin);
-        if let (Some(fast), Some(_)) = (&self.fast, proof) {
-            return fast.pointers.get(&inst.operands[0]).copied().unwrap_or_else(|| self.lir.add(self.ub, address));
+        if let (Some(round), Some(_)) = (&self.proved, proof) {
+            return round.pointers.get(&inst.operands[0]).copied().unwrap_or_else(|| self.lir.add(self.ub, address));
         }
 
         // A store with no active lane is right at any address, but its slices are still moved.

@@ -1,16 +1,16 @@
-//! Loops. An innermost loop of a proved nest is lowered twice: a fast copy takes the rounds whose masks are full, and
-//! the exact copy takes those that are left, which is all of them when the proof fails.
+//! Loops. An innermost loop of a proved nest is lowered more than once: a fast copy takes the rounds whose masks are
+//! full, a tail copy the next, and the exact copy any that are left, which is all of them when the proof fails.
 
 use rustc_hash::FxHashMap;
 use vfjit_ir::{DivideOp, End, FaultKind, IntOp, Label, Value, Width};
 
 use super::Lowering;
 use super::mask::Mask;
-use crate::lir::{Class, Likelihood, Node};
+use crate::lir::{Block, Class, Likelihood, Node};
 use crate::plan::{self, FastLoop, LoopId, Nest};
 
-/// What holds in a round of the fast copy.
-pub struct FastRound {
+/// What holds in a round that runs only under the proof.
+pub struct ProvedRound {
     /// The host pointer for each address that moves.
     pub pointers: FxHashMap<Value, Node>,
     full_masks: Vec<Value>,
@@ -24,40 +24,35 @@ struct Cursor {
     step: Node,
 }
 
+/// What the proved copies of a loop share.
+struct Copies<'a, 'p> {
+    id: LoopId,
+    counter: Option<&'a str>,
+    plan: &'p FastLoop,
+    cursors: Vec<Cursor>,
+    /// Each address as a cursor plus a constant.
+    addresses: Vec<(Value, usize, i64)>,
+}
+
 impl<'a> Lowering<'a> {
     pub(super) fn loop_(&mut self, label: Label, counter: Option<&'a str>) {
         let (outline, id) = (self.outline, self.outline.loop_named(label));
-        let looped = &outline.loops[id];
         let may_be_root = self.nest.is_none();
         if may_be_root {
             let (steps, ends) = (self.steps, self.ends);
             self.nest = Nest::prove(outline, self, id, steps, ends);
         }
-        let mut initial = self.flatten(&looped.inst.operands);
-        if let Some((margin, plan)) =
-            self.nest.as_ref().and_then(|nest| Some((nest.margin, nest.fast_loop(id)?.clone())))
-        {
-            initial = self.fast_copy(id, counter, &plan, margin, initial);
-        }
-
-        self.merging(looped.inst, |this, after| {
+        let initial = self.flatten(&outline.loops[id].inst.operands);
+        let proof = self.nest.as_ref().and_then(|nest| Some((nest.margin, nest.fast_loop(id)?.clone())));
+        self.merging(outline.loops[id].inst, |this, after| {
             this.labels.insert(label, after);
-            initial.push(this.steps);
-            let (header, carried) = this.lir.begin_loop(initial);
-            this.steps = this.unflatten(looped.carried, &carried)[0];
-            this.counting(counter, carried[0], |this| {
-                this.insts(&looped.body.insts);
-                match &looped.body.end {
-                    End::Exit(label, values) => this.jump(this.labels[label], values),
-                    End::Yield(values) => {
-                        this.steps = this.lir.sub(this.steps, 1);
-                        let ran_out = this.lir.lt(this.steps, 0);
-                        this.fault_if(ran_out, FaultKind::StepLimit, looped.inst);
-                        this.jump((header, true), values);
-                    }
+            match proof {
+                Some((margin, plan)) => {
+                    let (cursors, addresses) = this.cursors(id, &plan);
+                    this.proved_loop(&Copies { id, counter, plan: &plan, cursors, addresses }, margin, initial, after);
                 }
-            });
-            this.lir.end_loop();
+                None => this.exact_copy(id, counter, initial),
+            }
         });
         if may_be_root {
             self.nest = None;
@@ -66,7 +61,7 @@ impl<'a> Lowering<'a> {
 
     /// The mask of the first `count` lanes, which the fast copy may know to be full.
     pub(super) fn first_lanes(&mut self, mask: Value, lane: Width, count: Node) -> Mask {
-        let is_full = self.fast.as_ref().is_some_and(|fast| fast.full_masks.contains(&mask));
+        let is_full = self.proved.as_ref().is_some_and(|round| round.full_masks.contains(&mask));
         match if is_full { Some(i64::MAX) } else { self.lir.constant(count) } {
             Some(count) => Mask::Constant(vfjit_ir::Mask::first(lane, count)),
             None => Mask::First { lane, count },
@@ -80,64 +75,140 @@ impl<'a> Lowering<'a> {
         self.counters.truncate(outer);
     }
 
-    /// Gives the values that the loop carries after the rounds that the fast copy took.
+    fn exact_copy(&mut self, id: LoopId, counter: Option<&'a str>, mut initial: Vec<Node>) {
+        let looped = &self.outline.loops[id];
+        initial.push(self.steps);
+        let (header, carried) = self.lir.begin_loop(initial);
+        self.steps = self.unflatten(looped.carried, &carried)[0];
+        self.counting(counter, carried[0], |this| {
+            this.insts(&looped.body.insts);
+            match &looped.body.end {
+                End::Exit(label, values) => this.jump(this.labels[label], values),
+                End::Yield(values) => {
+                    this.steps = this.lir.sub(this.steps, 1);
+                    let ran_out = this.lir.lt(this.steps, 0);
+                    this.fault_if(ran_out, FaultKind::StepLimit, looped.inst);
+                    this.jump((header, true), values);
+                }
+            }
+        });
+        self.lir.end_loop();
+    }
+
+    fn proved_loop(&mut self, copies: &Copies<'a, '_>, margin: Node, initial: Vec<Node>, after: (Block, bool)) {
+        let (id, plan, looped) = (copies.id, copies.plan, &self.outline.loops[copies.id]);
+        let fails = self.lir.lt(margin, 0);
+        let (full, full_masks) = self.full_rounds(id, plan);
+        let mut taken = self.lir.choose(fails, 0, full);
+        let has_tail = !full_masks.is_empty();
+        let (mut values, pointers) = self.fast_copy(copies, taken, full_masks, initial);
+
+        // Where slices are many, a third copy costs more to compile than the exact one loses on a single round.
+        let copies_tail = has_tail && !self.lir.traits.works_slice_by_slice;
+        if copies_tail {
+            let is_left = self.lir.lt(full, plan.rounds);
+            let tail_rounds = self.lir.choose(fails, 0, is_left);
+            values =
+                self.unless_zero(tail_rounds, values, |this, values| this.round(copies, values, &pointers, Vec::new()));
+            taken = self.lir.add(taken, tail_rounds);
+        }
+        self.steps = self.lir.sub(self.steps, taken);
+
+        let (steps, left) = (self.steps, self.lir.sub(plan.rounds, taken));
+        let is_unfinished = self.lir.or(left, fails);
+        self.lir.begin_if(is_unfinished, if has_tail && !copies_tail { Likelihood::Common } else { Likelihood::Rare });
+        let nest = self.nest.take();
+        self.exact_copy(id, copies.counter, values.clone());
+        self.nest = nest;
+        self.lir.end_if();
+
+        let test = looped.test.expect("a counted loop has a test");
+        self.steps = steps;
+        self.unflatten(looped.carried, &values);
+        self.insts(&looped.body.insts[..test.index]);
+        self.jump(after, test.results);
+    }
+
+    /// Gives what the loop carries after so many rounds, and where its cursors then point.
     fn fast_copy(
         &mut self,
-        id: LoopId,
-        counter: Option<&'a str>,
-        plan: &FastLoop,
-        margin: Node,
+        copies: &Copies<'a, '_>,
+        rounds: Node,
+        full_masks: Vec<Value>,
         initial: Vec<Node>,
-    ) -> Vec<Node> {
-        let looped = &self.outline.loops[id];
-        let test = looped.test.expect("a counted loop has a test");
-        let (rounds, full_masks) = self.full_rounds(id, plan);
-        let fails = self.lir.lt(margin, 0);
-        let rounds = self.lir.choose(fails, 0, rounds);
-        self.steps = self.lir.sub(self.steps, rounds);
-
-        let classes: Vec<Class> = initial.iter().map(|&node| self.lir.class(node)).collect();
-        let after = self.lir.begin_block();
-        let is_skipped = self.lir.eq(rounds, 0);
-        self.lir.begin_if(is_skipped, Likelihood::Common);
-        self.lir.jump(after, initial.clone());
-        self.lir.end_if();
-
-        let (cursors, addresses) = self.cursors(id, plan);
-        let starts = initial.iter().copied().chain(cursors.iter().map(|cursor| cursor.start)).chain([rounds]);
-        let (header, carried) = self.lir.begin_loop(starts.collect());
-        let (&rounds_left, pointers) = self.unflatten(looped.carried, &carried).split_last().expect("it is carried");
-        let pointer = |(address, cursor, offset)| (address, self.lir.add(pointers[cursor], offset));
-        let pointers_by_address = addresses.into_iter().map(pointer).collect();
-        self.fast = Some(FastRound { pointers: pointers_by_address, full_masks, may_reorder: plan.may_reorder });
-        self.counting(counter, carried[0], |this| {
-            this.insts(&looped.body.insts[..test.index]);
-            this.insts(&looped.body.insts[test.index + 1..]);
+    ) -> (Vec<Node>, Vec<Node>) {
+        let starts = initial.iter().copied().chain(copies.cursors.iter().map(|cursor| cursor.start)).collect();
+        let mut values = self.unless_zero(rounds, starts, |this, starts| {
+            let (header, carried) = this.lir.begin_loop([starts, &[rounds]].concat());
+            let (values, pointers) = carried[..starts.len()].split_at(initial.len());
+            let mut next = this.round(copies, values, pointers, full_masks);
+            this.lir.fence();
+            next.extend(
+                pointers.iter().zip(&copies.cursors).map(|(&pointer, cursor)| this.lir.add(pointer, cursor.step)),
+            );
+            let rounds_left = this.lir.sub(carried[starts.len()], 1);
+            this.lir.begin_if(rounds_left, Likelihood::Common);
+            this.lir.jump(header, [&next[..], &[rounds_left]].concat());
+            this.lir.end_if();
+            this.lir.end_loop();
+            next
         });
-        self.fast = None;
-
-        let mut last = self.flatten(test.next);
-        self.lir.fence();
-        let mut next = last.clone();
-        next.extend(pointers.iter().zip(&cursors).map(|(&pointer, cursor)| self.lir.add(pointer, cursor.step)));
-        let rounds_left = self.lir.sub(rounds_left, 1);
-        next.push(rounds_left);
-        self.lir.begin_if(rounds_left, Likelihood::Common);
-        self.lir.jump(header, next);
-        self.lir.end_if();
+        let pointers = values.split_off(initial.len());
 
         // A value that follows from the number of rounds need not be carried, unless the rounds read it.
         let mut at = 0;
-        for (&value, progress) in looped.carried.iter().zip(&plan.progress) {
+        for (&value, progress) in self.outline.loops[copies.id].carried.iter().zip(&copies.plan.progress) {
             if let Some(progress) = progress {
                 let total = self.lir.mul(progress.step, rounds);
-                let sum = self.lir.add(initial[at], total);
-                last[at] = if progress.stops_at_zero { self.lir.max(sum, 0) } else { sum };
+                values[at] = self.lir.add(initial[at], total);
+                if progress.stops_at_zero {
+                    let floor = self.lir.min(initial[at], 0);
+                    let floor = self.lir.choose(rounds, 0, floor);
+                    values[at] = self.lir.max(values[at], floor);
+                }
             }
             at += self.classes(value).len();
         }
-        self.lir.jump(after, last);
-        self.lir.end_loop();
+        (values, pointers)
+    }
+
+    /// One round with no test and no step. Gives what it passes to the next.
+    fn round(
+        &mut self,
+        copies: &Copies<'a, '_>,
+        values: &[Node],
+        cursors: &[Node],
+        full_masks: Vec<Value>,
+    ) -> Vec<Node> {
+        let looped = &self.outline.loops[copies.id];
+        let test = looped.test.expect("a counted loop has a test");
+        self.unflatten(looped.carried, values);
+        let pointer =
+            |&(address, cursor, offset): &(Value, usize, i64)| (address, self.lir.add(cursors[cursor], offset));
+        let pointers = copies.addresses.iter().map(pointer).collect();
+        self.proved = Some(ProvedRound { pointers, full_masks, may_reorder: copies.plan.may_reorder });
+        self.counting(copies.counter, values[0], |this| {
+            this.insts(&looped.body.insts[..test.index]);
+            this.insts(&looped.body.insts[test.index + 1..]);
+        });
+        self.proved = None;
+        self.flatten(test.next)
+    }
+
+    /// Gives what `change` makes of the values, or the values themselves if the scalar is 0.
+    fn unless_zero(
+        &mut self,
+        scalar: Node,
+        values: Vec<Node>,
+        change: impl FnOnce(&mut Self, &[Node]) -> Vec<Node>,
+    ) -> Vec<Node> {
+        let classes: Vec<Class> = values.iter().map(|&node| self.lir.class(node)).collect();
+        let after = self.lir.begin_block();
+        self.lir.begin_if(scalar, Likelihood::Common);
+        let changed = change(self, &values);
+        self.lir.jump(after, changed);
+        self.lir.end_if();
+        self.lir.jump(after, values);
         self.lir.end_block(after, classes)
     }
 
@@ -157,7 +228,6 @@ impl<'a> Lowering<'a> {
         (rounds, masks)
     }
 
-    /// The pointers to carry, and each address as one of them plus a constant.
     fn cursors(&mut self, id: LoopId, plan: &FastLoop) -> (Vec<Cursor>, Vec<(Value, usize, i64)>) {
         let (mut cursors, mut addresses) = (Vec::new(), Vec::new());
         for &(address, step) in &plan.addresses {

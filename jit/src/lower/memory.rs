@@ -147,7 +147,7 @@ impl Lowering<'_> {
     }
 
     fn may_reorder(&self) -> bool {
-        self.fast.as_ref().is_some_and(|fast| fast.may_reorder)
+        self.proved.as_ref().is_some_and(|round| round.may_reorder)
     }
 
     /// Whether all slices of a store must be made before the first is written, and would not fit in registers.

@@ -43,7 +43,7 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
         labels: FxHashMap::default(),
         counters: Vec::new(),
         nest: None,
-        fast: None,
+        proved: None,
         sites: Vec::new(),
     };
     lowering.insts(&function.body.insts);
@@ -73,8 +73,8 @@ struct Lowering<'a> {
     counters: Vec<(&'a str, Node)>,
     /// The proof for the nest that is open.
     nest: Option<Nest>,
-    /// Set inside the copy of a loop that runs only when the proof holds.
-    fast: Option<loops::FastRound>,
+    /// Set inside a copy of a loop that runs only when the proof holds.
+    proved: Option<loops::ProvedRound>,
     sites: Vec<Site>,
 }
 

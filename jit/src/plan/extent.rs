@@ -97,7 +97,6 @@ impl Conditions {
         if access.writes || lir.facts(last_address).max > i64::MAX / 2 {
             self.at_most(lir, last_address, ub_end);
         }
-        let may_be_empty = lir.split_offset(bytes.low).0 != lir.split_offset(bytes.high).0;
         let mut limit = ub_end;
         if access.writes {
             // The mask keeps the look-up inside the table. The other conditions fail whenever it changes the index.
@@ -108,8 +107,8 @@ impl Conditions {
             limit = lir.load_scalar(Element::U32, Memory::Frame, entry, 0);
         }
         let mut margin = lir.sub(limit, bytes.high);
-        if access.writes && may_be_empty {
-            let negative_unless_empty = lir.sub(bytes.low, bytes.high);
+        let negative_unless_empty = lir.sub(bytes.low, bytes.high);
+        if access.writes && lir.facts(negative_unless_empty).max >= 0 {
             margin = lir.and(margin, negative_unless_empty);
         }
         self.not_negative(lir, margin);

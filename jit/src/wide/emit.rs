@@ -65,7 +65,8 @@ pub fn function(function: &Function, allocation: &Output) -> Image {
     };
     let mut starts = vec![0; function.blocks.len() + 2];
     for (at, &label) in order.iter().enumerate() {
-        if matches!(label, Label::Block(block) if function.blocks[block.index()].is_loop_header) {
+        if matches!(label, Label::Block(block) if function.blocks[block.index()].is_loop_header && !function.blocks[block.index()].is_cold)
+        {
             emitter.align_loop();
         }
         starts[index(label)] = emitter.length;
@@ -232,7 +233,8 @@ impl Emitter<'_> {
 
     fn align_loop(&mut self) {
         const NOPS: [&[u8]; 4] = [&[0x90], &[0x66, 0x90], &[0x0F, 0x1F, 0x40, 0], &[0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0]];
-        while let padding @ 1.. = self.length.wrapping_neg() % (LINE_BYTES / 2) {
+        // A short inner loop is entered often, and would spend more on long padding than it gains.
+        while let padding @ 1..=16 = self.length.wrapping_neg() % (LINE_BYTES / 2) {
             let nop = NOPS[padding.ilog2().min(3) as usize];
             nop.iter().for_each(|&byte| self.encoder.write_u8(byte));
             self.length += nop.len();

@@ -111,7 +111,7 @@ impl Selector<'_> {
             return code;
         }
         let value = self.register(node);
-        self.emit(Test_rm64_r64, [Use(value, RAX); 2]);
+        self.emit(Cmp_rm64_imm32, [UseAnywhere(value, RAX), Imm32(0)]);
         Flags::Ne
     }
 
