@@ -3,9 +3,11 @@
 //! A load is paired with a plain store, and a store with a plain load. Strides and counts arrive at run time, and
 //! every check is on. Throughput counts the bytes read and the bytes written.
 
-use std::hint::black_box;
-use std::time::Instant;
+mod timing;
 
+use std::hint::black_box;
+
+use timing::{Contender, race};
 use vfjit::ir::{Builder, Function, IntOp, LoadMode, Mask, Op, ParamKind, Role, Space, StoreMode, VECTOR_BYTES, Value};
 use vfjit::{Arguments, Array, Element, Engine, Error, Kernel};
 
@@ -31,18 +33,17 @@ fn main() -> Result<(), Error> {
             .with("stride", 1)
             .with("rounds", rounds);
         let touched = rounds * (read + written);
-        print!("| `{op}` |");
+        let mut ub = vfjit::ir::Ub::new();
+        let (dst, src) = ub.bytes_mut().split_at_mut(TOUCHED_BYTES);
+        let mut contenders = Vec::new();
         for &engine in &engines {
             let mut call = Kernel::new(copy_loop(load, store)?, engine)?.bind(&arguments)?;
             call.cross_check()?;
-            print!(" {:.1} |", throughput(touched, || call.run().expect("it ran before")));
+            contenders.push(Contender::kernel(call));
         }
-        let mut ub = vfjit::ir::Ub::new();
-        let (dst, src) = ub.bytes_mut().split_at_mut(TOUCHED_BYTES);
-        println!(
-            " {:.1} |",
-            throughput(touched, || black_box(&mut dst[..touched / 2]).copy_from_slice(&src[..touched / 2]))
-        );
+        contenders.push(Contender::new(|| black_box(&mut dst[..touched / 2]).copy_from_slice(&src[..touched / 2])));
+        let rates: String = race(&mut contenders).iter().map(|ns| format!(" {:.1} |", touched as f64 / ns)).collect();
+        println!("| `{op}` |{rates}");
     }
     Ok(())
 }
@@ -85,16 +86,4 @@ fn copy_loop(load: Op, store: Op) -> Result<Function, Error> {
         Ok(())
     })?;
     Ok(b.finish())
-}
-
-/// In GB/s, as the median over batches.
-fn throughput(bytes: usize, mut call: impl FnMut()) -> f64 {
-    const CALLS: usize = 500;
-    let mut rates: [f64; 15] = std::array::from_fn(|_| {
-        let start = Instant::now();
-        (0..CALLS).for_each(|_| call());
-        (CALLS * bytes) as f64 / start.elapsed().as_nanos() as f64
-    });
-    rates.sort_by(f64::total_cmp);
-    rates[rates.len() / 2]
 }

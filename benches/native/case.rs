@@ -1,0 +1,86 @@
+//! A kernel, its arguments, and its twin: the same work written by hand, with no checks.
+//!
+//! A twin takes the kernel's parameters, and must be right for other counts and strides than its row's. It may read and
+//! write only what the kernel does, which vfjit has checked before the twin runs.
+
+use std::hint::black_box;
+
+use vfjit::ir::Ub;
+use vfjit::{Argument, Arguments, Call, Pattern};
+
+pub struct Case {
+    pub kernel: &'static str,
+    /// In the order of the twin's parameters.
+    pub inputs: Vec<(&'static str, Argument)>,
+    /// Takes the host address or the number of each input.
+    pub twin: unsafe fn(&[usize]),
+}
+
+/// A row: `case!(Kernel, twin(parameter = argument, ...))`. The twin is in the family's module `twins`.
+macro_rules! case {
+    ($kernel:ident, $twin:ident($($name:ident = $argument:expr),* $(,)?)) => {{
+        #[allow(non_snake_case, reason = "the names are the kernel's")]
+        #[cfg(target_arch = "x86_64")]
+        unsafe fn twin(values: &[usize]) {
+            let &[$($name),*] = values else { unreachable!("each input has a value") };
+            // SAFETY: the caller vouches for the host and for the values.
+            unsafe { twins::$twin($($name as _),*) }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        unsafe fn twin(_: &[usize]) {
+            unreachable!("twins run only on x86-64")
+        }
+        Case { kernel: stringify!($kernel), inputs: vec![$((stringify!($name), $argument.into())),*], twin }
+    }};
+}
+pub(crate) use case;
+
+/// A buffer of random elements, of the type that the kernel's parameter points to.
+pub fn random(count: usize) -> Argument {
+    Argument::Generated { pattern: Pattern::Random, count, element: None }
+}
+
+impl Case {
+    pub fn arguments(&self) -> Arguments {
+        self.inputs.iter().fold(Arguments::new(), |all, (name, argument)| all.with(*name, argument.clone()))
+    }
+}
+
+/// A twin with a UB of its own, laid out as the kernel's is: each buffer starts on a cache line.
+pub struct Twin {
+    code: unsafe fn(&[usize]),
+    values: Vec<usize>,
+    ub: Ub,
+}
+
+impl Twin {
+    /// Whether this host has every instruction that a twin may use.
+    pub fn can_run() -> bool {
+        cfg_select! {
+            target_arch = "x86_64" => crate::avx512::is_detected(),
+            _ => false,
+        }
+    }
+
+    /// Copies the memory of `call`, whose arguments are the case's and are known not to fault.
+    pub fn bind(case: &Case, call: &Call) -> Option<Twin> {
+        let mut ub = call.ub().clone();
+        let base = ub.bytes_mut().as_mut_ptr().expose_provenance();
+        let value = |(name, argument): &(&str, Argument)| match *argument {
+            Argument::Integer(number) => number as usize,
+            _ => base + call.buffers().find(|buffer| buffer.name == *name).expect("it is a buffer").bytes.start,
+        };
+        Twin::can_run().then(|| Twin { code: case.twin, values: case.inputs.iter().map(value).collect(), ub })
+    }
+
+    #[inline]
+    pub fn run(&mut self) {
+        // SAFETY: `bind` saw that the host has the instructions. A twin touches only what its kernel does, which is
+        // inside `self.ub`.
+        unsafe { (self.code)(black_box(&self.values)) }
+    }
+
+    pub fn ub(&self) -> &Ub {
+        &self.ub
+    }
+}

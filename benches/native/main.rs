@@ -1,0 +1,100 @@
+//! vfjit beside hand-written AVX-512 code, as a Markdown table: `cargo bench --bench native [FILTER]`.
+//!
+//! `FILTER` keeps the cases whose `family/Kernel` contains it. To add a case, give a family a kernel in its `.asc` file,
+//! and a row and a twin in its `.rs` file.
+
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod case;
+mod table;
+#[path = "../timing/mod.rs"]
+mod timing;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use case::{Case, Twin};
+use table::Table;
+use timing::{Contender, race};
+use vfjit::{Compiler, Engine, Kernel};
+
+/// About how many KiB a call touches: one size fits the first-level cache, and the other fills most of UB.
+const SIZES_KIB: [usize; 2] = [16, 192];
+
+/// Kernels of one kind. Their source is the `.asc` file of the same name.
+struct Family {
+    name: &'static str,
+    /// The cases, with arguments that touch about so many bytes.
+    cases: fn(usize) -> Vec<Case>,
+}
+
+mod shapes;
+
+const FAMILIES: &[Family] = &[Family { name: "shapes", cases: shapes::cases }];
+
+fn main() -> ExitCode {
+    // Cargo adds `--bench`.
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    match run(&filter) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(filter: &str) -> Result<(), Box<dyn Error>> {
+    let mut chosen = Vec::new();
+    for family in FAMILIES {
+        let mut cases: Vec<_> = (SIZES_KIB.iter())
+            .flat_map(|&kib| (family.cases)(kib << 10).into_iter().map(move |case| (family.name, case, kib)))
+            .filter(|(family, case, _)| format!("{family}/{}", case.kernel).contains(filter))
+            .collect();
+        cases.sort_by_key(|(_, case, _)| case.kernel);
+        chosen.extend(cases);
+    }
+    if chosen.is_empty() {
+        return Err(format!("no `family/Kernel` contains `{filter}`").into());
+    }
+
+    let engines: Vec<Engine> = Engine::available().filter(|&engine| engine != Engine::Interp).collect();
+    let mut table = Table::start(&engines, Twin::can_run());
+    for (family, case, kib) in chosen {
+        let times = measure(family, &case, &engines)
+            .map_err(|error| format!("{family}/{} at {kib} KiB: {error}", case.kernel))?;
+        table.row(family, case.kernel, kib, &times);
+    }
+    table.finish();
+    Ok(())
+}
+
+/// The time of the twin, if it can run here, and then of each engine. All must first leave UB as the interpreter does.
+fn measure(family: &str, case: &Case, engines: &[Engine]) -> Result<Vec<f64>, Box<dyn Error>> {
+    let path = format!("{}/benches/native/{family}.asc", env!("CARGO_MANIFEST_DIR"));
+    let function = Compiler::new().read_file(path, case.kernel)?;
+    let bind = |engine| Kernel::new(function.clone(), engine)?.bind(&case.arguments());
+
+    let fresh = bind(Engine::Interp)?;
+    let mut reference = fresh.clone();
+    reference.run()?;
+    let expected = reference.ub().bytes();
+    if expected == fresh.ub().bytes() {
+        return Err("the kernel changes nothing".into());
+    }
+
+    let mut contenders = Vec::new();
+    if let Some(mut twin) = Twin::bind(case, &fresh) {
+        twin.run();
+        if let Some(address) = twin.ub().bytes().iter().zip(expected).position(|(left, right)| left != right) {
+            return Err(format!("the twin and the interpreter differ at {address:#x}").into());
+        }
+        contenders.push(Contender::new(move || twin.run()));
+    }
+    for &engine in engines {
+        let mut call = bind(engine)?;
+        call.cross_check()?;
+        contenders.push(Contender::kernel(call));
+    }
+    Ok(race(&mut contenders))
+}
