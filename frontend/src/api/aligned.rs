@@ -2,17 +2,18 @@
 
 use vfjit_ir::{BLOCK_BYTES, Element, IntOp, LoadMode, Op, StoreMode, Width};
 
-use super::{Call, Expansion, Row, Rule};
+use super::vectors::{Register, Vectors};
+use super::{Call, Expansion, Row, Rule, UP_TO_B32};
 use crate::eval::{Result, Val};
 
-const LOAD: &str = "LoadAlign DataCopy";
-const STORE: &str = "StoreAlign DataCopy";
+pub const LOAD: &str = "LoadAlign DataCopy";
+pub const STORE: &str = "StoreAlign DataCopy";
 
-const TYPED: Rule = Rule::ElementOf("T", "reg");
-const UPDATES: Rule = Rule::OneOf("post", &["POST_MODE_UPDATE"]);
+pub const TYPED: Rule = Rule::ElementOf("T", "reg");
+pub const UPDATES: Rule = Rule::OneOf("post", &["POST_MODE_UPDATE"]);
 const PLAIN: &[Rule] = &[TYPED, UPDATES];
 const SINGLE: &[Rule] = &[TYPED, UPDATES, Rule::Single("reg")];
-const BLOCKS: &[Rule] = &[TYPED, Rule::Single("reg"), Rule::Widths("reg", &[Width::B8, Width::B16, Width::B32])];
+const BLOCKS: &[Rule] = &[TYPED, Rule::Single("reg"), Rule::Widths("reg", UP_TO_B32)];
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -95,7 +96,7 @@ const STORES: &[(&str, Op, bool)] = &[
 /// The op of the call's `dist`, which must suit the element type and the number of registers.
 fn op_of_mode<'a>(
     call: &Call,
-    element: Element,
+    register: Register,
     modes: impl IntoIterator<Item = &'a (&'a str, Op, bool)>,
 ) -> Result<Op> {
     let name = call.enumerator("dist")?;
@@ -104,51 +105,43 @@ fn op_of_mode<'a>(
     match (matches!(op, Op::LoadTwo(_) | Op::StoreTwo(_)), call.has("second")) {
         (true, false) => Err(call.invalid(format!("needs two registers for {name}"))),
         (false, true) => Err(call.invalid(format!("needs one register for {name}"))),
-        _ if element.width() == Width::B64 && !takes_b64 => {
-            Err(call.invalid_if_run(format!("does not take `{}` in {name}", element.c_name())))
+        _ if register.high.is_some() && name != "DIST_NORM" => {
+            Err(call.invalid_if_run(format!("takes no register pair in {name}")))
+        }
+        _ if register.width() == Width::B64 && !takes_b64 => {
+            Err(call.invalid_if_run(format!("does not take `{}` in {name}", register.element.c_name())))
         }
         _ => Ok(op),
     }
 }
 
-/// The address of a contiguous access, in any of the three forms. A `step` counts units of `unit` bytes.
-pub fn address(call: &mut Call, unit: usize) -> Result<Val> {
-    let pointer = call.value("pointer")?;
-    if call.has("offset") {
-        let offset = call.value("offset")?;
-        return call.evaluator.int(IntOp::Add, pointer, offset);
-    }
-    if call.has("step") {
-        let bytes = call.scaled("step", unit)?;
-        let moved = call.evaluator.int(IntOp::Add, pointer, bytes)?;
-        call.set("pointer", moved)?;
-    }
-    Ok(pointer)
-}
-
 fn load(call: &mut Call) -> Expansion {
-    let first = call.single("reg")?;
-    let second = call.has("second").then(|| call.single("second")).transpose()?;
-    let op = op_of_mode(call, first.element, LOADS)?;
-    let (address, targets) =
-        (address(call, first.element.bytes())?, [Some(first.low), second.map(|second| second.low)]);
-    let loaded = call.evaluator.access(op, &[address], targets)?;
-    targets.into_iter().flatten().zip(loaded).try_for_each(|(target, vector)| call.evaluator.store(target, vector))?;
-    Ok(None)
+    let first = call.register("reg")?;
+    let op = op_of_mode(call, first, LOADS)?;
+    let second = call.has("second").then(|| call.register("second")).transpose()?;
+    let named = [Some(first.low), second.map(|second| second.low).or(first.high)];
+    let mut loaded = Vectors::new();
+    for address in call.addresses(first, false)? {
+        loaded.extend(call.evaluator.access(op, &[address], named)?);
+    }
+    call.write(first, &loaded[..first.count()])?;
+    second.map_or(Ok(()), |second| call.write(second, &loaded[1..])).map(|()| None)
 }
 
 fn store(call: &mut Call) -> Expansion {
-    let first = call.single("reg")?;
-    let second = call.has("second").then(|| call.single("second")).transpose()?;
-    let norm = ("DIST_NORM", Op::Store(StoreMode::norm(first.element.width())), true);
-    let op = op_of_mode(call, first.element, [&norm].into_iter().chain(STORES))?;
-    let sources = [Some(first.low), second.map(|second| second.low)];
-    let mut operands = vec![address(call, first.element.bytes())?];
-    for source in sources.into_iter().flatten() {
-        operands.push(call.evaluator.load(source)?);
+    let first = call.register("reg")?;
+    let norm = ("DIST_NORM", Op::Store(StoreMode::norm(first.width())), true);
+    let op = op_of_mode(call, first, [&norm].into_iter().chain(STORES))?;
+    let (addresses, vectors, masks) = (call.addresses(first, true)?, call.read(first)?, call.masks(first)?);
+    if call.has("second") {
+        let second = call.register("second")?;
+        let operands = [addresses[0], vectors[0], call.read(second)?[0], masks[0]];
+        return call.evaluator.access(op, &operands, [Some(first.low), Some(second.low)]).map(|_| None);
     }
-    operands.push(call.value("mask")?);
-    call.evaluator.access(op, &operands, sources).map(|_| None)
+    for ((address, vector), mask) in addresses.into_iter().zip(vectors).zip(masks) {
+        call.evaluator.access(op, &[address, vector, mask], first.objects())?;
+    }
+    Ok(None)
 }
 
 /// A stride in blocks, which the instruction holds in 16 bits.

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
-use vfjit_ir::{Code, Element, IntOp};
+use vfjit_ir::{Code, Element, Half, IntOp};
 
+use super::vectors::{Register, is_split};
 use crate::eval::{Entity, Evaluator, Expr, Failure, Form, Object, Result, Shape, Ty, Val};
 use crate::lex::Symbol;
 
@@ -12,15 +13,6 @@ pub struct Call<'a, 'u> {
     pub evaluator: &'a mut Evaluator<'u>,
     name: Symbol,
     arguments: &'a [(Symbol, Entity)],
-}
-
-/// A `RegTensor`.
-#[derive(Clone, Copy)]
-pub struct Register {
-    pub element: Element,
-    /// The register, or the first of a pair.
-    pub low: Object,
-    pub high: Option<Object>,
 }
 
 /// Asking for a name that the signature lacks, or for the wrong kind of argument, is a bug in the row and panics.
@@ -80,12 +72,15 @@ impl<'a, 'u> Call<'a, 'u> {
         self.evaluator.int(IntOp::Mul, value, Val::Known(factor as i64))
     }
 
-    /// The element type that a type parameter names.
+    /// The element type that a type parameter names, or that a register holds.
     pub fn element(&self, name: &str) -> Result<Element> {
-        self.element_of(self.ty(name))
+        match self.find(name) {
+            Some(Entity::Type(ty)) => self.element_of(ty),
+            _ => self.element_of(self.tensor(name)?.0),
+        }
     }
 
-    /// The same, unless the parameter is left as `DefaultType`.
+    /// The element type that a type parameter names, unless it is left as `DefaultType`.
     pub fn stated_element(&self, name: &str) -> Result<Option<Element>> {
         let is_default = self.evaluator.instance_of(self.ty(name), "DefaultType").is_some();
         (!is_default).then(|| self.element(name)).transpose()
@@ -107,23 +102,35 @@ impl<'a, 'u> Call<'a, 'u> {
         self.evaluator.enumerator_name(ty, value).ok_or_else(unnamed)
     }
 
-    /// Whether a `RegTrait` asks for a pair of registers.
+    /// The half that a `HighLowPart` names.
+    pub fn half(&self, name: &str) -> Result<Half> {
+        Ok(if self.enumerator(name)? == "LOWEST" { Half::Low } else { Half::High })
+    }
+
+    /// Whether a `RegTrait`, or that of a register, is `RegTraitNumTwo`.
     pub fn is_pair(&mut self, name: &str) -> Result<bool> {
-        Ok(self.evaluator.constant_field(self.expr(name), 0)? == 2)
+        let traits = self.tensor(name).map_or(self.expr(name), |tensor| tensor.1);
+        Ok(self.evaluator.constant_field(traits, 0)? == 2)
+    }
+
+    /// The element type, the trait and the object of a `RegTensor`.
+    fn tensor(&self, name: &str) -> Result<(Ty, Expr, Object)> {
+        let expr = self.expr(name);
+        match (self.evaluator.instance_of(expr.ty, "RegTensor").as_deref(), expr.form) {
+            (Some(&[Entity::Type(element), Entity::Value(traits)]), Form::Object(object)) => {
+                Ok((element, traits, object))
+            }
+            _ => Err(self.unsupported(format!("on a `{}`", self.evaluator.show(expr.ty)))),
+        }
     }
 
     pub fn register(&mut self, name: &str) -> Result<Register> {
-        let expr = self.expr(name);
-        let arguments = self.evaluator.instance_of(expr.ty, "RegTensor");
-        let (Some(&[Entity::Type(element), Entity::Value(traits)]), Form::Object(object)) =
-            (arguments.as_deref(), expr.form)
-        else {
-            return Err(self.unsupported(format!("on a `{}`", self.evaluator.show(expr.ty))));
-        };
+        let (element, traits, object) = self.tensor(name)?;
         let element = self.element_of(element)?;
-        match (self.evaluator.constant_field(traits, 0)?, &self.evaluator.vectors(object)[..]) {
-            (1, &[low, ..]) => Ok(Register { element, low, high: None }),
-            (2, &[low, high]) => Ok(Register { element, low, high: Some(high) }),
+        let is_pair = self.evaluator.constant_field(traits, 0)? == 2 && is_split(element);
+        match (is_pair, &self.evaluator.vectors(object)[..]) {
+            (false, &[low, ..]) => Ok(Register { element, low, high: None }),
+            (true, &[low, high]) => Ok(Register { element, low, high: Some(high) }),
             _ => Err(self.unsupported("on something else that is cast to a register")),
         }
     }

@@ -4,19 +4,28 @@
 //! through the same deduction and overload resolution as the user's functions, and is lexed only when one of the
 //! row's names is looked up. To add a family of calls, add a file of rows and list it in [`FAMILIES`].
 
+mod addresses;
 mod aligned;
 mod call;
+mod indexed;
 mod masks;
+mod registers;
 mod scalars;
+mod special;
+mod unaligned;
+mod vectors;
 
-use vfjit_ir::Width;
+use vfjit_ir::{Element, Width};
 
 use self::call::Call;
 use crate::eval::{Entity, Evaluator, Result, Val};
 use crate::lex::Symbol;
 use crate::prelude::Names;
 
-const FAMILIES: &[&[Row]] = &[aligned::ROWS, masks::ROWS, scalars::ROWS];
+const FAMILIES: &[&[Row]] =
+    &[aligned::ROWS, unaligned::ROWS, indexed::ROWS, masks::ROWS, registers::ROWS, special::ROWS, scalars::ROWS];
+
+const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];
 
 /// Every row.
 pub fn rows() -> impl Iterator<Item = &'static Row> {
@@ -49,8 +58,10 @@ enum Rule {
     ElementOf(&'static str, &'static str),
     /// This register is not a pair.
     Single(&'static str),
-    /// This register's elements have one of these widths.
+    /// This type parameter, or this register's element type, has one of these widths.
     Widths(&'static str, &'static [Width]),
+    /// It is one of these types.
+    Types(&'static str, &'static [Element]),
     /// This template argument, if the row has it, is one of these enumerators.
     OneOf(&'static str, &'static [&'static str]),
 }
@@ -66,6 +77,11 @@ impl Row {
         Row { namespace: "AscendC::Reg", names: Names::new(names), signature, rules, expand }
     }
 
+    /// The same row in another namespace.
+    const fn within(self, namespace: &'static str) -> Row {
+        Row { namespace, ..self }
+    }
+
     /// Checks and expands a call. `arguments` are those of the template and of the function, by name.
     pub fn apply(&self, evaluator: &mut Evaluator, name: Symbol, arguments: &[(Symbol, Entity)]) -> Expansion {
         let mut call = Call::new(evaluator, name, arguments);
@@ -76,21 +92,19 @@ impl Row {
 
 impl Rule {
     fn check(self, call: &mut Call) -> Result<()> {
+        let refusal = |element: Element| format!("does not take `{}` in this form", element.c_name());
         let broken = match self {
             Rule::ElementOf(param, register) => {
-                let (stated, held) = (call.stated_element(param)?, call.register(register)?.element);
+                let (stated, held) = (call.stated_element(param)?, call.element(register)?);
                 stated
                     .filter(|&stated| stated != held)
                     .map(|stated| format!("has the type `{}`, but a register of `{}`", stated.c_name(), held.c_name()))
             }
-            Rule::Single(register) => {
-                call.register(register)?.high.map(|_| "takes no register pair in this form".to_owned())
+            Rule::Single(register) => call.is_pair(register)?.then(|| "takes no register pair in this form".to_owned()),
+            Rule::Widths(name, widths) => {
+                Some(call.element(name)?).filter(|it| !widths.contains(&it.width())).map(refusal)
             }
-            Rule::Widths(register, widths) => {
-                let element = call.register(register)?.element;
-                (!widths.contains(&element.width()))
-                    .then(|| format!("does not take `{}` in this form", element.c_name()))
-            }
+            Rule::Types(name, types) => Some(call.element(name)?).filter(|it| !types.contains(it)).map(refusal),
             Rule::OneOf(param, _) if !call.has(param) => None,
             Rule::OneOf(param, allowed) => {
                 let given = call.enumerator(param)?;

@@ -15,8 +15,8 @@ pub const ROWS: &[Row] = &[
         uint16_t i2, uint32_t s2)", &[], create_addr_reg),
     Row::reg("CreateAddrReg", "template <class T> AddrReg (uint16_t i0, uint32_t s0, uint16_t i1, uint32_t s1,
         uint16_t i2, uint32_t s2, uint16_t i3, uint32_t s3)", &[], create_addr_reg),
-    Row { namespace: "std", ..Row::reg("min", "template <class T> T (T a, T b)", &[], |call| extreme(call, IntOp::Min)) },
-    Row { namespace: "std", ..Row::reg("max", "template <class T> T (T a, T b)", &[], |call| extreme(call, IntOp::Max)) },
+    Row::reg("min", "template <class T> T (T a, T b)", &[], |call| extreme(call, IntOp::Min)).within("std"),
+    Row::reg("max", "template <class T> T (T a, T b)", &[], |call| extreme(call, IntOp::Max)).within("std"),
 ];
 
 fn create_addr_reg(call: &mut Call) -> Expansion {

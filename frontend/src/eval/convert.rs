@@ -141,7 +141,7 @@ impl Evaluator<'_> {
     }
 
     /// Converts implicitly, to a type that is no reference.
-    pub(super) fn convert(&mut self, from: Expr, to: Ty) -> Result<Expr> {
+    pub fn convert(&mut self, from: Expr, to: Ty) -> Result<Expr> {
         match self.rank(from, to, true)? {
             None => Err(self.mismatch(from, to)),
             Some(_) => self.cast_value(from, to),

@@ -44,6 +44,7 @@ pub struct Objects {
     nodes: Vec<(Ty, Node)>,
     /// The object that each part belongs to, and its index there.
     owners: FxHashMap<Object, (Object, usize)>,
+    machine_scalars: FxHashMap<&'static str, Object>,
 }
 
 impl Objects {
@@ -116,6 +117,18 @@ impl Evaluator<'_> {
         self.mode != Mode::Dead || self.types.is_local_pointer(ty)
     }
 
+    /// A scalar that belongs to no function, and that holds `initial` when the kernel starts.
+    pub fn machine_scalar(&mut self, name: &'static str, initial: i64) -> Result<Object> {
+        if let Some(&object) = self.objects.machine_scalars.get(name) {
+            return Ok(object);
+        }
+        let initial = self.builder.scalar(initial);
+        let variable = self.builder.function_variable(initial);
+        let object = self.add_object(Ty::LONG, Node::Variable(variable))?;
+        self.objects.machine_scalars.insert(name, object);
+        Ok(object)
+    }
+
     /// A new object, all unset.
     pub(super) fn allocate(&mut self, ty: Ty, storage: Storage) -> Result<Object> {
         let parts: Rc<[Object]> = match self.types[ty] {
@@ -146,7 +159,7 @@ impl Evaluator<'_> {
     }
 
     /// The parts of a struct or an array.
-    pub(super) fn parts(&self, object: Object) -> Result<Rc<[Object]>> {
+    pub fn parts(&self, object: Object) -> Result<Rc<[Object]>> {
         match self.objects.node(object) {
             Node::Parts(parts) => Ok(parts.clone()),
             _ => Err(self.misread(object)),

@@ -3,6 +3,12 @@ constexpr uint32_t VECTOR_REG_WIDTH = 256;
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint32_t GetVecLen() { return 256; }
 
+//: SpecialPurposeReg
+enum class SpecialPurposeReg { AR };
+
+//: MaskMode
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+
 //: VF_CALL
 template <auto function, typename... Arguments>
 void VF_CALL(Arguments&&... arguments) { function(arguments...); }

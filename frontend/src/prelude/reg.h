@@ -8,10 +8,32 @@ struct RegTensor {
     static constexpr RegTrait trait = regTrait;
     static constexpr int REG_NUM = regTrait.REG_NUM;
     __vector reg[regTrait.REG_NUM];
+    operator __vector&() { return reg[0]; }
 };
 using MaskReg = vector_bool;
 using AddrReg = vector_address;
 struct DefaultType {};
+
+//: UnalignReg UnalignRegForLoad UnalignRegForStore
+// The bytes that a store stream holds back, and how many they are.
+struct UnalignReg { __vector __held; int64_t __length = 0; };
+using UnalignRegForLoad = UnalignReg;
+using UnalignRegForStore = UnalignReg;
+
+//: MaskMergeMode
+enum class MaskMergeMode { UNKNOWN, MERGING, ZEROING };
+
+//: HighLowPart
+enum class HighLowPart { LOWEST, HIGHEST };
+
+//: GatherMaskMode
+enum class GatherMaskMode { NO_STORE_REG, STORE_REG };
+
+//: MemType
+enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };
+
+//: MaskDist
+enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK = 1 };
 
 //: PostLiteral
 enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };

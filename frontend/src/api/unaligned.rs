@@ -1,0 +1,220 @@
+//! Loads and stores that need only the alignment of an element, and their streams.
+
+use vfjit_ir::{BLOCK_BYTES, IntOp, LoadMode, Op, StoreMode, VECTOR_BYTES, Width};
+
+use super::aligned::{TYPED, UPDATES};
+use super::special::{AR, SQUEEZED};
+use super::vectors::Vectors;
+use super::{Call, Expansion, Row, Rule};
+use crate::eval::{Form, Object, Result, Val};
+
+const PRE: &str = "LoadUnAlignPre DataCopyUnAlignPre";
+const LOAD: &str = "LoadUnAlign DataCopyUnAlign";
+const STORE: &str = "StoreUnAlign DataCopyUnAlign";
+const POST: &str = "StoreUnAlignPost DataCopyUnAlignPost";
+
+const SINGLE: &[Rule] = &[TYPED, Rule::Single("reg")];
+
+const VECTOR: Val = Val::Known(VECTOR_BYTES as i64);
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    Row::reg("Load", "template <class T = DefaultType, class U> void (U& reg, __ubuf__ T* pointer)", SINGLE, load),
+    Row::reg("Store", "template <class T = DefaultType, class U> void (__ubuf__ T* pointer, U& reg)", &[TYPED], store),
+    Row::reg("Store", "template <class T = DefaultType, class U>
+        void (__ubuf__ T* pointer, U& reg, uint32_t count)", &[TYPED], store),
+
+    Row::reg(PRE, "template <class T> void (UnalignReg& stream, __ubuf__ T* pointer)", &[], prepare),
+    Row::reg(PRE, "template <class T> void (UnalignReg& stream, __ubuf__ T* pointer, AddrReg& offset)", &[], prepare),
+    Row::reg(LOAD, "template <class T = DefaultType, class U>
+        void (U& reg, UnalignReg& stream, __ubuf__ T* pointer)", &[TYPED], load),
+    Row::reg(LOAD, "template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class U>
+        void (U& reg, UnalignReg& stream, __ubuf__ T*& pointer, uint32_t step)", &[TYPED, UPDATES], load),
+    Row::reg(LOAD, "template <class T = DefaultType, class U>
+        void (U& reg, UnalignReg& stream, __ubuf__ T*& pointer, AddrReg& offset, uint32_t increment)", SINGLE, load),
+
+    Row::reg(STORE, "template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class U>
+        void (__ubuf__ T*& pointer, U& reg, UnalignReg& stream, uint32_t count)", &[TYPED], append_elements),
+    Row::reg(STORE, "template <class T> void (__ubuf__ T*& pointer, MaskReg& mask, UnalignReg& stream)",
+        &[Rule::Widths("T", &[Width::B16, Width::B32])], append_mask),
+    Row::reg(POST, "template <class T, PostLiteral post = PostLiteral::POST_MODE_UPDATE>
+        void (__ubuf__ T*& pointer, UnalignReg& stream, int32_t count)", &[], finish),
+
+    Row::reg("StoreUnAlign", "template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class U>
+        void (__ubuf__ T* pointer, U& reg, UnalignReg& stream)", SINGLE, append_squeezed),
+    Row::reg("DataCopyUnAlign", "template <class T = DefaultType, PostLiteral ignored = PostLiteral::POST_MODE_UPDATE,
+        class U> void (__ubuf__ T* pointer, U& reg, UnalignReg& stream)", SINGLE, append_squeezed),
+    Row::reg(POST, "template <class T> void (__ubuf__ T* pointer, UnalignReg& stream)", &[], finish_squeezed),
+
+    Row::reg(STORE, "template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class U>
+        void (__ubuf__ T*& pointer, U& reg, UnalignReg& stream, AddrReg& offset)", SINGLE, by_addr_reg),
+    Row::reg(POST, "template <class T> void (__ubuf__ T*& pointer, UnalignReg& stream, AddrReg& offset)", &[], by_addr_reg),
+];
+
+/// Loads read memory directly, so all that is left of preparing a stream is the check of its address.
+fn prepare(call: &mut Call) -> Expansion {
+    let mode = match call.element("T")?.width() {
+        Width::B8 => LoadMode::BrcB8,
+        Width::B16 => LoadMode::BrcB16,
+        Width::B32 | Width::B64 => LoadMode::BrcB32,
+    };
+    let (address, stream) = (call.address(1)?, Stream::of(call)?);
+    call.evaluator.access(Op::Load(mode), &[address], [None, Some(stream.held)]).map(|_| None)
+}
+
+fn load(call: &mut Call) -> Expansion {
+    if call.has("increment") && call.value("increment")? != Val::Known(0) {
+        return Err(call.unsupported("with an increment other than 0"));
+    }
+    let target = if call.has("step") { call.register("reg")? } else { call.single("reg")? };
+    let op = Op::Load(LoadMode::unaligned(target.width()));
+    let mut loaded = Vectors::new();
+    for address in call.addresses(target, true)? {
+        loaded.extend(call.evaluator.access(op, &[address], target.objects())?);
+    }
+    call.write(target, &loaded).map(|()| None)
+}
+
+fn store(call: &mut Call) -> Expansion {
+    let source = call.register("reg")?;
+    let (width, lanes) = (source.width(), Val::Known(source.width().lanes() as i64));
+    let mut count = if call.has("count") { call.value("count")? } else { lanes };
+    for (address, vector) in call.addresses(source, false)?.into_iter().zip(call.read(source)?) {
+        let mask = call.evaluator.op(Op::MaskFirst(width), &[count])?;
+        call.evaluator.access(Op::Store(StoreMode::unaligned(width)), &[address, vector, mask], source.objects())?;
+        count = call.evaluator.int(IntOp::SubFloor, count, lanes)?;
+    }
+    Ok(None)
+}
+
+/// The state of a store stream: the bytes after the last block boundary that it reached, and how many they are.
+struct Stream {
+    held: Object,
+    length: Object,
+}
+
+/// What is added to a stream: the first bytes of a vector, at most all of them.
+struct Piece {
+    vector: Val,
+    bytes: Val,
+    mode: StoreMode,
+    named: [Option<Object>; 2],
+}
+
+impl Stream {
+    fn of(call: &Call) -> Result<Stream> {
+        let foreign = || call.unsupported("on an `UnalignReg` that the kernel does not declare");
+        let Form::Object(object) = call.expr("stream").form else { return Err(foreign()) };
+        match (&call.evaluator.parts(object)?[..], &call.evaluator.vectors(object)[..]) {
+            (&[held, length], &[vector]) if held == vector => Ok(Stream { held, length }),
+            _ => Err(foreign()),
+        }
+    }
+
+    /// Writes the first `count` of the held bytes, which end at `end`.
+    fn write_held(&self, call: &mut Call, end: Val, count: Val, named: [Option<Object>; 2]) -> Result<()> {
+        let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
+        let start = call.evaluator.int(IntOp::Sub, end, length)?;
+        // The bound always holds. Stating it lets the JIT check and store one block, not a whole vector.
+        let count = call.evaluator.int(IntOp::Min, count, Val::Known(BLOCK_BYTES as i64))?;
+        let mask = call.evaluator.op(Op::MaskFirst(Width::B8), &[count])?;
+        call.evaluator.access(Op::Store(StoreMode::UnalignedB8), &[start, held, mask], named).map(drop)
+    }
+
+    /// Adds a piece at an address. Writes what lies below the last block boundary, and holds the rest.
+    fn append(&self, call: &mut Call, address: Val, piece: Piece) -> Result<()> {
+        let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
+        let start = call.evaluator.int(IntOp::Sub, address, length)?;
+        let end = call.evaluator.int(IntOp::Add, address, piece.bytes)?;
+        let boundary = call.evaluator.int(IntOp::And, end, Val::Known(-(BLOCK_BYTES as i64)))?;
+        let written = call.evaluator.int(IntOp::SubFloor, boundary, start)?;
+        let from_held = call.evaluator.int(IntOp::Min, written, length)?;
+        self.write_held(call, address, from_held, piece.named)?;
+
+        let lane = piece.mode.masked_lane().expect("unaligned stores take a mask");
+        let from_piece = call.evaluator.int(IntOp::Sub, written, from_held)?;
+        let lanes = call.evaluator.int(IntOp::ShrUnsigned, from_piece, Val::Known(lane.bytes().ilog2().into()))?;
+        let mask = call.evaluator.op(Op::MaskFirst(lane), &[lanes])?;
+        call.evaluator.access(Op::Store(piece.mode), &[address, piece.vector, mask], piece.named)?;
+
+        let rest = call.evaluator.op(Op::Splice, &[held, length, piece.vector, written])?;
+        let joined = call.evaluator.int(IntOp::Add, length, piece.bytes)?;
+        let left = call.evaluator.int(IntOp::Sub, joined, written)?;
+        call.evaluator.store(self.held, rest)?;
+        call.evaluator.store(self.length, left)
+    }
+
+    /// Writes all that it holds, which ends at `end`.
+    fn flush(&self, call: &mut Call, end: Val) -> Result<()> {
+        let length = call.evaluator.load(self.length)?;
+        self.write_held(call, end, length, [None; 2])?;
+        call.evaluator.store(self.length, Val::Known(0))
+    }
+}
+
+/// Whether the call moves its pointer, or AR.
+fn updates(call: &Call) -> Result<bool> {
+    Ok(!call.has("post") || call.enumerator("post")? == "POST_MODE_UPDATE")
+}
+
+fn append_elements(call: &mut Call) -> Expansion {
+    let (source, stream, pointer) = (call.register("reg")?, Stream::of(call)?, call.value("pointer")?);
+    let (mode, total) = (StoreMode::unaligned(source.width()), call.scaled("count", source.element.bytes())?);
+    let (mut address, mut left) = (pointer, total);
+    for vector in call.read(source)? {
+        let bytes = call.evaluator.int(IntOp::Min, left, VECTOR)?;
+        stream.append(call, address, Piece { vector, bytes, mode, named: source.objects() })?;
+        address = call.evaluator.int(IntOp::Add, address, bytes)?;
+        left = call.evaluator.int(IntOp::Sub, left, bytes)?;
+    }
+    if updates(call)? {
+        call.advance(total)?;
+    }
+    Ok(None)
+}
+
+fn append_mask(call: &mut Call) -> Expansion {
+    let (width, pointer, mask) = (call.element("T")?.width(), call.value("pointer")?, call.value("mask")?);
+    let mode = if width == Width::B16 { StoreMode::UnalignedB128 } else { StoreMode::UnalignedB64 };
+    let (vector, bytes) = (call.evaluator.op(Op::MaskToBits(width), &[mask])?, Val::Known(width.lanes() as i64 / 8));
+    Stream::of(call)?.append(call, pointer, Piece { vector, bytes, mode, named: [None; 2] })?;
+    call.advance(bytes).map(|()| None)
+}
+
+fn finish(call: &mut Call) -> Expansion {
+    let (mut end, bytes) = (call.value("pointer")?, call.scaled("count", call.element("T")?.bytes())?);
+    if updates(call)? {
+        call.advance(bytes)?;
+    } else {
+        end = call.evaluator.int(IntOp::Add, end, bytes)?;
+    }
+    Stream::of(call)?.flush(call, end).map(|()| None)
+}
+
+/// Where a stream of squeezed registers has got to.
+fn squeezed_end(call: &mut Call) -> Result<Val> {
+    let (pointer, taken) = (call.value("pointer")?, AR.get(call)?);
+    call.evaluator.int(IntOp::Add, pointer, taken)
+}
+
+fn append_squeezed(call: &mut Call) -> Expansion {
+    let (source, address, bytes) = (call.register("reg")?, squeezed_end(call)?, SQUEEZED.get(call)?);
+    let (vector, mode) = (call.read(source)?[0], StoreMode::unaligned(source.width()));
+    Stream::of(call)?.append(call, address, Piece { vector, bytes, mode, named: source.objects() })?;
+    if updates(call)? {
+        let before = AR.get(call)?;
+        let after = call.evaluator.int(IntOp::Add, before, bytes)?;
+        AR.set(call, after)?;
+    }
+    Ok(None)
+}
+
+fn finish_squeezed(call: &mut Call) -> Expansion {
+    let end = squeezed_end(call)?;
+    Stream::of(call)?.flush(call, end).map(|()| None)
+}
+
+/// The vendor's manuals disagree on whether the register is an offset or a count.
+fn by_addr_reg(call: &mut Call) -> Expansion {
+    Err(call.unsupported("with an `AddrReg`"))
+}

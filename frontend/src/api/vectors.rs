@@ -1,0 +1,114 @@
+//! Registers as vectors of whole elements, so that one expander serves a single register and a pair.
+//!
+//! A pair keeps the low halves of its elements in one register and the high halves in the other. Reading it
+//! interleaves them, and writing it takes them apart again. The JIT cancels such shuffles where they meet.
+
+use smallvec::{SmallVec, smallvec};
+use vfjit_ir::{Element, Half, Op, Width};
+
+use super::Call;
+use crate::eval::{Object, Result, Shape, Ty, Val};
+
+/// One value for a register, or two for a pair: that of its first lanes, and that of the rest.
+pub type Vectors = SmallVec<[Val; 2]>;
+
+/// A `RegTensor`.
+#[derive(Clone, Copy)]
+pub struct Register {
+    pub element: Element,
+    /// The register, or the first of a pair.
+    pub low: Object,
+    pub high: Option<Object>,
+}
+
+impl Register {
+    /// The width of a whole element.
+    pub fn width(self) -> Width {
+        self.element.width()
+    }
+
+    /// How many vectors it holds.
+    pub fn count(self) -> usize {
+        1 + usize::from(self.high.is_some())
+    }
+
+    /// What an access to memory names.
+    pub fn objects(self) -> [Option<Object>; 2] {
+        [Some(self.low), self.high]
+    }
+}
+
+/// Whether `RegTraitNumTwo` splits this type. The vendor's calls use only the first register for any other.
+pub fn is_split(element: Element) -> bool {
+    element.width() == Width::B64 || element == Element::C32
+}
+
+impl Call<'_, '_> {
+    /// Applies an op that names no register, and gives all of its results.
+    pub fn results(&mut self, op: Op, operands: &[Val]) -> Result<Vectors> {
+        self.evaluator.access(op, operands, [None; 2])
+    }
+
+    /// The elements of a register.
+    pub fn read(&mut self, register: Register) -> Result<Vectors> {
+        let low = self.evaluator.load(register.low)?;
+        let Some(high) = register.high else { return Ok(smallvec![low]) };
+        let high = self.evaluator.load(high)?;
+        self.results(Op::Interleave(register.width().halved()), &[low, high])
+    }
+
+    /// Sets every element of a register.
+    pub fn write(&mut self, register: Register, vectors: &[Val]) -> Result<()> {
+        let Some(high) = register.high else { return self.evaluator.store(register.low, vectors[0]) };
+        let halves = self.results(Op::Deinterleave(register.width().halved()), vectors)?;
+        self.evaluator.store(register.low, halves[0])?;
+        self.evaluator.store(high, halves[1])
+    }
+
+    /// The call's `mask`, for each vector of a register.
+    pub fn masks(&mut self, register: Register) -> Result<Vectors> {
+        let mask = self.value("mask")?;
+        if register.high.is_none() {
+            return Ok(smallvec![mask]);
+        }
+        [Half::Low, Half::High].into_iter().map(|half| self.evaluator.op(Op::MaskUnpack(half), &[mask])).collect()
+    }
+
+    /// Sets the lanes that the call's `mask` picks, or all if it has none. The others are kept if its `mode` is
+    /// `MERGING`, and are else zero.
+    pub fn write_active(&mut self, register: Register, vectors: &[Val]) -> Result<()> {
+        if !self.has("mask") {
+            return self.write(register, vectors);
+        }
+        let inactive = match self.has("mode") && self.enumerator("mode")? == "MERGING" {
+            true => self.read(register)?,
+            false => smallvec![self.evaluator.op(Op::Splat(register.width()), &[Val::Known(0)])?; register.count()],
+        };
+        let select = Op::Select(register.width());
+        let lanes = self.masks(register)?.into_iter().zip(vectors).zip(inactive);
+        let selected = lanes.map(|((mask, &active), inactive)| self.evaluator.op(select, &[mask, active, inactive]));
+        let selected: Vectors = selected.collect::<Result<_>>()?;
+        self.write(register, &selected)
+    }
+
+    /// A scalar argument, converted to `element`, in every lane.
+    pub fn splat(&mut self, name: &str, element: Element) -> Result<Val> {
+        let scalar = self.expr(name);
+        let is_complex = matches!(self.evaluator.shape(scalar.ty), Shape::Number(Element::C32 | Element::C64));
+        let to = match element {
+            // The bits of a real number are also those of the complex one that it converts to.
+            Element::C32 if !is_complex => Ty::number(Element::F16),
+            Element::C64 if !is_complex => Ty::number(Element::F32),
+            // The vendor takes the scalar's low byte for these.
+            Element::Hif8 | Element::E4m3 | Element::E5m2 | Element::E8m0 | Element::E2m1 | Element::E1m2
+                if matches!(self.evaluator.shape(scalar.ty), Shape::Number(_)) =>
+            {
+                scalar.ty
+            }
+            _ => Ty::number(element),
+        };
+        let converted = self.evaluator.convert(scalar, to)?;
+        let bits = self.evaluator.read(converted)?;
+        self.evaluator.op(Op::Splat(element.width()), &[bits])
+    }
+}
