@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use vfjit_ir::{Error, Fault, FaultKind, Function, Op, UB_BYTES, Violation};
+use vfjit_ir::{Error, Fault, FaultKind, Function, Kind, LoadMode, Op, StoreMode, UB_BYTES, Violation};
 
 use super::Buffer;
 
@@ -10,7 +10,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
     let error = |message| Error::new(fault.kind.code(), message);
     let mut error = match fault.kind {
         FaultKind::Access { op, address, violation } => {
-            let (message, byte, rule) = access(op, address, violation);
+            let (message, byte, rule) = access(op, &vendor_name(op, fault, function), address, violation);
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
         }
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
@@ -26,9 +26,9 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
 }
 
 /// The message, the byte that it is about, and the rule.
-fn access(op: Op, address: i64, violation: Violation) -> (String, i64, String) {
+fn access(op: Op, name: &str, address: i64, violation: Violation) -> (String, i64, String) {
     let access = op.access().expect("only an op that touches memory breaks its rules");
-    let (name, start) = (vendor_name(op), Address(address));
+    let start = Address(address);
     let touches =
         |byte| format!("{name} at {start} {} byte {}", if access.writes { "writes" } else { "reads" }, Address(byte));
     match violation {
@@ -54,8 +54,28 @@ fn access(op: Op, address: i64, violation: Violation) -> (String, i64, String) {
     }
 }
 
-fn vendor_name(op: Op) -> String {
+/// The call that an access comes from.
+fn vendor_name(op: Op, fault: &Fault, function: &Function) -> String {
+    // Only the load that stands for `LoadUnAlignPre` names a second register and no first.
+    let mut prepares = false;
+    function.body.for_each_inst(&mut |inst| {
+        prepares |= inst.position == fault.position && matches!(inst.kind, Kind::Op(it, [None, Some(_)]) if it == op);
+    });
     let (call, mode) = match op {
+        Op::Load(_) if prepares => return "LoadUnAlignPre".to_owned(),
+        Op::Load(LoadMode::UnalignedB8 | LoadMode::UnalignedB16 | LoadMode::UnalignedB32 | LoadMode::UnalignedB64) => {
+            return "Load or LoadUnAlign".to_owned();
+        }
+        Op::Store(StoreMode::UnalignedB8) => return "Store, StoreUnAlign or StoreUnAlignPost".to_owned(),
+        Op::Store(StoreMode::UnalignedB16 | StoreMode::UnalignedB32 | StoreMode::UnalignedB64) => {
+            return "Store or StoreUnAlign".to_owned();
+        }
+        Op::Store(StoreMode::UnalignedB128) => return "StoreUnAlign of a mask".to_owned(),
+        Op::Gather(_) => return "Gather".to_owned(),
+        Op::GatherBlocks => return "GatherB".to_owned(),
+        Op::Scatter(_) => return "Scatter".to_owned(),
+        Op::LoadMask(mode) => ("LoadAlign of a mask", format!("dist_{mode}")),
+        Op::StoreMask(mode) => ("StoreAlign of a mask", format!("dist_{mode}")),
         Op::Load(mode) => ("LoadAlign", format!("dist_{mode}")),
         Op::LoadTwo(lane) => ("LoadAlign", format!("dist_dintlv_{lane}")),
         Op::LoadBlocks => ("LoadAlign", "data_block_copy".to_owned()),

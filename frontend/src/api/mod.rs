@@ -114,3 +114,16 @@ impl Rule {
         broken.map_or(Ok(()), |reason| Err(call.invalid(reason)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn the_reference_lists_every_call_and_no_other() {
+        let (tables, _) = include_str!("../../../docs/reference.md").split_once("## Readings").unwrap();
+        let first_cells = tables.lines().filter_map(|line| line.strip_prefix('|')?.split('|').next());
+        let listed: BTreeSet<_> = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+        assert_eq!(listed, super::rows().flat_map(|row| row.names.iter()).collect());
+    }
+}

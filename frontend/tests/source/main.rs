@@ -3,6 +3,7 @@
 mod api;
 mod integers;
 mod language;
+mod moves;
 mod refusals;
 mod text;
 
