@@ -79,3 +79,9 @@ pub unsafe fn copy<T, const LANES: usize>(dst: *mut T, src: *const T, count: usi
         |at, live| store_where(dst.add(at), live, load(src.add(at))),
     );
 }
+
+/// Of a mask's bits, which stand for bytes, those that govern lanes of `BYTES` bytes.
+#[inline(always)]
+pub unsafe fn lane_bits<const BYTES: usize>(mask: u64) -> u64 {
+    _pext_u64(mask, u64::MAX / ((1 << BYTES) - 1))
+}

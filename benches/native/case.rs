@@ -3,10 +3,11 @@
 //! A twin takes the kernel's parameters, and must be right for other counts and strides than its row's. It may read and
 //! write only what the kernel does, which vfjit has checked before the twin runs.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::hint::black_box;
 
 use vfjit::ir::Ub;
-use vfjit::{Argument, Arguments, Call, Pattern};
+use vfjit::{Argument, Arguments, Array, Call, Native, Pattern};
 
 pub struct Case {
     pub kernel: &'static str,
@@ -38,6 +39,13 @@ pub(crate) use case;
 /// A buffer of random elements, of the type that the kernel's parameter points to.
 pub fn random(count: usize) -> Argument {
     Argument::Generated { pattern: Pattern::Random, count, element: None }
+}
+
+/// A buffer of `count` indices in no order, each `step` times a number below `limit`.
+pub fn indices<T: Native + TryFrom<usize>>(count: usize, limit: usize, step: usize) -> Argument {
+    let hashes = BuildHasherDefault::<DefaultHasher>::new();
+    let index = |at| T::try_from(hashes.hash_one(at) as usize % limit * step).ok().expect("the limit fits the type");
+    Array::of(&(0..count).map(index).collect::<Vec<T>>()).into()
 }
 
 impl Case {

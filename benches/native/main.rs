@@ -28,9 +28,27 @@ struct Family {
     cases: fn(usize) -> Vec<Case>,
 }
 
+mod indexed;
+mod mask_memory;
+mod masks;
+mod pairs;
+mod registers;
 mod shapes;
+mod squeeze;
+mod streams;
+mod unaligned;
 
-const FAMILIES: &[Family] = &[Family { name: "shapes", cases: shapes::cases }];
+const FAMILIES: &[Family] = &[
+    Family { name: "shapes", cases: shapes::cases },
+    Family { name: "masks", cases: masks::cases },
+    Family { name: "mask_memory", cases: mask_memory::cases },
+    Family { name: "unaligned", cases: unaligned::cases },
+    Family { name: "streams", cases: streams::cases },
+    Family { name: "indexed", cases: indexed::cases },
+    Family { name: "registers", cases: registers::cases },
+    Family { name: "squeeze", cases: squeeze::cases },
+    Family { name: "pairs", cases: pairs::cases },
+];
 
 fn main() -> ExitCode {
     // Cargo adds `--bench`.
