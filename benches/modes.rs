@@ -20,8 +20,8 @@ fn main() -> Result<(), Error> {
     let engines: Vec<Engine> = Engine::available().collect();
     let titles: String = engines.iter().map(|engine| format!(" {engine} |")).collect();
     println!("| GB/s |{titles} memcpy |\n| --- |{}", " ---: |".repeat(engines.len() + 1));
-    for op in Op::all() {
-        let Some(access) = op.access() else { continue };
+    for op in Op::all().into_iter().filter(|&op| is_mode(op)) {
+        let access = op.access().expect("it touches memory");
         let (load, store) = if access.writes { (PLAIN_LOAD, op) } else { (op, PLAIN_STORE) };
         let (read, written) = (bytes_moved(load, store), bytes_moved(store, load));
         let rounds = TOUCHED_BYTES / (read + written);
@@ -46,6 +46,11 @@ fn main() -> Result<(), Error> {
         println!("| `{op}` |{rates}");
     }
     Ok(())
+}
+
+/// Whether `op` moves registers to or from one address. Masks and indexed access are timed by the `native` benchmark.
+fn is_mode(op: Op) -> bool {
+    matches!(op, Op::Load(_) | Op::LoadTwo(_) | Op::LoadBlocks | Op::Store(_) | Op::StoreTwo(_) | Op::StoreBlocks(_))
 }
 
 fn registers(op: Op) -> usize {
