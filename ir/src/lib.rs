@@ -7,7 +7,9 @@
 #[macro_use]
 mod attribute;
 
+mod approximation;
 mod builder;
+mod compute;
 mod element;
 mod error;
 mod fault;
@@ -22,8 +24,10 @@ mod text;
 mod ub;
 mod verify;
 
+pub use approximation::{Steps, exp, ln};
 pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
+pub use compute::{BinaryOp, CastPair, Group, Overflow, Reduction, Relation, Rounding, Tally, UnaryOp};
 pub use element::{Element, Half, Width};
 pub use error::{Code, Error, Place};
 pub use fault::{Fault, FaultKind, Violation};

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use crate::{
-    Access, Attribute, BLOCK_BYTES, DivideOp, Element, FloatOp, Half, IntOp, LoadMode, MaskLoadMode, MaskOp,
-    MaskStoreMode, StoreMode, Traffic, Type, VECTOR_BYTES, Width,
+    Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, FloatOp, Group, Half, IntOp, LoadMode,
+    MaskLoadMode, MaskOp, MaskStoreMode, Overflow, Reduction, Relation, Rounding, StoreMode, Tally, Traffic, Type,
+    UnaryOp, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -175,6 +176,29 @@ ops! {
     /// What a store stream holds back. Joins the first bytes of one vector (at most 32) to all of another, drops as
     /// many bytes as the last count says, and gives the next 32, then zeros. A negative count is 0.
     Splice = "splice" (Vector, Count, Vector, Count) -> (Vector);
+
+    /// Lane by lane. Like every op that computes floats, it gives each NaN as all ones with a clear sign.
+    Binary(op: BinaryOp, element: Element) = "binary" (Vector, Vector) -> (Vector) if op.allows(element);
+    /// Lane by lane.
+    Unary(op: UnaryOp, element: Element) = "unary" (Vector) -> (Vector) if op.allows(element);
+    /// The first times the second plus the third, rounded once.
+    Fma(element: Element) = "fma" (Vector, Vector, Vector) -> (Vector) if element.is_arithmetic() && element.is_float();
+    /// To a whole number of the same type and sign.
+    Round(element: Element, rounding: Rounding) = "round" (Vector) -> (Vector)
+        if element.is_arithmetic() && element.is_float() && rounding < Rounding::Odd;
+    /// One bit for each lane in which the relation holds.
+    Compare(relation: Relation, element: Element) = "compare" (Vector, Vector) -> (Mask) if element.is_arithmetic();
+    /// Lane by lane, at the [pair's width](CastPair::lane). The bits above the narrower side are ignored, or zero.
+    Cast(from: Element, to: Element, rounding: Rounding, overflow: Overflow) = "cast" (Vector) -> (Vector)
+        if CastPair::of(from, to)
+            .is_some_and(|pair| pair.roundings.contains(&rounding) && pair.overflows.contains(&overflow));
+    /// Each lane's number.
+    Iota(element: Element) = "iota" () -> (Vector) if element.is_arithmetic() && element != Element::Bf16;
+    /// An inactive lane counts as +0 in a sum, and else as the type's other extreme. An active NaN wins.
+    Reduce(reduction: Reduction, group: Group, element: Element) = "reduce" (Vector, Mask) -> (Vector)
+        if reduction.allows(group, element);
+    /// In 16-bit lane `n`, how many active bytes are equal to, or at most, the `n`th value of one half of 0 to 255.
+    Histogram(tally: Tally, half: Half) = "histogram" (Vector, Mask) -> (Vector);
 
     /// A contiguous load.
     Load(mode: LoadMode) = "load" (Address) -> (Vector);

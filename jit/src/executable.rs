@@ -2,14 +2,20 @@
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, ModuleError, default_libcall_names};
+use cranelift_module::{Module, ModuleError, ModuleReloc, default_libcall_names};
 use vfjit_ir::{Code, Error};
 
-/// Machine code that refers to nothing outside itself.
+/// Machine code that may be put anywhere.
 pub struct Image {
     pub bytes: Vec<u8>,
     /// The offset of the function.
     pub entry: usize,
+    pub library_calls: Vec<ModuleReloc>,
+}
+
+/// What Cranelift calls on a CPU that has no such instruction.
+extern "C" fn fused_multiply_add(a: f32, b: f32, c: f32) -> f32 {
+    a.mul_add(b, c)
 }
 
 /// The memory is first writable, then executable, and never both. It is freed on drop.
@@ -26,12 +32,14 @@ unsafe impl Sync for Executable {}
 impl Executable {
     /// The image starts on a cache line.
     pub fn new(isa: OwnedTargetIsa, image: &Image) -> Result<Executable, Error> {
-        let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+        builder.symbol("fmaf", fused_multiply_add as *const u8);
+        let module = JITModule::new(builder);
         let mut executable = Executable { module: None, entry: std::ptr::null() };
         let module = executable.module.insert(module);
         let refusal = |why: ModuleError| Error::new(Code::Engine, format!("cannot get executable memory: {why}"));
         let id = module.declare_anonymous_function(&module.make_signature()).map_err(refusal)?;
-        module.define_function_bytes(id, 64, &image.bytes, &[]).map_err(refusal)?;
+        module.define_function_bytes(id, 64, &image.bytes, &image.library_calls).map_err(refusal)?;
         module.finalize_definitions().map_err(refusal)?;
         executable.entry = module.get_finalized_function(id).wrapping_add(image.entry);
         Ok(executable)

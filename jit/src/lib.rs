@@ -28,9 +28,13 @@ pub enum Target {
 impl Target {
     /// Whether this host can run it.
     pub fn is_available(self) -> bool {
+        self.missing_feature().is_none()
+    }
+
+    fn missing_feature(self) -> Option<&'static str> {
         match self {
-            Target::Cranelift => cfg!(any(target_arch = "x86_64", target_arch = "aarch64")),
-            Target::Wide => wide::missing_feature().is_none(),
+            Target::Cranelift => cranelift::missing_feature(),
+            Target::Wide => wide::missing_feature(),
         }
     }
 
@@ -52,9 +56,9 @@ pub struct Code {
 impl Code {
     /// Verifies a function, and compiles it for this host.
     pub fn compile(function: &Function, target: Target) -> Result<Code, Error> {
-        if let Some(feature) = wide::missing_feature().filter(|_| target == Target::Wide) {
-            let message = format!("the wide engine needs {feature}, which this host lacks");
-            return Err(Error::new(vfjit_ir::Code::Engine, message).note("the cranelift engine gives the same results"));
+        if let Some(feature) = target.missing_feature() {
+            let message = format!("the engine needs {feature}, which this host lacks");
+            return Err(Error::new(vfjit_ir::Code::Engine, message).note("every engine gives the same results"));
         }
         let isa = cranelift::isa(None)?;
         let (program, sites) = target.lower(function)?;

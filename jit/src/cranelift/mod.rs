@@ -1,5 +1,6 @@
 //! The portable target: 16-byte slices through Cranelift.
 
+mod lanes;
 mod translate;
 mod vector;
 
@@ -8,14 +9,23 @@ use std::str::FromStr;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, ir};
+use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget, ir};
+use cranelift_module::{ModuleReloc, ModuleRelocTarget};
 use target_lexicon::{Architecture, Triple};
 use vfjit_ir::{Code, Error};
 
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits = Traits { slice_bytes: 16, works_slice_by_slice: true, permutes_at_run_time: false };
+pub const TRAITS: Traits = Traits { slice_bytes: 16, works_slice_by_slice: true, has_optional: false };
+
+/// What the target needs and this host lacks. Without SSE4.1, most primitives would be library calls.
+pub fn missing_feature() -> Option<&'static str> {
+    #[cfg(target_arch = "x86_64")]
+    return (!is_x86_feature_detected!("sse4.1")).then_some("sse4.1");
+    #[cfg(not(target_arch = "x86_64"))]
+    (!cfg!(target_arch = "aarch64")).then_some("x86-64 or AArch64")
+}
 
 /// This host with all its features, or the baseline of another.
 pub fn isa(triple: Option<&str>) -> Result<OwnedTargetIsa, Error> {
@@ -46,7 +56,21 @@ pub fn isa(triple: Option<&str>) -> Result<OwnedTargetIsa, Error> {
 }
 
 pub fn compile(program: &Program, isa: &dyn isa::TargetIsa) -> Result<Image, Error> {
-    Ok(Image { bytes: run(program, isa, false)?.code_buffer().to_vec(), entry: 0 })
+    let code = run(program, isa, false)?;
+    let call = |site: &FinalizedMachReloc| match site.target {
+        FinalizedRelocTarget::ExternalName(ir::ExternalName::LibCall(call)) => ModuleReloc {
+            offset: site.offset,
+            kind: site.kind,
+            name: ModuleRelocTarget::LibCall(call),
+            addend: site.addend,
+        },
+        _ => unreachable!("the code names nothing but Cranelift's own library"),
+    };
+    Ok(Image {
+        bytes: code.code_buffer().to_vec(),
+        entry: 0,
+        library_calls: code.buffer.relocs().iter().map(call).collect(),
+    })
 }
 
 pub fn assembly(program: &Program, isa: &dyn isa::TargetIsa) -> Result<String, Error> {
@@ -64,9 +88,5 @@ fn run(
     if let Err(failure) = context.compile(isa, &mut ControlPlane::default()) {
         return Err(Error::new(Code::Engine, format!("Cranelift could not compile the kernel: {:?}", failure.inner)));
     }
-    let code = context.take_compiled_code().expect("it was just compiled");
-    if !code.buffer.relocs().is_empty() {
-        return Err(Error::new(Code::Engine, "this CPU lacks an instruction that the kernel needs"));
-    }
-    Ok(code)
+    Ok(context.take_compiled_code().expect("it was just compiled"))
 }

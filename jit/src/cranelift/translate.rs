@@ -23,6 +23,7 @@ pub(super) struct Translator<'a> {
     /// The constant slices that the current block has made.
     pub constants: FxHashMap<(ir::Constant, Type), Value>,
     pub has_pshufb: bool,
+    pub is_x86: bool,
     blocks: SecondaryMap<Block, Option<ir::Block>>,
 }
 
@@ -33,8 +34,15 @@ pub fn function(program: &Program, isa: &dyn TargetIsa) -> ir::Function {
     let mut context = FunctionBuilderContext::new();
     let builder = FunctionBuilder::new(&mut function, &mut context);
     let (values, constants, blocks) = Default::default();
-    let mut translator =
-        Translator { program, builder, values, constants, has_pshufb: isa.has_x86_pshufb_lowering(), blocks };
+    let mut translator = Translator {
+        program,
+        builder,
+        values,
+        constants,
+        has_pshufb: isa.has_x86_pshufb_lowering(),
+        is_x86: isa.triple().architecture == target_lexicon::Architecture::X86_64,
+        blocks,
+    };
     program.layout.iter().for_each(|&block| translator.declare(block));
     program.layout.iter().for_each(|&block| translator.block(block));
     translator.builder.seal_all_blocks();

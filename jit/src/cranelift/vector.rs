@@ -3,12 +3,12 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I8X16, I16, I16X8, I32, I64};
 use cranelift_codegen::ir::{ConstantData, Endianness, InstBuilder, MemFlagsData, Type, Value};
-use vfjit_ir::{Element, Mask, MaskOp, Width};
+use vfjit_ir::{Mask, MaskOp, Width};
 
 use super::translate::{MEMORY, Translator, integer_type};
-use crate::lir::{Condition, LaneOp, Node, Pick, Prim, Shuffle, Window};
+use crate::lir::{Node, Pick, Prim, Shuffle, Window};
 
-fn lanes_type(width: Width) -> Type {
+pub(super) fn lanes_type(width: Width) -> Type {
     integer_type(width).by(16 / width.bytes() as u32).expect("Cranelift has every 128-bit type")
 }
 
@@ -43,14 +43,7 @@ impl Translator<'_> {
                 let words = self.slice(operands[0], lanes_type(Width::B64));
                 self.builder.ins().extractlane(words, 0)
             }
-            Prim::Compare(condition, element) => {
-                let [a, b] = [0, 1].map(|index| self.slice(operands[index], lanes_type(element.width())));
-                let code = match condition {
-                    Condition::Eq => IntCC::Equal,
-                    Condition::Gt => IntCC::SignedGreaterThan,
-                };
-                self.builder.ins().icmp(if element.is_signed() { code } else { code.unsigned() }, a, b)
-            }
+            Prim::Compare(condition, element) => self.compare(condition, element, operands),
             Prim::Logic(op) => {
                 let [a, b] = [0, 1].map(|index| self.slice(operands[index], I8X16));
                 match op {
@@ -72,7 +65,7 @@ impl Translator<'_> {
         })
     }
 
-    fn retyped(&mut self, value: Value, ty: Type) -> Value {
+    pub(super) fn retyped(&mut self, value: Value, ty: Type) -> Value {
         if self.builder.func.dfg.value_type(value) == ty {
             return value;
         }
@@ -154,25 +147,6 @@ impl Translator<'_> {
         let bytes: Vec<u8> = lanes.iter().flat_map(|source| source * lane..(source + 1) * lane).collect();
         let immediate = self.builder.func.dfg.immediates.push(ConstantData::from(bytes));
         self.builder.ins().shuffle(first, second, immediate)
-    }
-
-    fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node]) -> Value {
-        let ty = lanes_type(element.width());
-        let a = self.slice(operands[0], ty);
-        let b = match op {
-            LaneOp::ShlBy(count) | LaneOp::ShrBy(count) => self.builder.ins().iconst(I8, i64::from(count)),
-            _ => self.slice(operands[1], ty),
-        };
-        let ins = self.builder.ins();
-        match op {
-            LaneOp::And => ins.band(a, b),
-            LaneOp::Add => ins.iadd(a, b),
-            LaneOp::Max if element.is_signed() => ins.smax(a, b),
-            LaneOp::Max => ins.umax(a, b),
-            LaneOp::ShlBy(_) => ins.ishl(a, b),
-            LaneOp::ShrBy(_) if element.is_signed() => ins.sshr(a, b),
-            LaneOp::ShrBy(_) => ins.ushr(a, b),
-        }
     }
 
     fn select(&mut self, lane: Width, predicate: Node, active: Value, inactive: Value) -> Value {

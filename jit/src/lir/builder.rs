@@ -11,8 +11,8 @@ use vfjit_ir::{Element, IntOp};
 
 use super::facts::Facts;
 use super::{
-    Access, Block, BlockData, Class, Condition, LaneOp, Literal, Node, NodeData, Prim, Program, Shuffle, ShuffleId,
-    Terminator, Traits, Window, schedule,
+    Access, Block, BlockData, Class, Condition, LaneOp, Literal, MAX_SLICE_BYTES, Node, NodeData, Prim, Program,
+    Shuffle, ShuffleId, Terminator, Traits, Window, schedule,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -176,6 +176,7 @@ impl Builder {
         match (op, operands) {
             (LaneOp::ShlBy(0) | LaneOp::ShrBy(0), &[a]) => a,
             (LaneOp::Add, &[a, b]) if element.is_integer() && is_zero(b) => a,
+            (LaneOp::Xor, &[a, b]) if a == b => self.literal(&[0; MAX_SLICE_BYTES][..self.traits.slice_bytes]),
             _ => self.pure(Prim::Lanes(op, element), operands),
         }
     }

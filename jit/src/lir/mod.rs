@@ -13,9 +13,10 @@ mod shuffle;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
-use vfjit_ir::{DivideOp, Element, IntOp, MaskOp, Width};
+use vfjit_ir::{DivideOp, Element, IntOp, MaskOp, Relation, Rounding, Width};
 
 pub use self::builder::{Builder, Likelihood, Memory, Twin};
+pub use self::facts::Facts;
 pub use self::scalar::Operand;
 pub use self::shuffle::{Pick, Shuffle};
 
@@ -64,22 +65,62 @@ pub struct Window {
     pub bytes: u8,
 }
 
-/// An operation on each lane of slices of one element type.
+/// An operation on each lane of slices of integers, `f32` or `f64`. A NaN result has any payload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LaneOp {
     And,
+    Or,
+    Xor,
     Add,
+    Sub,
+    /// On 16 bits or more.
+    Mul,
+    /// Of floats, the first if it is less, and else the second.
+    Min,
+    /// Of floats, the first if it is greater, and else the second.
     Max,
+    /// Of integers.
+    Abs,
     /// By less than the width, on 16 bits or more.
     ShlBy(u8),
     /// Likewise; arithmetic if the type is signed.
     ShrBy(u8),
+
+    Div,
+    Sqrt,
+    Fma,
+    /// To even, down, up or toward zero.
+    Round(Rounding),
+    /// `s32` to the nearest `f32`.
+    FromInt,
+    /// A whole `f32` to `s32`. One below the range gives the least, and NaN gives the least or 0.
+    ToInt,
+
+    /// Optional. By each lane's unsigned count, on 16 bits or more. The width or more shifts everything out.
+    Shl,
+    /// Optional. Likewise; arithmetic if the type is signed.
+    Shr,
+    /// Optional. As `ToInt`, after rounding to even.
+    ToNearestInt,
+    /// Optional. The `f16`s in the first half of a slice as `f32`s.
+    FromHalf,
+    /// Optional. The inverse, rounded as `Round` may be.
+    ToHalf(Rounding),
+    /// Optional. The first times 2 to the second.
+    Scale,
+    /// Optional. The second, or the first where the second is NaN.
+    ReplaceNan,
+    /// Optional. Of two numbers, with -0 below +0.
+    SignedZeroMin,
+    /// Optional. Likewise.
+    SignedZeroMax,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
-    Eq,
-    Gt,
+    Holds(Relation),
+    /// Neither float is NaN.
+    Ordered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,9 +135,9 @@ pub enum Prim {
     Wrap(Element),
     Choose,
     CountOnes,
-    /// The bits at these places, side by side from bit 0. See [`Traits::permutes_at_run_time`].
+    /// The bits at these places, side by side from bit 0. Optional.
     ExtractBits(u64),
-    /// The inverse. Likewise.
+    /// The inverse. Optional.
     DepositBits(u64),
     /// An integer at an offset from a pointer to memory that never changes.
     ReadOnly(Element, i32),
@@ -119,9 +160,9 @@ pub enum Prim {
     /// Takes one slice or two.
     Shuffle(ShuffleId),
     /// Takes two slices, then the number of the lane of them that each lane wants, modulo their number of lanes.
-    /// See [`Traits::permutes_at_run_time`].
+    /// Optional.
     Lookup(Width),
-    /// Takes a predicate and a slice, and gives the true lanes side by side, then zeros. Likewise.
+    /// Takes a predicate and a slice, and gives the true lanes side by side, then zeros. Optional.
     Compress(Width),
     /// The first 64 bits of a slice.
     FirstWord,
@@ -258,6 +299,6 @@ pub struct Traits {
     pub slice_bytes: usize,
     /// Whether registers are so few that a loop should take each slice from its loads to its stores before the next.
     pub works_slice_by_slice: bool,
-    /// Whether it has the primitives that move bits or lanes to places that a register gives.
-    pub permutes_at_run_time: bool,
+    /// Whether it has the primitives that are marked as optional. Lowering makes do with the others if not.
+    pub has_optional: bool,
 }

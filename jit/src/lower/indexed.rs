@@ -2,7 +2,7 @@
 //! which current CPUs run about as fast as their own gathers and much faster than their scatters.
 
 use smallvec::SmallVec;
-use vfjit_ir::{BLOCK_BYTES, Element, Inst, IntOp, UB_BYTES, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Element, Inst, IntOp, Relation, UB_BYTES, VECTOR_BYTES, Width};
 
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
@@ -101,7 +101,7 @@ impl Lowering<'_> {
         let room = lir.sub(end, bytes.high);
         let last = lir.shr(room, element as i64);
         let last = splat(lir, Width::B32, last);
-        let is_past = lir.compare(Condition::Gt, Element::U32, greatest, last);
+        let is_past = lir.compare(Condition::Holds(Relation::Gt), Element::U32, greatest, last);
         let past_bits = lir.pure(Prim::PredicateToBits(Width::B32), &[is_past]);
         let none_past = lir.int(IntOp::Sub, 0, past_bits);
         conditions.not_negative(lir, none_past);

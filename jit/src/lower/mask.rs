@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use vfjit_ir::{BLOCK_BYTES, Element, IntOp, MaskOp, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Element, IntOp, MaskOp, Relation, VECTOR_BYTES, Width};
 
 use super::bytes::{for_each_part, literal, splat};
 use crate::lir::{Builder, Condition, Node, Prim};
@@ -256,5 +256,5 @@ fn first_lanes(
         _ => never,
     });
     let count = splat(lir, packed, count);
-    Active::Some(lir.compare(Condition::Gt, Element::integer(packed, true), count, numbers))
+    Active::Some(lir.compare(Condition::Holds(Relation::Gt), Element::integer(packed, true), count, numbers))
 }

@@ -101,8 +101,10 @@ impl Lowering<'_> {
             return self.write(inst, &[Some(Piece { pointer, bytes: &vector[..span] })], None);
         };
         let packed = Width::of_bytes(span / lane.lanes()).expect("a mode keeps a whole width of each lane");
-        let kept =
-            Vector::from_lanes(packed, |i, byte| vector.get(i * lane.bytes() + byte).copied().unwrap_or(Byte::Any));
+        let kept = Vector::from_lanes(packed, |i, byte| {
+            let is_written = i < lane.lanes() && !matches!(mask, Mask::Constant(mask) if !mask.is_active(lane, i));
+            if is_written { vector.byte(lane, i, byte) } else { Byte::Any }
+        });
         let pointer = self.checked_pointer(inst, None, Some(mask));
         if let Mask::First { lane: made_for, .. } = *mask
             && made_for <= lane

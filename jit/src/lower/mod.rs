@@ -2,6 +2,7 @@
 
 mod bytes;
 mod checks;
+mod compute;
 mod control;
 mod indexed;
 mod loops;
@@ -17,10 +18,11 @@ use smallvec::SmallVec;
 use vfjit_ir::{FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData, Width};
 
 use self::bytes::{Byte, Vector};
+use self::compute::Nans;
 use self::mask::Mask;
 use crate::frame::Site;
 use crate::lir::{Block, Builder, Class, Node, Prim, Program, Traits};
-use crate::plan::{self, Nest, Outline, Scalars};
+use crate::plan::{self, Demand, Nest, Outline, Scalars};
 
 /// The program for a verified function, and the places where it calls the frame's routine.
 ///
@@ -34,6 +36,7 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
     }
     let mut lowering = Lowering {
         outline: &Outline::new(function),
+        demand: Demand::new(function),
         lir,
         frame,
         ub,
@@ -60,6 +63,7 @@ enum Lowered {
 
 struct Lowering<'a> {
     outline: &'a Outline<'a>,
+    demand: Demand,
     lir: Builder,
     frame: Node,
     ub: Node,
@@ -104,7 +108,9 @@ impl Lowering<'_> {
     fn op(&mut self, op: Op, inst: &Inst) {
         use Lowered::{Mask as M, Scalar as S, Vector as V};
         let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
-        let lir = &mut self.lir;
+        let hides_nans =
+            compute::result_element(op).is_some_and(|element| !self.demand.sees_nan_bits(inst.results[0], element));
+        let (lir, nans) = (&mut self.lir, if hides_nans { Nans::Any } else { Nans::Canonical });
         let results: &[Lowered] = match (op, &operands[..]) {
             (Op::Int(_) | Op::Divide(_) | Op::Wrap(_) | Op::Choose, _) => &[S(self.scalar_op(op, inst))],
 
@@ -123,18 +129,26 @@ impl Lowering<'_> {
             (Op::Word, &[V(ref vector), S(index)]) if let Some(index) = lir.constant(index) => {
                 &[S(registers::lane_value(lir, vector, Width::B64, index as usize % Width::B64.lanes()))]
             }
+            (Op::Select(_), [_, active, _]) if self.demand.is_needless_select(inst.results[0]) => {
+                std::slice::from_ref(active)
+            }
             (Op::Select(lane), [M(mask), V(a), V(b)]) => &[V(registers::select(lir, lane, mask, a, b))],
             (Op::Interleave(lane), [V(a), V(b)]) => &registers::interleave(lane, [a, b]).map(V),
             (Op::Deinterleave(lane), [V(a), V(b)]) => &registers::deinterleave(lane, [a, b]).map(V),
             (Op::Pack(from, half), [V(vector)]) => &[V(registers::pack(from, half, vector))],
             (Op::Unpack(from, half), [V(vector)]) => &[V(registers::unpack(lir, from, half, vector))],
             (Op::Permute(lane), [V(table), V(indices)]) => &[V(self.permute(lane, table, indices))],
-            (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.permutes_at_run_time => {
+            (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.has_optional => {
                 &[V(self.squeeze(lane, vector, mask))]
             }
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
             (Op::Splice, &[V(ref head), S(bytes), V(ref tail), S(start)]) => {
                 &[V(self.splice(head, bytes, tail, start))]
+            }
+
+            (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
+            (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
+                &[V(compute::reduce(lir, (reduction, group, element), vector, mask, nans))]
             }
 
             (Op::Load(mode), _) => &[V(self.load(inst, mode))],
@@ -155,6 +169,7 @@ impl Lowering<'_> {
             }
             (Op::Barrier(..), _) => return,
 
+            _ if let Some(result) = computed(lir, op, &operands, nans) => &[result],
             _ => &self.evaluate(op, inst, &operands),
         };
         self.define(&inst.results, results.iter().cloned());
@@ -206,5 +221,21 @@ impl Lowering<'_> {
             });
         }
         nodes
+    }
+}
+
+/// An op on scalars alone, or on vectors alone, if it has a lowering.
+fn computed(lir: &mut Builder, op: Op, operands: &[Lowered], nans: Nans) -> Option<Lowered> {
+    let (mut scalars, mut vectors) = (Vec::new(), Vec::new());
+    for operand in operands {
+        match operand {
+            Lowered::Scalar(scalar) => scalars.push(*scalar),
+            Lowered::Vector(vector) => vectors.push(vector),
+            Lowered::Mask(_) => return None,
+        }
+    }
+    match scalars.is_empty() {
+        true => compute::lane_wise(lir, op, &vectors, nans).map(Lowered::Vector),
+        false => compute::on_scalars(lir, op, &scalars).map(Lowered::Scalar),
     }
 }

@@ -1,6 +1,6 @@
 //! Moves between registers. Most only rewrite the map of a vector's bytes.
 
-use vfjit_ir::{BLOCK_BYTES, Element, Half, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Element, Half, Relation, VECTOR_BYTES, Width};
 
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, for_each_part, gather, literal, splat};
@@ -68,7 +68,7 @@ pub fn unsqueeze(lir: &mut Builder, lane: Width, mask: &Mask) -> Vector {
 
 impl Lowering<'_> {
     pub(super) fn permute(&mut self, lane: Width, table: &Vector, indices: &Vector) -> Vector {
-        if !self.lir.traits.permutes_at_run_time {
+        if !self.lir.traits.has_optional {
             return self.permute_through_memory(lane, table, indices);
         }
         let (table, element) = (table.slices(&mut self.lir), Element::integer(lane, false));
@@ -77,7 +77,7 @@ impl Lowering<'_> {
                 [0, 2].map(|first| lir.pure(Prim::Lookup(lane), &[table[first], table[first + 1], indices]));
             let [half, zero] = [lane.lanes() / 2, 0].map(|value| literal(lir, lane, |_| value as i64));
             let which = lir.lanes(LaneOp::And, element, &[indices, half]);
-            let is_low = lir.compare(Condition::Eq, element, which, zero);
+            let is_low = lir.compare(Condition::Holds(Relation::Eq), element, which, zero);
             lir.pure(Prim::Select(lane), &[is_low, low, high])
         })
     }

@@ -5,12 +5,14 @@
 //! itself, so a proof only ever buys speed.
 
 mod conditions;
+mod demand;
 mod evolution;
 mod extent;
 mod nest;
 mod outline;
 
 pub use self::conditions::Conditions;
+pub use self::demand::Demand;
 pub use self::evolution::{Scalars, at_first_round, scalar_op};
 pub use self::extent::{Coverage, Extent};
 pub use self::nest::{FastLoop, Nest};

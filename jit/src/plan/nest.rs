@@ -1,7 +1,7 @@
 //! The proof for a loop nest, and what its innermost loops may do when it holds.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vfjit_ir::{Inst, IntOp, Op, Role, Type, Value, ValueData, Width};
+use vfjit_ir::{Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueData, Width};
 
 use super::evolution::{Affine, Drift, Evolution, Sense};
 use super::outline::Origin;
@@ -138,7 +138,7 @@ impl<S: Scalars> Prover<'_, S> {
 
         let mask = operand(Role::Mask).filter(|_| stride.is_some() || Extent::masked_lanes(op).is_some());
         let mut count = None;
-        let coverage = match mask.map(|mask| (self.outline.function.values[mask], self.lane_count(mask))) {
+        let coverage = match mask.map(|mask| (self.outline.function.values[mask], self.bounding_count(mask))) {
             Some((ValueData::Mask(mask), _)) => Coverage::Exactly(mask),
             Some((_, Some((lane, value)))) if let Some(form) = self.evolution.form(value, Sense::Floored) => {
                 let (_, most) = self.evolution.range(&form, None);
@@ -182,6 +182,17 @@ impl<S: Scalars> Prover<'_, S> {
             Origin::Op(Op::Int(IntOp::Min), &[a, b]) if whole(a) => Some((lane, b)),
             _ => Some((lane, count)),
         }
+    }
+
+    /// The same for a mask that may have fewer lanes, such as that of a comparison under a count.
+    fn bounding_count(&self, mut mask: Value) -> Option<(Width, Value)> {
+        // The front end puts the governing mask last.
+        while let Origin::Op(Op::MaskLogic(op @ (MaskOp::And | MaskOp::AndNot)), &[a, b]) =
+            self.outline.definitions[mask].origin
+        {
+            mask = if op == MaskOp::And { b } else { a };
+        }
+        self.lane_count(mask)
     }
 
     fn fast_loop(

@@ -1,114 +1,162 @@
 //! Lane-wise primitives as AVX-512 instructions, with a select merged into the one that feeds it.
 
 use iced_x86::Code::{self, *};
-use iced_x86::Register::{K0, ZMM0};
+use iced_x86::Register::{K0, YMM0, ZMM0};
 use regalloc2::VReg;
-use vfjit_ir::{Element, Width};
+use vfjit_ir::{Element, Relation, Rounding, Width};
 
-use super::machine::Arg::{Def, Imm8, Modify};
+use super::codes;
+use super::machine::Arg::{self, Def, Imm8, Modify, Use};
 use super::machine::Args;
 use super::select::Selector;
 use crate::lir::{Condition, LaneOp, Node, Prim};
 
+/// For `vfixupimm`: either kind of NaN keeps the destination, and every other class takes the source.
+const NAN_KEEPS_DESTINATION: u32 = 0x1111_1100;
+
 /// An instruction, less its destination.
 struct Form {
     code: Code,
+    /// The operand that the destination holds beforehand.
+    overwrites: Option<Node>,
     sources: Args,
 }
 
 impl Selector<'_> {
-    pub(super) fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node], result: VReg) {
-        let Form { code, sources } = self.form(op, element, operands);
-        self.emit(code, [Def(result, ZMM0)].into_iter().chain(sources));
+    pub(super) fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node], to: VReg) {
+        if let LaneOp::ToHalf(rounding) = op {
+            let args = [Def(to, YMM0), self.slice(operands[0]), rounding_control(rounding)];
+            return self.emit(EVEX_Vcvtps2ph_ymmm256_k1z_zmm_imm8_sae, args);
+        }
+        let form = self.form(op, element, operands);
+        self.emit_form(form, to, None);
     }
 
     pub(super) fn select(&mut self, lane: Width, operands: &[Node], to: VReg) {
         let &[predicate, active, inactive] = operands else { unreachable!("a select has three operands") };
-        let zeroes = matches!(self.program.prim(inactive), Prim::Literal(id) if self.program.literals[id].iter().all(|&byte| byte == 0));
+        let zeroes = self.is_zero(inactive);
         let form = match self.program.prim(active) {
-            Prim::Lanes(op, element) if masked_width(op, element) == lane && self.can_absorb(active) => {
-                Some(self.form(op, element, self.program.operands(active)))
+            Prim::Lanes(op, element) if takes_mask(op, element, lane, zeroes) && self.can_absorb(active) => {
+                let form = self.form(op, element, self.program.operands(active));
+                Form { overwrites: if zeroes { form.overwrites } else { Some(inactive) }, ..form }
             }
-            _ => None,
-        };
-        let (Form { code, sources }, destination) = match (form, zeroes) {
-            (Some(form), true) => (form, Def(to, ZMM0)),
-            (Some(form), false) => (form, Modify { from: self.register(inactive), to, size: ZMM0 }),
-            (None, true) => {
+            _ if zeroes => {
                 let sources = Args::from_iter([self.slice_or_memory(active, 64)]);
-                (Form { code: MOVES[lane as usize], sources }, Def(to, ZMM0))
+                Form { code: codes::MOVES[lane as usize], overwrites: None, sources }
             }
-            (None, false) => {
+            _ => {
                 let sources = Args::from_iter([self.slice(inactive), self.slice_or_memory(active, 64)]);
-                (Form { code: BLENDS[lane as usize], sources }, Def(to, ZMM0))
+                Form { code: codes::BLENDS[lane as usize], overwrites: None, sources }
             }
         };
         let mask = self.mask(predicate, zeroes);
-        self.emit(code, [destination].into_iter().chain(sources).chain([mask]));
+        self.emit_form(form, to, Some(mask));
     }
 
     pub(super) fn compare_lanes(&mut self, condition: Condition, element: Element, operands: &[Node], result: VReg) {
-        let codes = if element.is_signed() { SIGNED_COMPARES } else { UNSIGNED_COMPARES };
-        let relation = match condition {
-            Condition::Eq => 0,
-            Condition::Gt => 6,
+        let (a, b, width) = (operands[0], operands[1], element.width() as usize);
+        if let (Condition::Holds(Relation::Eq), Prim::Lanes(LaneOp::And, _)) = (condition, self.program.prim(a))
+            && element.is_integer()
+            && self.is_zero(b)
+            && self.can_absorb(a)
+        {
+            let bits = self.program.operands(a);
+            let args = [Def(result, K0), self.slice(bits[0]), self.slice_or_memory(bits[1], 64)];
+            return self.emit(codes::TESTS_FOR_NONE[width], args);
+        }
+        // The immediates for integers and for floats.
+        let relations = match condition {
+            Condition::Holds(Relation::Eq) => (0, 0),
+            Condition::Holds(Relation::Lt) => (1, 1),
+            Condition::Holds(Relation::Le) => (2, 2),
+            Condition::Holds(Relation::Ne) => (4, 4),
+            Condition::Holds(Relation::Ge) => (5, 13),
+            Condition::Holds(Relation::Gt) => (6, 14),
+            Condition::Ordered => (7, 7),
         };
-        let args = [Def(result, K0), self.slice(operands[0]), self.slice_or_memory(operands[1], 64), Imm8(relation)];
-        self.emit(codes[element.width() as usize], args);
+        let (code, relation) = match element {
+            Element::F32 => (EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, relations.1),
+            _ if element.is_signed() => (codes::SIGNED_COMPARES[width], relations.0),
+            _ => (codes::UNSIGNED_COMPARES[width], relations.0),
+        };
+        let args = [Def(result, K0), self.slice(a), self.slice_or_memory(b, 64), Imm8(relation)];
+        self.emit(code, args);
+    }
+
+    fn is_zero(&self, node: Node) -> bool {
+        matches!(self.program.prim(node), Prim::Literal(id) if self.program.literals[id].iter().all(|&byte| byte == 0))
+    }
+
+    fn emit_form(&mut self, form: Form, to: VReg, mask: Option<Arg>) {
+        let destination =
+            form.overwrites.map_or(Def(to, ZMM0), |node| Modify { from: self.register(node), to, size: ZMM0 });
+        self.emit(form.code, [destination].into_iter().chain(form.sources).chain(mask));
+    }
+
+    /// Whether an operand had best be the one that may be memory.
+    fn prefers_memory(&self, node: Node) -> bool {
+        matches!(self.program.prim(node), Prim::Load(_)) && self.can_absorb(node)
     }
 
     fn form(&mut self, op: LaneOp, element: Element, operands: &[Node]) -> Form {
-        let sources = match (op, operands) {
-            (LaneOp::ShlBy(count) | LaneOp::ShrBy(count), &[a]) => {
-                Args::from_iter([self.slice_or_memory(a, 64), Imm8(count)])
+        let commutes = matches!(op, LaneOp::And | LaneOp::Or | LaneOp::Xor | LaneOp::Add | LaneOp::Mul);
+        let mut overwrites = None;
+        let mut sources = match (op, operands) {
+            (LaneOp::Fma, &[a, b, c]) => return self.fma(a, b, c),
+            (LaneOp::ReplaceNan, &[nan, value]) => {
+                overwrites = Some(nan);
+                let table = [NAN_KEEPS_DESTINATION.to_le_bytes(); 16];
+                Args::from_iter([self.slice(value), self.constant_operand(table.as_flattened(), ZMM0)])
             }
-            (_, &[a, b]) => Args::from_iter([self.slice(a), self.slice_or_memory(b, 64)]),
+            (LaneOp::FromHalf, &[a]) => Args::from_iter([self.slice_or_memory(a, 32)]),
+            (_, &[a]) => Args::from_iter([self.slice_or_memory(a, 64)]),
+            (_, &[a, b]) => {
+                let (a, b) = if commutes && self.prefers_memory(a) { (b, a) } else { (a, b) };
+                Args::from_iter([self.slice(a), self.slice_or_memory(b, 64)])
+            }
             _ => unreachable!("{op:?} takes other operands"),
         };
-        Form { code: code(op, element), sources }
+        sources.extend(match op {
+            LaneOp::ShlBy(count) | LaneOp::ShrBy(count) => Some(Imm8(count)),
+            LaneOp::Round(rounding) => Some(rounding_control(rounding)),
+            LaneOp::ReplaceNan => Some(Imm8(0)),
+            // The low bits pick the minimum or the maximum, and the next say that it keeps its own sign.
+            LaneOp::SignedZeroMin => Some(Imm8(0b0100)),
+            LaneOp::SignedZeroMax => Some(Imm8(0b0101)),
+            _ => None,
+        });
+        Form { code: codes::lane_op(op, element), overwrites, sources }
+    }
+
+    /// Overwrites an operand that nothing else needs, if there is one.
+    fn fma(&mut self, a: Node, b: Node, c: Node) -> Form {
+        let (a, b) = if self.can_absorb(a) || !self.can_absorb(b) { (a, b) } else { (b, a) };
+        let (code, overwritten, held, last) = match self.can_absorb(a) && !self.prefers_memory(a) || !self.can_absorb(c)
+        {
+            true => (EVEX_Vfmadd213ps_zmm_k1z_zmm_zmmm512b32_er, a, b, c),
+            false => (EVEX_Vfmadd231ps_zmm_k1z_zmm_zmmm512b32_er, c, b, a),
+        };
+        let sources = Args::from_iter([Use(self.register(held), ZMM0), self.slice_or_memory(last, 64)]);
+        Form { code, overwrites: Some(overwritten), sources }
     }
 }
 
-/// The width of the lanes that a mask on the op's instruction picks.
-fn masked_width(op: LaneOp, element: Element) -> Width {
-    if op == LaneOp::And { Width::B32 } else { element.width() }
+/// Whether the op's instruction can do the work of a select of this lane width.
+fn takes_mask(op: LaneOp, element: Element, lane: Width, zeroes: bool) -> bool {
+    match op {
+        LaneOp::ToHalf(_) => false,
+        LaneOp::And | LaneOp::Or | LaneOp::Xor => lane == Width::B32,
+        LaneOp::Fma | LaneOp::ReplaceNan => zeroes && lane == element.width(),
+        _ => lane == element.width(),
+    }
 }
 
-#[rustfmt::skip]
-fn code(op: LaneOp, element: Element) -> Code {
-    let by_width = match (op, element.is_signed()) {
-        (LaneOp::And, _) => return EVEX_Vpandd_zmm_k1z_zmm_zmmm512b32,
-        (LaneOp::Add, _) => [EVEX_Vpaddb_zmm_k1z_zmm_zmmm512, EVEX_Vpaddw_zmm_k1z_zmm_zmmm512, EVEX_Vpaddd_zmm_k1z_zmm_zmmm512b32, EVEX_Vpaddq_zmm_k1z_zmm_zmmm512b64],
-        (LaneOp::Max, true) => [EVEX_Vpmaxsb_zmm_k1z_zmm_zmmm512, EVEX_Vpmaxsw_zmm_k1z_zmm_zmmm512, EVEX_Vpmaxsd_zmm_k1z_zmm_zmmm512b32, EVEX_Vpmaxsq_zmm_k1z_zmm_zmmm512b64],
-        (LaneOp::Max, false) => [EVEX_Vpmaxub_zmm_k1z_zmm_zmmm512, EVEX_Vpmaxuw_zmm_k1z_zmm_zmmm512, EVEX_Vpmaxud_zmm_k1z_zmm_zmmm512b32, EVEX_Vpmaxuq_zmm_k1z_zmm_zmmm512b64],
-        (LaneOp::ShlBy(_), _) => [INVALID, EVEX_Vpsllw_zmm_k1z_zmmm512_imm8, EVEX_Vpslld_zmm_k1z_zmmm512b32_imm8, EVEX_Vpsllq_zmm_k1z_zmmm512b64_imm8],
-        (LaneOp::ShrBy(_), true) => [INVALID, EVEX_Vpsraw_zmm_k1z_zmmm512_imm8, EVEX_Vpsrad_zmm_k1z_zmmm512b32_imm8, EVEX_Vpsraq_zmm_k1z_zmmm512b64_imm8],
-        (LaneOp::ShrBy(_), false) => [INVALID, EVEX_Vpsrlw_zmm_k1z_zmmm512_imm8, EVEX_Vpsrld_zmm_k1z_zmmm512b32_imm8, EVEX_Vpsrlq_zmm_k1z_zmmm512b64_imm8],
-    };
-    by_width[element.width() as usize]
+fn rounding_control(rounding: Rounding) -> Arg {
+    Imm8(match rounding {
+        Rounding::Even => 0,
+        Rounding::Floor => 1,
+        Rounding::Ceil => 2,
+        Rounding::Trunc => 3,
+        _ => unreachable!("x86 does not round to `{rounding}`"),
+    })
 }
-
-const MOVES: [Code; 4] = [
-    EVEX_Vmovdqu8_zmm_k1z_zmmm512,
-    EVEX_Vmovdqu16_zmm_k1z_zmmm512,
-    EVEX_Vmovdqu32_zmm_k1z_zmmm512,
-    EVEX_Vmovdqu64_zmm_k1z_zmmm512,
-];
-const BLENDS: [Code; 4] = [
-    EVEX_Vpblendmb_zmm_k1z_zmm_zmmm512,
-    EVEX_Vpblendmw_zmm_k1z_zmm_zmmm512,
-    EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32,
-    EVEX_Vpblendmq_zmm_k1z_zmm_zmmm512b64,
-];
-const SIGNED_COMPARES: [Code; 4] = [
-    EVEX_Vpcmpb_kr_k1_zmm_zmmm512_imm8,
-    EVEX_Vpcmpw_kr_k1_zmm_zmmm512_imm8,
-    EVEX_Vpcmpd_kr_k1_zmm_zmmm512b32_imm8,
-    EVEX_Vpcmpq_kr_k1_zmm_zmmm512b64_imm8,
-];
-const UNSIGNED_COMPARES: [Code; 4] = [
-    EVEX_Vpcmpub_kr_k1_zmm_zmmm512_imm8,
-    EVEX_Vpcmpuw_kr_k1_zmm_zmmm512_imm8,
-    EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8,
-    EVEX_Vpcmpuq_kr_k1_zmm_zmmm512b64_imm8,
-];

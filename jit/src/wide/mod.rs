@@ -2,6 +2,7 @@
 //!
 //! It takes the whole function, scalar code included, so nothing is passed between two compilers' code.
 
+mod codes;
 mod emit;
 mod lanes;
 mod machine;
@@ -18,7 +19,7 @@ use vfjit_ir::{Code, Error};
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits = Traits { slice_bytes: 64, works_slice_by_slice: false, permutes_at_run_time: true };
+pub const TRAITS: Traits = Traits { slice_bytes: 64, works_slice_by_slice: false, has_optional: true };
 
 /// The first instruction group that the target uses and this host lacks.
 pub fn missing_feature() -> Option<&'static str> {
@@ -42,7 +43,7 @@ pub fn compile(program: &Program) -> Result<Image, Error> {
 }
 
 pub fn assembly(program: &Program) -> Result<String, Error> {
-    let Image { bytes, entry } = compile(program)?;
+    let Image { bytes, entry, .. } = compile(program)?;
     let mut text = String::new();
     for (index, constant) in bytes[..entry].chunks(TRAITS.slice_bytes).enumerate() {
         let digits: String = constant.iter().map(|byte| format!("{byte:02x}")).collect();

@@ -1,0 +1,95 @@
+//! `Exp` and `Ln` in `f32`. The vendor promises only 1 ulp, so their steps are written once, for every engine.
+
+/// The steps of an approximation, on one `f32` or on a vector of them. A value is its 32 bits.
+pub trait Steps {
+    /// An `f32`, or many.
+    type Value: Copy;
+
+    /// These bits.
+    fn bits(&mut self, bits: u32) -> Self::Value;
+    /// `a + b`.
+    fn add(&mut self, a: Self::Value, b: Self::Value) -> Self::Value;
+    /// `a * b`.
+    fn mul(&mut self, a: Self::Value, b: Self::Value) -> Self::Value;
+    /// `a * b + c`, rounded once.
+    fn fma(&mut self, a: Self::Value, b: Self::Value, c: Self::Value) -> Self::Value;
+    /// `x` moved between the limits. NaN stays.
+    fn clamp(&mut self, x: Self::Value, least: f32, greatest: f32) -> Self::Value;
+    /// `x * 2^n`, rounded once, for `x` between 1/2 and 2 and a whole `n` within ±200. If `n` is NaN, so is `x`.
+    fn scale(&mut self, x: Self::Value, n: Self::Value) -> Self::Value;
+    /// `then` where `a < b`, else `otherwise`.
+    fn if_less(&mut self, a: Self::Value, b: Self::Value, then: Self::Value, otherwise: Self::Value) -> Self::Value;
+    /// The difference of the bits, as integers.
+    fn sub_bits(&mut self, a: Self::Value, b: Self::Value) -> Self::Value;
+    /// The bits that both have.
+    fn and_bits(&mut self, a: Self::Value, b: Self::Value) -> Self::Value;
+    /// The value of the bits as a signed integer.
+    fn float_of_bits(&mut self, a: Self::Value) -> Self::Value;
+
+    /// This number.
+    fn number(&mut self, value: f32) -> Self::Value {
+        self.bits(value.to_bits())
+    }
+}
+
+/// `e^x`, with subnormal results kept. A NaN result has any payload.
+pub fn exp<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
+    /// Adding it rounds to a whole number.
+    const SHIFTER: f32 = 12_582_912.0;
+    let x = s.clamp(x, -104.0, 89.0);
+    let [log2_e, up, down] = [std::f32::consts::LOG2_E, SHIFTER, -SHIFTER].map(|value| s.number(value));
+    let shifted = s.fma(x, log2_e, up);
+    let n = s.add(shifted, down);
+    let rest = [-0.693_145_75, -1.428_606_8e-6].into_iter().fold(x, |rest, part_of_ln_2| {
+        let part = s.number(part_of_ln_2);
+        s.fma(n, part, rest)
+    });
+    let power =
+        polynomial(s, rest, &[1.378_059_4e-3, 8.373_125e-3, 4.166_953_6e-2, 0.166_664_72, 0.499_999_85, 1.0, 1.0]);
+    s.scale(power, n)
+}
+
+/// The natural logarithm, with subnormal inputs kept. A NaN result has any payload.
+pub fn ln<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
+    const SUBNORMAL_SCALE: f32 = 8_388_608.0;
+    let [zero, least_normal, scale, scale_power] =
+        [0.0, f32::MIN_POSITIVE, SUBNORMAL_SCALE, -23.0].map(|v| s.number(v));
+    let scaled = s.mul(x, scale);
+    let normal = s.if_less(x, least_normal, scaled, x);
+    let bias = s.if_less(x, least_normal, scale_power, zero);
+
+    // x is 2^n * (1 + m), with 1 + m between 2/3 and 4/3.
+    let (two_thirds, exponent_field) = (s.number(2.0 / 3.0), s.bits(0xFF80_0000));
+    let offset = s.sub_bits(normal, two_thirds);
+    let exponent = s.and_bits(offset, exponent_field);
+    let [minus_one, unit, ln_2] = [-1.0, 1.0 / SUBNORMAL_SCALE, std::f32::consts::LN_2].map(|value| s.number(value));
+    let (mantissa, n) = (s.sub_bits(normal, exponent), s.float_of_bits(exponent));
+    let (m, n) = (s.add(mantissa, minus_one), s.fma(n, unit, bias));
+    let coefficients = [
+        -0.130_310_06,
+        0.140_869_14,
+        -0.121_483_51,
+        0.139_814_85,
+        -0.166_846_13,
+        0.200_120_35,
+        -0.249_996_2,
+        0.333_331_97,
+        -0.5,
+    ];
+    let (series, square) = (polynomial(s, m, &coefficients), s.mul(m, m));
+    let of_mantissa = s.fma(series, square, m);
+    let result = s.fma(n, ln_2, of_mantissa);
+
+    let [infinity, minus_infinity, nan] = [f32::INFINITY, f32::NEG_INFINITY, f32::NAN].map(|value| s.number(value));
+    let not_positive = s.if_less(x, zero, nan, minus_infinity);
+    let finite = s.if_less(zero, x, result, not_positive);
+    s.if_less(x, infinity, finite, x)
+}
+
+/// By Horner's rule, from the highest power down.
+fn polynomial<S: Steps>(s: &mut S, x: S::Value, coefficients: &[f32]) -> S::Value {
+    coefficients[1..].iter().fold(s.number(coefficients[0]), |sum, &coefficient| {
+        let coefficient = s.number(coefficient);
+        s.fma(sum, x, coefficient)
+    })
+}

@@ -1,0 +1,181 @@
+//! Casts. One with a float on either side passes through `f32`, which holds every such source but `s32` exactly.
+
+use vfjit_ir::Element::{self, *};
+use vfjit_ir::Relation::{Eq, Lt};
+use vfjit_ir::{CastPair, Overflow, Rounding, Width};
+
+use super::Nans;
+use super::formats::{self, Chunk, Placed, in_chunks, to_whole};
+use super::integer::extended;
+use super::slices::Slices;
+use crate::lir::{Builder, LaneOp, Node};
+use crate::lower::bytes::{Vector, ZERO};
+
+/// `None` for `hif8`, and between `s64` and `f32`.
+pub fn cast(
+    lir: &mut Builder,
+    (from, to): (Element, Element),
+    rounding: Rounding,
+    overflow: Overflow,
+    source: &Vector,
+    nans: Nans,
+) -> Option<Vector> {
+    let lane = CastPair::of(from, to)?.lane;
+    let cast = Cast { from, to, rounding, overflow, nans };
+    Some(match (from, to) {
+        (Hif8, _) | (_, Hif8) | (S64, F32) | (F32, S64) => return None,
+        (E8m0, _) | (_, E8m0) => cast.exponents(lir, source),
+        _ if from.is_integer() && to.is_integer() => cast.integers(lir, lane, source),
+        _ if from.is_nibble() => cast.out_of_nibbles(lir, source),
+        _ if to.is_nibble() => in_chunks(lir, from, lane, source, |s, chunk| cast.into_nibbles(s, source, chunk)),
+        _ => in_chunks(lir, from, lane, source, |s, chunk| {
+            let value = cast.value(s, source, chunk);
+            cast.result(s, value)
+        }),
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Cast {
+    from: Element,
+    to: Element,
+    rounding: Rounding,
+    overflow: Overflow,
+    nans: Nans,
+}
+
+/// The low bytes of each lane, and zeros above them.
+fn low_bytes(vector: &Vector, lane: Width, size: usize) -> Vector {
+    Vector::from_lanes(lane, |i, byte| if byte < size { vector.byte(lane, i, byte) } else { ZERO })
+}
+
+impl Cast {
+    fn integers(self, lir: &mut Builder, lane: Width, source: &Vector) -> Vector {
+        let mut values = extended(lir, self.from, source, lane, 0);
+        if self.overflow == Overflow::Saturate {
+            let (from, to) = (self.from.integer_range(), self.to.integer_range());
+            values = Vector::map(lir, [&values], |lir, _, [mut value]| {
+                let mut s = Slices::of(lir, Element::integer(lane, self.from.is_signed()));
+                if from.start() < to.start() {
+                    value = s.max(value, *to.start() as i64);
+                }
+                if from.end() > to.end() { s.min(value, *to.end() as i64) } else { value }
+            });
+        }
+        low_bytes(&values, lane, self.to.bytes())
+    }
+
+    /// `e8m0` is the exponent field of `bf16`.
+    fn exponents(self, lir: &mut Builder, source: &Vector) -> Vector {
+        let source = low_bytes(source, Width::B16, self.from.bytes());
+        let results = Vector::map(lir, [&source], |lir, _, [x]| {
+            let mut s = Slices::of(lir, U16);
+            if self.to == E8m0 {
+                return s.shr(x, 7);
+            }
+            let value = s.shl(x, 7);
+            s.choose((x, Eq, 0xFF), 0x7FFF, value)
+        });
+        low_bytes(&results, Width::B16, self.to.bytes())
+    }
+
+    fn out_of_nibbles(self, lir: &mut Builder, source: &Vector) -> Vector {
+        let halves = [4, 0].map(|above| {
+            in_chunks(lir, self.from, Width::B32, source, |s, chunk| {
+                let byte = chunk.gather(s.lir, source, 1, 3, 4);
+                let raised = s.shl(byte, above);
+                let raised = s.and(raised, 0xF000_0000);
+                let value = if self.from == S4 {
+                    let whole = s.signed().shr(raised, 28);
+                    if self.to == S16 {
+                        return Placed::low(whole, 2);
+                    }
+                    s.unary(LaneOp::FromInt, whole)
+                } else {
+                    formats::widen_raised(s, self.from, raised)
+                };
+                self.result(s, value)
+            })
+        });
+        Vector::from_lanes(Width::B16, |i, byte| halves[i % 2].byte(Width::B32, i / 2, byte))
+    }
+
+    fn into_nibbles(self, s: &mut Slices, source: &Vector, mut chunk: Chunk) -> Placed {
+        let [low, high] = [0, 2].map(|offset| {
+            chunk.start += offset;
+            let value = self.value(s, source, chunk);
+            self.result(s, value).slice
+        });
+        let (low, high) = (s.and(low, 0xF), s.shl(high, 4));
+        Placed::low(s.or(low, high), 1)
+    }
+
+    /// The source as `f32`s.
+    fn value(self, s: &mut Slices, source: &Vector, chunk: Chunk) -> Node {
+        let size = self.from.bytes();
+        if !self.from.is_integer() {
+            return formats::widen(s, self.from, source, chunk);
+        }
+        let offset = if self.from.is_signed() { 4 - size } else { 0 };
+        let placed = chunk.gather(s.lir, source, size, offset, 4);
+        let whole = s.signed().shr(placed, 8 * offset as u32);
+        if size < 4 || self.rounding == Rounding::Even {
+            return s.unary(LaneOp::FromInt, whole);
+        }
+        // Each part is exact, and so is what their sum loses.
+        let [high, low] = [!0xFF, 0xFF].map(|bits| {
+            let part = s.and(whole, bits);
+            s.unary(LaneOp::FromInt, part)
+        });
+        let nearest = s.add(high, low);
+        let low_kept = s.sub(nearest, high);
+        let lost = s.sub(low, low_kept);
+        formats::rerounded(s, nearest, lost, self.rounding)
+    }
+
+    fn result(self, s: &mut Slices, value: Node) -> Placed {
+        match self.to {
+            F32 if self.from.is_integer() => Placed::low(value, 4),
+            F32 => Placed::low(formats::canonical(s, value, self.nans), 4),
+            S4 | S8 | U8 | S16 | S32 => Placed::low(self.integer(s, value), self.to.bytes()),
+            _ => formats::narrow(s, self.to, value, self.rounding, self.overflow, self.nans),
+        }
+    }
+
+    fn integer(self, s: &mut Slices, value: Node) -> Node {
+        const TWO_TO_31: f64 = (1u64 << 31) as f64;
+        let (least, greatest) = if self.to == S4 { (-8, 7) } else { self.to.integer_range().into_inner() };
+        let convert = |s: &mut Slices, value| {
+            if s.lir.traits.has_optional && self.rounding == Rounding::Even {
+                return s.unary(LaneOp::ToNearestInt, value);
+            }
+            let whole = to_whole(s, value, self.rounding);
+            s.unary(LaneOp::ToInt, whole)
+        };
+        let saturated = if self.to == S32 {
+            let (is_number, converted) = (s.are_numbers(value, value), convert(s, value));
+            let otherwise = s.select(is_number, greatest as i64, 0);
+            s.choose((value, Lt, TWO_TO_31), converted, otherwise)
+        } else {
+            let clamped = s.clamp(value, least as f64, greatest as f64);
+            convert(s, clamped)
+        };
+        if self.overflow == Overflow::Saturate {
+            return saturated;
+        }
+        let wrapped = if self.from == F16 {
+            convert(s, value)
+        } else {
+            // The remainder by 2^32, which is exact, as a signed number.
+            let whole = to_whole(s, value, self.rounding);
+            let turns = s.mul(whole, 0.5 / TWO_TO_31);
+            let turns = s.unary(LaneOp::Round(Rounding::Even), turns);
+            let removed = s.mul(turns, 2.0 * TWO_TO_31);
+            let rest = s.sub(whole, removed);
+            let rest = s.choose((rest, Lt, TWO_TO_31), rest, -TWO_TO_31);
+            s.unary(LaneOp::ToInt, rest)
+        };
+        let magnitude = s.magnitude(value);
+        s.choose((magnitude, Lt, f64::INFINITY), wrapped, saturated)
+    }
+}

@@ -1,0 +1,170 @@
+//! Float arithmetic. A 16-bit float is computed in `f32`, which has enough bits that rounding twice does no harm.
+
+use vfjit_ir::Element::F32;
+use vfjit_ir::Relation::{self, Eq, Gt, Le, Lt, Ne};
+use vfjit_ir::{BinaryOp, Element, MaskOp, Overflow, Rounding, Steps, UnaryOp};
+
+use super::Nans;
+use super::formats::{self, Layout, canonical, in_chunks, rerounded, to_whole};
+use super::slices::{Input, Slices};
+use crate::lir::{Builder, LaneOp, Node};
+use crate::lower::bytes::Vector;
+
+pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: &Vector, nans: Nans) -> Vector {
+    let op = match op {
+        BinaryOp::Add => LaneOp::Add,
+        BinaryOp::Sub => LaneOp::Sub,
+        BinaryOp::Mul => LaneOp::Mul,
+        BinaryOp::Div => LaneOp::Div,
+        _ => return Vector::map(lir, [a, b], |lir, _, [a, b]| extreme(lir, op == BinaryOp::Max, element, a, b)),
+    };
+    in_f32(lir, element, [a, b], nans, |s, [a, b]| s.binary(op, a, b))
+}
+
+pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans: Nans) -> Vector {
+    let infinity = Layout::of(element).infinity();
+    let on_bits = |s: &mut Slices, a: Node| match op {
+        UnaryOp::Abs => s.magnitude(a),
+        UnaryOp::Neg => s.xor(a, s.sign_bit()),
+        UnaryOp::Flush => {
+            let (exponent, sign) = (s.and(a, infinity), s.and(a, s.sign_bit()));
+            s.choose((exponent, Eq, 0), sign, a)
+        }
+        _ => formats::saturated(s, a, infinity),
+    };
+    match op {
+        UnaryOp::Sqrt => in_f32(lir, element, [a], nans, |s, [a]| s.unary(LaneOp::Sqrt, a)),
+        UnaryOp::Exp => in_f32(lir, element, [a], nans, |s, [a]| vfjit_ir::exp(s, a)),
+        UnaryOp::Ln => in_f32(lir, element, [a], nans, |s, [a]| vfjit_ir::ln(s, a)),
+        _ => Vector::map(lir, [a], |lir, _, [a]| on_bits(&mut Slices::of(lir, element).signed(), a)),
+    }
+}
+
+/// `None` for `bf16`, whose products `f32` cannot hold.
+pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Nans) -> Option<Vector> {
+    (element != Element::Bf16).then(|| {
+        in_f32(lir, element, operands, nans, |s, [a, b, c]| {
+            if element == F32 {
+                return s.fma(a, b, c);
+            }
+            // The product is exact. A sum that is rounded to odd can be rounded again.
+            let product = s.mul(a, b);
+            let sum = s.add(product, c);
+            let c_part = s.sub(sum, product);
+            let product_part = s.sub(sum, c_part);
+            let (product_lost, c_lost) = (s.sub(product, product_part), s.sub(c, c_part));
+            let lost = s.add(product_lost, c_lost);
+            rerounded(s, sum, lost, Rounding::Odd)
+        })
+    })
+}
+
+pub fn round(lir: &mut Builder, element: Element, rounding: Rounding, a: &Vector, nans: Nans) -> Vector {
+    in_f32(lir, element, [a], nans, |s, [a]| to_whole(s, a, rounding))
+}
+
+/// A comparison of floats that the host lacks. Without its sign, a float's bits sort as it does.
+pub fn compare_by_bits(lir: &mut Builder, relation: Relation, element: Element, a: Node, b: Node) -> Node {
+    let mut s = Slices::of(lir, Element::integer(element.width(), true));
+    let magnitudes = [a, b].map(|x| s.magnitude(x));
+    let [a, b] = [(a, magnitudes[0]), (b, magnitudes[1])].map(|(x, magnitude)| {
+        let negated = s.sub(0, magnitude);
+        s.choose((x, Lt, 0), negated, magnitude)
+    });
+    let (holds, greater) = (s.compare(relation, a, b), s.max(magnitudes[0], magnitudes[1]));
+    let has_nan = s.compare(Gt, greater, Layout::of(element).infinity());
+    s.logic(if relation == Ne { MaskOp::Or } else { MaskOp::AndNot }, holds, has_nan)
+}
+
+fn extreme(lir: &mut Builder, is_max: bool, element: Element, a: Node, b: Node) -> Node {
+    let mut s = Slices::of(lir, element);
+    let nan = !s.sign_bit();
+    if element == F32 && s.lir.traits.has_optional {
+        let op = if is_max { LaneOp::SignedZeroMax } else { LaneOp::SignedZeroMin };
+        let (are_numbers, picked) = (s.are_numbers(a, b), s.binary(op, a, b));
+        return s.select(are_numbers, picked, nan);
+    }
+    // As signed integers, floats sort rightly unless both are negative, and then in reverse.
+    let mut s = s.signed();
+    let (least, greatest, signs) = (s.min(a, b), s.max(a, b), s.and(a, b));
+    let (usual, reversed) = if is_max { (greatest, least) } else { (least, greatest) };
+    let picked = s.choose((signs, Lt, 0), reversed, usual);
+    let [a, b] = [a, b].map(|x| s.magnitude(x));
+    let greater = s.max(a, b);
+    s.choose((greater, Le, Layout::of(element).infinity()), picked, nan)
+}
+
+fn in_f32<const N: usize>(
+    lir: &mut Builder,
+    element: Element,
+    operands: [&Vector; N],
+    nans: Nans,
+    compute: impl Fn(&mut Slices, [Node; N]) -> Node,
+) -> Vector {
+    if element == F32 {
+        return Vector::map(lir, operands, |lir, _, slices| {
+            let mut s = Slices::of(lir, F32);
+            let result = compute(&mut s, slices);
+            canonical(&mut s, result, nans)
+        });
+    }
+    in_chunks(lir, element, element.width(), operands[0], |s, chunk| {
+        let slices = operands.map(|vector| formats::widen(s, element, vector, chunk));
+        let result = compute(s, slices);
+        formats::narrow(s, element, result, Rounding::Even, Overflow::Plain, nans)
+    })
+}
+
+impl Steps for Slices<'_> {
+    type Value = Node;
+
+    fn bits(&mut self, bits: u32) -> Node {
+        i64::from(bits).slice(self)
+    }
+
+    fn add(&mut self, a: Node, b: Node) -> Node {
+        Slices::add(self, a, b)
+    }
+
+    fn mul(&mut self, a: Node, b: Node) -> Node {
+        Slices::mul(self, a, b)
+    }
+
+    fn fma(&mut self, a: Node, b: Node, c: Node) -> Node {
+        Slices::fma(self, a, b, c)
+    }
+
+    fn clamp(&mut self, x: Node, least: f32, greatest: f32) -> Node {
+        Slices::clamp(self, x, f64::from(least), f64::from(greatest))
+    }
+
+    fn scale(&mut self, x: Node, n: Node) -> Node {
+        if self.lir.traits.has_optional {
+            return self.binary(LaneOp::Scale, x, n);
+        }
+        // Each half of the power is a normal number, and only the second product can round.
+        let n = self.unary(LaneOp::ToInt, n);
+        let first = self.signed().shr(n, 1);
+        [first, self.signed().sub(n, first)].into_iter().fold(x, |x, power| {
+            let exponent = self.signed().add(power, 127);
+            let factor = self.shl(exponent, 23);
+            Slices::mul(self, x, factor)
+        })
+    }
+
+    fn if_less(&mut self, a: Node, b: Node, then: Node, otherwise: Node) -> Node {
+        self.choose((a, Lt, b), then, otherwise)
+    }
+
+    fn sub_bits(&mut self, a: Node, b: Node) -> Node {
+        self.signed().sub(a, b)
+    }
+
+    fn and_bits(&mut self, a: Node, b: Node) -> Node {
+        self.and(a, b)
+    }
+
+    fn float_of_bits(&mut self, a: Node) -> Node {
+        self.unary(LaneOp::FromInt, a)
+    }
+}

@@ -1,0 +1,300 @@
+//! Between `f32` and the narrower floats. A format is data, and one routine goes each way.
+
+use smallvec::SmallVec;
+use vfjit_ir::Relation::{Eq, Ge, Gt, Le, Lt};
+use vfjit_ir::{Element, MaskOp, Overflow, Rounding, VECTOR_BYTES, Width};
+
+use super::Nans;
+use super::slices::Slices;
+use crate::lir::{Builder, LaneOp, MAX_SLICE_BYTES, Node};
+use crate::lower::bytes::{Byte, Vector, ZERO, for_each_part, gather};
+
+const F32: Layout = Layout::of(Element::F32);
+
+/// A sign, an exponent and a fraction.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    exponent_bits: u32,
+    fraction_bits: u32,
+    bias: i64,
+    /// The code of the greatest finite value. Any above it is infinite or NaN.
+    greatest: i64,
+    has_infinity: bool,
+}
+
+impl Layout {
+    pub const fn of(element: Element) -> Layout {
+        let (exponent_bits, fraction_bits, bias, greatest, has_infinity) = match element {
+            Element::F32 => (8, 23, 127, 0x7F7F_FFFF, true),
+            Element::F16 => (5, 10, 15, 0x7BFF, true),
+            Element::Bf16 => (8, 7, 127, 0x7F7F, true),
+            Element::E5m2 => (5, 2, 15, 0x7B, true),
+            Element::E4m3 => (4, 3, 7, 0x7E, false),
+            Element::E2m1 => (2, 1, 1, 7, false),
+            Element::E1m2 => (1, 2, 1, 7, false),
+            _ => panic!("the type has no plain layout"),
+        };
+        Layout { exponent_bits, fraction_bits, bias, greatest, has_infinity }
+    }
+
+    pub const fn infinity(self) -> i64 {
+        self.greatest + 1
+    }
+
+    const fn sign_position(self) -> u32 {
+        self.exponent_bits + self.fraction_bits
+    }
+
+    const fn nan(self) -> i64 {
+        (1 << self.sign_position()) - 1
+    }
+
+    /// How many fewer bits its fraction has than that of `f32`.
+    const fn dropped(self) -> u32 {
+        F32.fraction_bits - self.fraction_bits
+    }
+
+    /// The bits in `f32` of a code that is read as a normal number.
+    const fn in_f32(self, code: i64) -> i64 {
+        (code << self.dropped()) + ((F32.bias - self.bias) << F32.fraction_bits)
+    }
+}
+
+/// As many lanes of a vector as fill one slice in `f32`.
+#[derive(Clone, Copy)]
+pub struct Chunk {
+    /// The offset in bytes of the first, and from each to the next.
+    pub start: usize,
+    step: usize,
+}
+
+/// Where a slice holds the results for a chunk.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub slice: Node,
+    /// The offset in bytes of the first, from each to the next, and the size of one.
+    start: usize,
+    step: usize,
+    size: usize,
+}
+
+impl Placed {
+    /// In the low bytes of each 32 bits.
+    pub fn low(slice: Node, size: usize) -> Placed {
+        Placed { slice, start: 0, step: 4, size }
+    }
+}
+
+impl Chunk {
+    /// A slice with the `size` bytes of each lane at `offset` in each `step`, and zeros between.
+    pub fn gather(self, lir: &mut Builder, vector: &Vector, size: usize, offset: usize, step: usize) -> Node {
+        let byte = |at: usize| match (at % step).checked_sub(offset) {
+            Some(byte) if byte < size => vector[self.start + at / step * self.step + byte],
+            _ => ZERO,
+        };
+        let bytes: SmallVec<[Byte; MAX_SLICE_BYTES]> = (0..lir.traits.slice_bytes / 4 * step).map(byte).collect();
+        gather(lir, &bytes)
+    }
+}
+
+/// Makes a vector with lanes of 16 or 32 bits, a chunk at a time. `source` and its type decide what a chunk is.
+pub fn in_chunks(
+    lir: &mut Builder,
+    from: Element,
+    lane: Width,
+    source: &Vector,
+    mut make: impl FnMut(&mut Slices, Chunk) -> Placed,
+) -> Vector {
+    let (size, count) = (lir.traits.slice_bytes, lir.traits.slice_bytes / 4);
+    // Even and odd lanes part with a shift and a mask. Only the host's own `f16` wants neighbours, if they are so.
+    let are_neighbours = match (source[0], source[2]) {
+        (Byte::Slice(a, first), Byte::Slice(b, second)) => a == b && second == first + 2,
+        (Byte::Memory(a, first), Byte::Memory(b, second)) => a == b && second == first + 2,
+        _ => false,
+    };
+    let is_dense = lane == Width::B32 || from == Element::F16 && lir.traits.has_optional && are_neighbours;
+    let mut bytes = [ZERO; VECTOR_BYTES];
+    for_each_part(lir, lane.lanes() / count, |lir, index| {
+        let chunk = match is_dense {
+            true => Chunk { start: index * count * lane.bytes(), step: lane.bytes() },
+            false => Chunk { start: index / 2 * size + index % 2 * 2, step: 4 },
+        };
+        let Placed { slice, start, step, size } = make(&mut Slices::of(lir, Element::F32), chunk);
+        for (i, byte) in (0..count).flat_map(|i| (0..size).map(move |byte| (i, byte))) {
+            bytes[chunk.start + i * chunk.step + byte] = Byte::Slice(slice, (start + i * step + byte) as u8);
+        }
+    });
+    Vector::from_fn(|at| bytes[at])
+}
+
+/// The exact values of a chunk of floats of 8 bits or more. A NaN stays some NaN.
+pub fn widen(s: &mut Slices, from: Element, vector: &Vector, chunk: Chunk) -> Node {
+    let size = from.bytes();
+    if from == Element::F16 && s.lir.traits.has_optional {
+        let halves = chunk.gather(s.lir, vector, size, 0, size);
+        return s.unary(LaneOp::FromHalf, halves);
+    }
+    let raised = chunk.gather(s.lir, vector, size, 4 - size, 4);
+    widen_raised(s, from, raised)
+}
+
+/// The same for codes at the top of 32-bit lanes, with zeros below.
+pub fn widen_raised(s: &mut Slices, from: Element, raised: Node) -> Node {
+    let layout = Layout::of(from);
+    if layout.exponent_bits == F32.exponent_bits {
+        return raised;
+    }
+    // With its fields in the places of `f32`'s, the code is the value times a power of two, also if it is subnormal.
+    let spread = s.signed().shr(raised, F32.exponent_bits - layout.exponent_bits);
+    let fields = s.and(spread, s.sign_bit() | layout.nan() << layout.dropped());
+    let value = s.mul(fields, 2f64.powi((F32.bias - layout.bias) as i32));
+    if layout.greatest == layout.nan() {
+        return value;
+    }
+    let magnitude = s.magnitude(fields);
+    let special = s.signed().choose((magnitude, Gt, layout.greatest << layout.dropped()), F32.infinity(), 0);
+    s.or(value, special)
+}
+
+/// The codes of a narrower float for some `f32`s.
+pub fn narrow(s: &mut Slices, to: Element, mut x: Node, rounding: Rounding, overflow: Overflow, nans: Nans) -> Placed {
+    let layout = Layout::of(to);
+    if overflow != Overflow::Plain {
+        let greatest = layout.in_f32(layout.greatest);
+        x = s.clamp(x, s.sign_bit() | greatest, greatest);
+    }
+    if overflow == Overflow::Saturate {
+        let is_number = s.are_numbers(x, x);
+        x = s.select(is_number, x, 0);
+    }
+    let may_be_nan = overflow != Overflow::Saturate;
+    if to == Element::F16 && s.lir.traits.has_optional && !matches!(rounding, Rounding::Away | Rounding::Odd) {
+        let x = if may_be_nan { canonical(s, x, nans) } else { x };
+        return Placed { slice: s.unary(LaneOp::ToHalf(rounding), x), start: 0, step: 2, size: 2 };
+    }
+    let (mut placed, position) = match to {
+        Element::Bf16 => (Placed { slice: round_upper_half(s, x, rounding), start: 2, step: 4, size: 2 }, 16),
+        _ => (Placed::low(encode(s, layout, x, rounding, overflow), to.bytes()), 0),
+    };
+    if may_be_nan {
+        let is_number = match layout.has_infinity {
+            true => s.are_numbers(x, x),
+            false => {
+                let code = s.and(placed.slice, layout.nan());
+                s.signed().compare(Le, code, layout.greatest)
+            }
+        };
+        placed.slice = s.select(is_number, placed.slice, layout.nan() << position);
+    }
+    placed
+}
+
+/// Adds to the bits of an `f32` what carries into its upper half if that should round away from zero.
+fn round_upper_half(s: &mut Slices, x: Node, rounding: Rounding) -> Node {
+    let s = &mut s.signed();
+    match rounding {
+        Rounding::Even => {
+            let (last_kept, up, short) = (s.and(x, 0x1_0000), s.add(x, 0x8000), s.add(x, 0x7FFF));
+            s.choose((last_kept, Eq, 0), short, up)
+        }
+        Rounding::Away => s.add(x, 0x8000),
+        Rounding::Floor | Rounding::Ceil => {
+            let away = s.add(x, 0xFFFF);
+            s.choose((x, if rounding == Rounding::Floor { Lt } else { Ge }, 0), away, x)
+        }
+        _ => x,
+    }
+}
+
+/// Scales a value so that the format's last place is 1, rounds it to a whole number, and adds the exponent's field.
+/// A NaN gives the code of an overflow.
+fn encode(s: &mut Slices, layout: Layout, x: Node, rounding: Rounding, overflow: Overflow) -> Node {
+    let (whole_magnitude, sign) = (s.magnitude(x), s.and(x, s.sign_bit()));
+    let magnitude = s.signed().min(whole_magnitude, layout.in_f32(layout.infinity()) - 1);
+    let least_normal = layout.in_f32(1 << layout.fraction_bits);
+    let power = s.and(magnitude, F32.infinity());
+    let power = s.signed().max(power, least_normal);
+    let places = if rounding == Rounding::Even {
+        // The sum's last place is the format's, so the addition itself rounds.
+        let shifter = s.signed().add(power, i64::from(layout.dropped()) << F32.fraction_bits);
+        let sum = s.add(magnitude, shifter);
+        s.signed().sub(sum, shifter)
+    } else {
+        let factor = s.signed().sub((2 * F32.bias + i64::from(layout.fraction_bits)) << F32.fraction_bits, power);
+        let signed = s.or(magnitude, sign);
+        // Scaling down could lose a subnormal, but no format here has its least normal number above 2.
+        let scaled = s.mul(signed, factor);
+        let whole = to_whole(s, scaled, if rounding == Rounding::Odd { Rounding::Trunc } else { rounding });
+        let whole_magnitude = s.magnitude(whole);
+        let mut places = s.unary(LaneOp::ToInt, whole_magnitude);
+        if rounding == Rounding::Odd {
+            let lost = s.choose((whole, Eq, scaled), 0, 1);
+            places = s.or(places, lost);
+        }
+        places
+    };
+    let s = &mut s.signed();
+    let exponent = s.sub(power, least_normal);
+    let exponent = s.shr(exponent, layout.dropped());
+    let mut code = s.add(exponent, places);
+    if overflow == Overflow::Plain && !matches!(rounding, Rounding::Even | Rounding::Away) {
+        code = s.choose((whole_magnitude, Eq, F32.infinity()), layout.infinity(), code);
+    }
+    let sign = s.unsigned().shr(sign, F32.sign_position() - layout.sign_position());
+    s.or(code, sign)
+}
+
+/// Some `f32`s as whole numbers.
+pub fn to_whole(s: &mut Slices, x: Node, rounding: Rounding) -> Node {
+    if rounding != Rounding::Away {
+        return s.unary(LaneOp::Round(rounding), x);
+    }
+    let sign = s.and(x, s.sign_bit());
+    let nearly_half = s.or(sign, f64::from(0.5f32.next_down()));
+    let pushed = s.add(x, nearly_half);
+    s.unary(LaneOp::Round(Rounding::Trunc), pushed)
+}
+
+/// `nearest + lost` in another rounding, where `nearest` is that sum rounded to even. An infinity or a NaN stays.
+pub fn rerounded(s: &mut Slices, nearest: Node, lost: Node, rounding: Rounding) -> Node {
+    let sign = s.and(nearest, s.sign_bit());
+    let outward = s.xor(lost, sign);
+    let (away, back) = (s.signed().add(nearest, 1), s.signed().sub(nearest, 1));
+    let toward_zero = s.choose((outward, Lt, 0), back, nearest);
+    match rounding {
+        Rounding::Away => {
+            let (gap, twice_lost) = (s.sub(away, nearest), s.add(lost, lost));
+            s.choose((gap, Eq, twice_lost), away, nearest)
+        }
+        Rounding::Floor | Rounding::Ceil => {
+            let from_zero = s.choose((outward, Gt, 0), away, nearest);
+            s.signed().choose((nearest, if rounding == Rounding::Floor { Lt } else { Ge }, 0), from_zero, toward_zero)
+        }
+        Rounding::Trunc => toward_zero,
+        Rounding::Odd => {
+            let (below, above) = (s.compare(Lt, lost, 0), s.compare(Gt, lost, 0));
+            let (is_inexact, odd) = (s.logic(MaskOp::Or, below, above), s.or(toward_zero, 1));
+            s.select(is_inexact, odd, nearest)
+        }
+        _ => nearest,
+    }
+}
+
+/// Some `f32`s with their NaNs as the result's users need them.
+pub fn canonical(s: &mut Slices, x: Node, nans: Nans) -> Node {
+    match nans {
+        Nans::Any => x,
+        Nans::Canonical if s.lir.traits.has_optional => s.binary(LaneOp::ReplaceNan, F32.nan(), x),
+        Nans::Canonical => {
+            let is_number = s.are_numbers(x, x);
+            s.select(is_number, x, F32.nan())
+        }
+    }
+}
+
+/// The bits of floats, with each infinity one step nearer to zero and each NaN zero.
+pub fn saturated(s: &mut Slices, x: Node, infinity: i64) -> Node {
+    let (magnitude, greatest) = (s.magnitude(x), s.sub(x, 1));
+    let special = s.choose((magnitude, Eq, infinity), greatest, 0);
+    s.choose((magnitude, Lt, infinity), x, special)
+}

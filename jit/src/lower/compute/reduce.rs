@@ -1,0 +1,135 @@
+//! Reductions, as trees of lane-wise ops on rearranged vectors.
+
+use vfjit_ir::Relation::{Eq, Gt};
+use vfjit_ir::{BLOCK_BYTES, BinaryOp, Element, Group, MaskOp, Op, Reduction, Relation, VECTOR_BYTES, Width};
+
+use super::formats::Layout;
+use super::integer::extended;
+use super::slices::Slices;
+use super::{Nans, compare, iota, lane_wise};
+use crate::lir::{Builder, Node};
+use crate::lower::bytes::{Byte, Vector, ZERO};
+use crate::lower::mask::Mask;
+use crate::lower::registers::{select, splatted};
+
+pub fn reduce(
+    lir: &mut Builder,
+    (reduction, group, element): (Reduction, Group, Element),
+    source: &Vector,
+    mask: &Mask,
+    nans: Nans,
+) -> Vector {
+    let lane = element.width();
+    let bytes = match group {
+        Group::Register => VECTOR_BYTES,
+        Group::Block => BLOCK_BYTES,
+        Group::Pair => 2 * lane.bytes(),
+    };
+    if reduction == Reduction::Sum {
+        let terms = or_else(lir, lane, mask, source, 0);
+        if lane != Width::B16 || element.is_float() {
+            return tree(lir, BinaryOp::Add, element, bytes, terms, nans);
+        }
+        let wide = Element::integer(Width::B32, element.is_signed());
+        let [even, odd] = [0, 2].map(|offset| extended(lir, element, &terms, Width::B32, offset));
+        let pairs = combined(lir, BinaryOp::Add, wide, &even, &odd, nans);
+        return tree(lir, BinaryOp::Add, wide, bytes, pairs, nans);
+    }
+
+    // Floats are compared as integer keys, among which NaN is the extreme that is sought.
+    let is_max = reduction == Reduction::Max;
+    let key_type = Element::integer(lane, element.is_signed() || element.is_float());
+    let (least, greatest) = key_type.integer_range().into_inner();
+    let (mut keys, mut neutral) = (source.clone(), if is_max { least } else { greatest } as i64);
+    if element.is_float() {
+        let infinity = Layout::of(element).infinity();
+        neutral = if is_max { !infinity } else { infinity };
+        keys = Vector::map(lir, [source], |lir, _, [x]| {
+            let mut s = Slices::of(lir, key_type);
+            let (magnitude, key) = (s.magnitude(x), flipped_if_negative(&mut s, x));
+            s.choose((magnitude, Gt, infinity), if is_max { greatest } else { least } as i64, key)
+        });
+    }
+    let keys = or_else(lir, lane, mask, &keys, neutral);
+    let best = tree(lir, if is_max { BinaryOp::Max } else { BinaryOp::Min }, key_type, bytes, keys.clone(), nans);
+    let everywhere = Vector::from_lanes(lane, |_, byte| best[byte]);
+    let mut values = if group == Group::Register { everywhere.clone() } else { best };
+    if element.is_float() {
+        values = Vector::map(lir, [&values], |lir, _, [key]| {
+            let mut s = Slices::of(lir, key_type);
+            let value = flipped_if_negative(&mut s, key);
+            if is_max { value } else { s.choose((value, Eq, -1), greatest as i64, value) }
+        });
+    }
+    let index = (group == Group::Register).then(|| first_holder(lir, key_type, [&keys, &everywhere], mask));
+    Vector::from_lanes(lane, |i, byte| match &index {
+        _ if i < VECTOR_BYTES / bytes => values.byte(lane, i, byte),
+        Some(index) if i == 1 => index[byte],
+        _ => ZERO,
+    })
+}
+
+/// Between the bits of a float and an integer that sorts as it does.
+fn flipped_if_negative(s: &mut Slices, x: Node) -> Node {
+    let flipped = s.xor(x, !s.sign_bit());
+    s.choose((x, Relation::Lt, 0), flipped, x)
+}
+
+/// In lane 0, the number of the first active lane in which two vectors agree, or 0.
+fn first_holder(lir: &mut Builder, element: Element, vectors: [&Vector; 2], mask: &Mask) -> Vector {
+    let (lane, number) = (element.width(), Element::integer(element.width(), false));
+    let agree = compare(lir, Eq, element, vectors);
+    let holders = Mask::logic(lir, MaskOp::And, &agree, mask);
+    let numbers = or_else(lir, lane, &holders, &iota(number), lane.lanes() as i64);
+    let first = tree(lir, BinaryOp::Min, number, VECTOR_BYTES, numbers, Nans::Any);
+    Vector::map(lir, [&first], |lir, _, [first]| Slices::of(lir, number).and(first, lane.lanes() as i64 - 1))
+}
+
+fn or_else(lir: &mut Builder, lane: Width, mask: &Mask, vector: &Vector, inactive: i64) -> Vector {
+    let inactive = lir.scalar(inactive);
+    let inactive = splatted(lir, lane, inactive);
+    select(lir, lane, mask, vector, &inactive)
+}
+
+fn combined(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: &Vector, nans: Nans) -> Vector {
+    lane_wise(lir, Op::Binary(op, element), &[a, b], nans).expect("the op has a lowering")
+}
+
+/// Combines neighbours, level by level, until each `group_bytes` have become one lane. Zeros follow the results.
+fn tree(
+    lir: &mut Builder,
+    op: BinaryOp,
+    element: Element,
+    mut group_bytes: usize,
+    mut partials: Vector,
+    nans: Nans,
+) -> Vector {
+    let (lane, size) = (element.width(), lir.traits.slice_bytes);
+    // The partial results are every `stride` lanes, in the first `length` bytes.
+    let (mut length, mut stride) = (VECTOR_BYTES, 1);
+    while group_bytes > lane.bytes() {
+        let moved = |source: &dyn Fn(usize) -> usize, length: usize| {
+            Vector::from_lanes(lane, |i, byte| {
+                if i * lane.bytes() < length { partials.byte(lane, source(i), byte) } else { Byte::Any }
+            })
+        };
+        let half = length / 2 / lane.bytes();
+        let (a, b) = if length <= size {
+            // Within a slice, swapping lanes in place takes the quickest shuffles.
+            stride *= 2;
+            (moved(&|i| i, length), moved(&|i| i ^ (stride / 2), length))
+        } else if element.is_integer() && group_bytes == length {
+            // The order makes no difference to integers, so whole slices meet.
+            length /= 2;
+            (moved(&|i| i, length), moved(&|i| i + half, length))
+        } else {
+            length /= 2;
+            (moved(&|i| 2 * i, length), moved(&|i| 2 * i + 1, length))
+        };
+        group_bytes /= 2;
+        partials = combined(lir, op, element, &a, &b, if group_bytes == lane.bytes() { nans } else { Nans::Any });
+    }
+    Vector::from_lanes(lane, |i, byte| {
+        if i * stride * lane.bytes() < length { partials.byte(lane, i * stride, byte) } else { ZERO }
+    })
+}

@@ -1,0 +1,146 @@
+//! What the users of each vector can see of it, so that work on the rest is left out.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use vfjit_ir::{BinaryOp, CastPair, Construct, Element, End, Function, Inst, Label, Op, Region, UnaryOp, Value, Width};
+
+/// What all users so far have in common.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Shared<T> {
+    #[default]
+    Unused,
+    Only(T),
+    Nothing,
+}
+
+impl<T: Copy + PartialEq> Shared<T> {
+    /// Whether it changed.
+    fn meet(&mut self, other: Shared<T>) -> bool {
+        let before = *self;
+        *self = match (before, other) {
+            (known, Shared::Unused) | (Shared::Unused, known) => known,
+            _ if before == other => before,
+            _ => Shared::Nothing,
+        };
+        *self != before
+    }
+}
+
+#[derive(Default)]
+pub struct Demand {
+    /// The mask and lane width outside whose active lanes no user looks.
+    lanes: SecondaryMap<Value, Shared<(Value, Width)>>,
+    /// The float type as which every user reads it, and so cannot tell one NaN from another.
+    floats: SecondaryMap<Value, Shared<Element>>,
+    /// The values whose NaNs each value takes on unchanged, and the width that it moves them in.
+    passed_from: SecondaryMap<Value, Vec<(Value, Width)>>,
+    needless_selects: EntitySet<Value>,
+}
+
+impl Demand {
+    pub fn new(function: &Function) -> Demand {
+        let mut demand = Demand::default();
+        demand.region(&function.body, &[], &mut FxHashMap::default());
+        let mut changed: Vec<Value> = function.values.keys().collect();
+        while let Some(value) = changed.pop() {
+            for &(source, width) in &demand.passed_from[value] {
+                let reading = match demand.floats[value] {
+                    Shared::Only(element) if element.width() > width => Shared::Nothing,
+                    reading => reading,
+                };
+                changed.extend(demand.floats[source].meet(reading).then_some(source));
+            }
+        }
+        demand
+    }
+
+    /// Whether nothing looks at the lanes that a select takes from its last operand.
+    pub fn is_needless_select(&self, result: Value) -> bool {
+        self.needless_selects.contains(result)
+    }
+
+    /// Whether the NaNs of a result of this type must have the one encoding.
+    pub fn sees_nan_bits(&self, result: Value, element: Element) -> bool {
+        self.floats[result] != Shared::Only(element)
+    }
+
+    /// Goes backwards, so that all uses of a value come before its definition.
+    fn region<'a>(&mut self, region: &'a Region, yields_to: &'a [Value], labels: &mut FxHashMap<Label, &'a [Value]>) {
+        let targets = if let End::Exit(label, _) = region.end { labels[&label] } else { yields_to };
+        self.pass(region.end.values(), targets);
+        for inst in region.insts.iter().rev() {
+            let mut yields_to = &inst.results[..];
+            match inst.construct() {
+                None => self.op(inst),
+                Some(Construct::If { .. }) => {}
+                Some(Construct::Block { label, .. }) => _ = labels.insert(*label, yields_to),
+                Some(Construct::Loop { label, carried, .. }) => {
+                    labels.insert(*label, yields_to);
+                    self.pass(&inst.operands, carried);
+                    yields_to = carried;
+                }
+            }
+            inst.regions().for_each(|region| self.region(region, yields_to, labels));
+        }
+    }
+
+    fn pass(&mut self, values: &[Value], targets: &[Value]) {
+        for (&value, &target) in values.iter().zip(targets) {
+            self.lanes[value] = Shared::Nothing;
+            self.passed_from[target].push((value, Width::B64));
+        }
+    }
+
+    fn op(&mut self, inst: &Inst) {
+        let (op, operands) = (inst.op().expect("it is no construct"), &inst.operands);
+        let wanted = inst.results.first().map_or(Shared::Nothing, |&result| self.lanes[result]);
+        let lane_wise = |width: Width| match wanted {
+            Shared::Only((_, lane)) if lane < width => Shared::Nothing,
+            _ => wanted,
+        };
+        let lanes = match op {
+            Op::Select(lane) => {
+                let under_mask = Shared::Only((operands[0], lane));
+                if wanted == under_mask {
+                    self.needless_selects.insert(inst.results[0]);
+                } else {
+                    self.lanes[operands[2]].meet(lane_wise(lane));
+                }
+                self.lanes[operands[1]].meet(under_mask);
+                None
+            }
+            Op::Store(mode) if let Some(lane) = mode.masked_lane() => Some(Shared::Only((operands[2], lane))),
+            Op::Reduce(_, _, element) => Some(Shared::Only((operands[1], element.width()))),
+            Op::Binary(_, element) | Op::Unary(_, element) | Op::Fma(element) | Op::Round(element, _) => {
+                Some(lane_wise(element.width()))
+            }
+            Op::Cast(from, to, ..) => CastPair::of(from, to).map(|pair| lane_wise(pair.lane)),
+            _ => Some(Shared::Nothing),
+        };
+        if let Some(lanes) = lanes {
+            operands.iter().for_each(|&operand| _ = self.lanes[operand].meet(lanes));
+        }
+
+        let reading = match op {
+            Op::Select(lane) | Op::SplatFirst(lane) => {
+                return self.passed_from[inst.results[0]].extend(operands.iter().map(|&operand| (operand, lane)));
+            }
+            Op::Unary(UnaryOp::Abs | UnaryOp::Neg | UnaryOp::Flush, element) if element.is_float() => {
+                self.passed_from[inst.results[0]].push((operands[0], element.width()));
+                Shared::Only(element)
+            }
+            Op::Binary(
+                BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Min | BinaryOp::Max,
+                element,
+            )
+            | Op::Unary(_, element)
+            | Op::Fma(element)
+            | Op::Round(element, _)
+            | Op::Compare(_, element)
+            | Op::Reduce(_, _, element)
+            | Op::Cast(element, ..) => Shared::Only(element),
+            _ => Shared::Nothing,
+        };
+        operands.iter().for_each(|&operand| _ = self.floats[operand].meet(reading));
+    }
+}
