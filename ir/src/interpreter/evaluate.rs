@@ -1,10 +1,12 @@
 //! The meaning of every op that does not touch memory.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 use super::lanes::{fill, lane};
-use super::{Operands, Results, masks, registers};
-use crate::{FaultKind, Mask, Op, Width};
+use super::{Operands, Results, casts, floats, integers, masks, reductions, registers};
+use crate::{FaultKind, Mask, Op, Relation, Width};
 
 /// Computes an op's results from its operands alone. Only a division can fail.
 ///
@@ -72,6 +74,60 @@ fn evaluate_wide(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
         Op::Squeeze(width) => registers::squeeze(width, vector(0), mask(1), results.push_vector()),
         Op::Unsqueeze(width) => registers::unsqueeze(width, mask(0), results.push_vector()),
         Op::Splice => registers::splice(vector(0), scalar(1), vector(2), scalar(3), results.push_vector()),
+        _ => compute(op, operands, results),
+    }
+}
+
+/// The ops that read lanes as numbers.
+fn compute(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
+    let at = |operand, width, i| lane(operands.vector(operand), width, i);
+    match op {
+        Op::Binary(op, element) => {
+            let (width, apply) = (element.width(), if element.is_float() { floats::binary } else { integers::binary });
+            fill(results.push_vector(), width, |i| apply(op, element, at(0, width, i), at(1, width, i)));
+        }
+        Op::Unary(op, element) => {
+            let (width, apply) = (element.width(), if element.is_float() { floats::unary } else { integers::unary });
+            fill(results.push_vector(), width, |i| apply(op, element, at(0, width, i)));
+        }
+        Op::Fma(element) => {
+            let width = element.width();
+            fill(results.push_vector(), width, |i| floats::fma(element, [0, 1, 2].map(|k| at(k, width, i))));
+        }
+        Op::Round(element, rounding) => {
+            let width = element.width();
+            fill(results.push_vector(), width, |i| floats::whole(element, rounding, at(0, width, i)));
+        }
+        Op::Compare(relation, element) => {
+            let (width, order) = (element.width(), if element.is_float() { floats::order } else { integers::order });
+            results.push_mask(Mask::from_lanes(width, |i| {
+                holds(relation, order(element, at(0, width, i), at(1, width, i)))
+            }));
+        }
+        Op::Cast(from, to, rounding, overflow) => {
+            casts::cast(from, to, rounding, overflow, operands.vector(0), results.push_vector());
+        }
+        Op::Iota(element) => fill(results.push_vector(), element.width(), |i| {
+            element.format().map_or(i as u64, |format| format.nearest(i as f64))
+        }),
+        Op::Reduce(reduction, group, element) => {
+            reductions::reduce(reduction, group, element, operands.vector(0), operands.mask(1), results.push_vector());
+        }
+        Op::Histogram(tally, half) => {
+            reductions::histogram(tally, half, operands.vector(0), operands.mask(1), results.push_vector());
+        }
         _ => panic!("`{op}` touches memory"),
     }
+}
+
+/// A NaN has no order.
+fn holds(relation: Relation, order: Option<Ordering>) -> bool {
+    order.map_or(relation == Relation::Ne, |order| match relation {
+        Relation::Eq => order.is_eq(),
+        Relation::Ne => order.is_ne(),
+        Relation::Lt => order.is_lt(),
+        Relation::Le => order.is_le(),
+        Relation::Gt => order.is_gt(),
+        Relation::Ge => order.is_ge(),
+    })
 }

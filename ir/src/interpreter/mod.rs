@@ -4,12 +4,16 @@
 //! of the ops that touch memory. None of it is shared with the JIT's lowering, so that comparing the two proves
 //! something.
 
+mod casts;
 mod evaluate;
+mod floats;
 mod frame;
+mod integers;
 mod lanes;
 mod loads;
 mod masks;
 mod program;
+mod reductions;
 mod registers;
 mod stores;
 

@@ -1,15 +1,11 @@
 //! Binary floats. A format is data, every value decodes exactly, and one routine rounds.
 
-use std::cmp::Ordering;
+mod format;
+mod round;
 
-use crate::Element;
-
-/// The layout of a float: a sign, an exponent and a fraction, read as in IEEE 754.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Format {
-    exponent_bits: u32,
-    fraction_bits: u32,
-}
+pub use self::format::Format;
+pub(crate) use self::round::Rules;
+use crate::{Element, Overflow, Rounding};
 
 /// A float or an integer, exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,35 +22,15 @@ pub(crate) enum Number {
     },
 }
 
-impl Element {
-    /// Its format, if it is a [float](Element::is_float).
-    pub const fn format(self) -> Option<Format> {
-        match self {
-            Element::F16 => Some(Format { exponent_bits: 5, fraction_bits: 10 }),
-            Element::Bf16 => Some(Format { exponent_bits: 8, fraction_bits: 7 }),
-            Element::F32 => Some(Format { exponent_bits: 8, fraction_bits: 23 }),
-            Element::F64 => Some(Format::F64),
-            _ => None,
-        }
-    }
-}
-
 impl Format {
-    const F64: Format = Format { exponent_bits: 11, fraction_bits: 52 };
-
-    /// The one encoding of a computed NaN: all ones, with a clear sign.
-    pub const fn nan(self) -> u64 {
-        self.sign() - 1
-    }
-
     /// The value of the low bits of `bits`.
     pub fn to_f64(self, bits: u64) -> f64 {
-        f64::from_bits(Format::F64.round(self.decode(bits)))
+        f64::from_bits(Format::F64.round(self.decode(bits), Rules::NEAREST))
     }
 
     /// The bits of the nearest value, with ties to even.
     pub fn nearest(self, value: f64) -> u64 {
-        self.round(Format::F64.decode(value.to_bits()))
+        self.round(Format::F64.decode(value.to_bits()), Rules::NEAREST)
     }
 
     /// The bits of the value nearest to a decimal number, `inf` or `nan`. It rounds once.
@@ -62,71 +38,18 @@ impl Format {
         let double: f64 = text.parse().ok()?;
         let number = Format::F64.decode(double.to_bits());
         let Number::Finite { negative, significand: significand @ 1.., exponent } = number else {
-            return Some(self.round(number));
+            return Some(self.round(number, Rules::NEAREST));
         };
         // The double may be a tie that the text is not, so a sticky bit records on which side the text lies.
         let beside = |side: i64| {
             let significand = (significand << 2).wrapping_add_signed(side);
-            self.round(Number::Finite { negative, significand, exponent: exponent - 2 })
+            self.round(Number::Finite { negative, significand, exponent: exponent - 2 }, Rules::NEAREST)
         };
         if beside(-1) == beside(1) {
             return Some(beside(0));
         }
         Some(beside(decimal(text)?.cmp(&decimal(&format!("{double:.800e}"))?) as i64))
     }
-
-    const fn sign(self) -> u64 {
-        1 << (self.exponent_bits + self.fraction_bits)
-    }
-
-    const fn infinity(self) -> u64 {
-        self.sign() - (1 << self.fraction_bits)
-    }
-
-    /// The exponent of the lowest bit of a subnormal.
-    const fn least_exponent(self) -> i32 {
-        2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
-    }
-
-    pub(crate) fn decode(self, bits: u64) -> Number {
-        let (negative, magnitude) = (bits & self.sign() != 0, bits & (self.sign() - 1));
-        match magnitude.cmp(&self.infinity()) {
-            Ordering::Greater => Number::Nan,
-            Ordering::Equal => Number::Infinite { negative },
-            Ordering::Less => {
-                let scale = (magnitude >> self.fraction_bits).saturating_sub(1);
-                let significand = magnitude - (scale << self.fraction_bits);
-                Number::Finite { negative, significand, exponent: self.least_exponent() + scale as i32 }
-            }
-        }
-    }
-
-    /// The bits of the nearest value, with ties to even.
-    pub(crate) fn round(self, number: Number) -> u64 {
-        let (negative, magnitude) = match number {
-            Number::Nan => (false, self.nan()),
-            Number::Infinite { negative } => (negative, self.infinity()),
-            Number::Finite { negative, significand: 0, .. } => (negative, 0),
-            Number::Finite { negative, significand, exponent } => {
-                let highest = exponent + significand.ilog2() as i32;
-                let lowest = (highest - self.fraction_bits as i32).max(self.least_exponent());
-                let kept = match lowest - exponent {
-                    dropped @ 1.. => shift_right_to_nearest_even(significand, dropped as u32),
-                    dropped => significand << -dropped,
-                };
-                // The leading bit, or a carry out of it, adds itself to the exponent field.
-                let scale = (lowest - self.least_exponent()) as u64;
-                (negative, ((scale << self.fraction_bits) + kept).min(self.infinity()))
-            }
-        };
-        if negative { self.sign() | magnitude } else { magnitude }
-    }
-}
-
-fn shift_right_to_nearest_even(significand: u64, dropped: u32) -> u64 {
-    let (wide, dropped) = (u128::from(significand), dropped.min(65));
-    let odd = wide >> dropped & 1;
-    ((wide + (1 << (dropped - 1)) - 1 + odd) >> dropped) as u64
 }
 
 /// The magnitude of a decimal number that is not 0, as a power of ten and digits that sort as the numbers do.
@@ -142,7 +65,7 @@ fn decimal(text: &str) -> Option<(i64, String)> {
 impl Number {
     /// The value of a scalar that holds a float or an integer.
     pub(crate) fn of_scalar(element: Element, scalar: i64) -> Number {
-        match element.format() {
+        match element.lane_format() {
             Some(format) => format.decode(scalar as u64),
             None if element.is_signed() => {
                 Number::Finite { negative: scalar < 0, significand: scalar.unsigned_abs(), exponent: 0 }
@@ -153,21 +76,10 @@ impl Number {
 
     /// The scalar that holds it as a float, rounded, or as an integer, truncated and clamped.
     pub(crate) fn to_scalar(self, element: Element) -> i64 {
-        if let Some(format) = element.format() {
-            return format.round(self) as i64;
+        match element.format() {
+            Some(format) => format.round(self, Rules::NEAREST) as i64,
+            None => self.to_integer(element.integer_range(), Rules::new(Rounding::Trunc, Overflow::Saturate)),
         }
-        let (negative, magnitude) = match self {
-            Number::Nan => (false, 0),
-            Number::Infinite { negative } => (negative, i128::MAX),
-            Number::Finite { negative, significand, exponent } if exponent < 0 => {
-                (negative, significand.unbounded_shr(exponent.unsigned_abs()).into())
-            }
-            Number::Finite { negative, significand, exponent } => {
-                (negative, i128::from(significand) << exponent.min(63))
-            }
-        };
-        let range = element.integer_range();
-        (if negative { -magnitude } else { magnitude }).clamp(*range.start(), *range.end()) as i64
     }
 }
 
