@@ -1,5 +1,8 @@
 //! Kernels at the edges of what a nest's proof may assume, on each target against the interpreter.
 
+use std::io::Write;
+use std::sync::Once;
+
 use vfjit_ir::{
     Builder, Code as ErrorCode, Element, Function, IntOp, LoadMode, Op, ParamKind, Space, StoreMode, Ub, Value, Width,
 };
@@ -9,12 +12,12 @@ const SOURCE: i64 = 4096;
 const DESTINATION: i64 = 8192;
 
 fn targets() -> impl Iterator<Item = Target> {
-    [Target::Cranelift, Target::Wide].into_iter().filter(|target| {
-        target.is_available() || {
-            eprintln!("skipped the {target:?} engine: this host lacks it");
-            false
-        }
-    })
+    static NOTICE: Once = Once::new();
+    if !Target::Wide.is_available() {
+        // Straight to the stream, which the test harness does not capture.
+        NOTICE.call_once(|| writeln!(std::io::stderr(), "skipped the wide engine: this host lacks it").unwrap());
+    }
+    [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available())
 }
 
 /// `dst[i * step] = src[i * step]` for `count` floats in `rounds` rounds, as the front end builds it.

@@ -299,6 +299,9 @@ pub struct Traits {
     pub slice_bytes: usize,
     /// Whether registers are so few that a loop should take each slice from its loads to its stores before the next.
     pub works_slice_by_slice: bool,
+    /// Whether code is so cheap to compile that a nest may have a second copy for when its proof holds, and a loop a
+    /// third for its tail.
+    pub copies_freely: bool,
     /// Whether it has the primitives that are marked as optional. Lowering makes do with the others if not.
     pub has_optional: bool,
 }

@@ -3,6 +3,7 @@
 use vfjit_ir::{Element, FaultKind, Inst, UB_BYTES, VECTOR_BYTES};
 
 use super::Lowering;
+use super::loops::Proof;
 use super::mask::Mask;
 use crate::frame::{Frame, MaskForm, Task};
 use crate::lir::{Class, Likelihood, Memory, Node};
@@ -14,7 +15,10 @@ impl Lowering<'_> {
     /// `mask` is given if it picks what the access touches.
     pub(super) fn checked_pointer(&mut self, inst: &Inst, stride: Option<Node>, mask: Option<&Mask>) -> Node {
         let address = self.scalar(inst.operands[0]);
-        let proof = self.nest.as_ref().filter(|nest| nest.covers(inst)).map(|nest| nest.margin);
+        let proof = match &self.proof {
+            Proof::Made(nest) if nest.covers(inst) => Some(nest.margin),
+            _ => None,
+        };
         if let (Some(round), Some(_)) = (&self.proved, proof) {
             return round.pointers.get(&inst.operands[0]).copied().unwrap_or_else(|| self.lir.add(self.ub, address));
         }

@@ -58,17 +58,19 @@ impl Lowering<'_> {
         let lir = &mut self.lir;
         let (mut conditions, word) = (Conditions::default(), mask.word(lir, 0));
         conditions.multiple_of(lir, base, BLOCK_BYTES);
-        let zeros = lir.add(self.frame, Frame::ZEROS as i64);
+        let (zeros, start) = (lir.add(self.frame, Frame::ZEROS as i64), lir.add(self.ub, base));
+        let [mut any_bits, mut greatest] = [lir.scalar(0); 2];
         let pointers: [Node; VECTOR_BYTES / BLOCK_BYTES] = std::array::from_fn(|block| {
             let (is_active, offset) = (lir.and(word, 1 << (4 * block)), lane_value(lir, offsets, Width::B32, block));
-            let address = lir.add(base, offset);
-            let checked = lir.choose(is_active, address, 0);
-            let bytes = Extent { low: checked, high: lir.add(checked, BLOCK_BYTES as i64) };
-            conditions.multiple_of(lir, checked, BLOCK_BYTES);
-            conditions.in_bounds(lir, access, bytes, checked, self.ends);
-            let pointer = lir.add(self.ub, address);
+            let (used, pointer) = (lir.choose(is_active, offset, 0), lir.add(start, offset));
+            (any_bits, greatest) = (lir.or(any_bits, used), lir.max(greatest, used));
             lir.choose(is_active, pointer, zeros)
         });
+        conditions.multiple_of(lir, any_bits, BLOCK_BYTES);
+        let last = lir.add(base, greatest);
+        let bytes = Extent { low: base, high: lir.add(last, BLOCK_BYTES as i64) };
+        conditions.small(lir, base, 58);
+        conditions.in_bounds(lir, access, bytes, last, self.ends);
         let margin = conditions.margin(lir);
         self.check_indexed(inst, margin, offsets, mask);
         let blocks = pointers.map(|pointer| self.lir.access(pointer, Memory::Ub(None)));

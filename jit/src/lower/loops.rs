@@ -1,8 +1,8 @@
-//! Loops. An innermost loop of a proved nest is lowered more than once: a fast copy takes the rounds whose masks are
-//! full, a tail copy the next, and the exact copy any that are left, which is all of them when the proof fails.
+//! Loops. Under a proof, a fast copy takes the rounds whose masks are full and a tail copy the next. The exact copy
+//! takes any that are left, which is all of them when the proof fails.
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{DivideOp, End, FaultKind, IntOp, Label, Value, Width};
+use vfjit_ir::{End, FaultKind, Label, Value, Width};
 
 use super::Lowering;
 use super::mask::Mask;
@@ -11,10 +11,19 @@ use crate::plan::{self, FastLoop, LoopId, Nest};
 
 /// What holds in a round that runs only under the proof.
 pub struct ProvedRound {
-    /// The host pointer for each address that moves.
+    /// The host pointer for each address that moves, and in a copy of a whole nest for the others too.
     pub pointers: FxHashMap<Value, Node>,
     full_masks: Vec<Value>,
     pub may_reorder: bool,
+}
+
+/// What is known of the loops that are being lowered.
+pub enum Proof {
+    NotSought,
+    /// This copy of the nest runs if its proof has failed.
+    Failed,
+    /// It holds if the nest's margin, which may be a constant, is not negative.
+    Made(Box<Nest>),
 }
 
 /// A host pointer that the fast copy carries.
@@ -37,25 +46,38 @@ struct Copies<'a, 'p> {
 impl<'a> Lowering<'a> {
     pub(super) fn loop_(&mut self, label: Label, counter: Option<&'a str>) {
         let (outline, id) = (self.outline, self.outline.loop_named(label));
-        let may_be_root = self.nest.is_none();
-        if may_be_root {
-            let (steps, ends) = (self.steps, self.ends);
-            self.nest = Nest::prove(outline, self, id, steps, ends);
-        }
+        let (steps, ends) = (self.steps, self.ends);
+        let nest =
+            matches!(self.proof, Proof::NotSought).then(|| Nest::prove(outline, self, id, steps, ends)).flatten();
         let initial = self.flatten(&outline.loops[id].inst.operands);
-        let proof = self.nest.as_ref().and_then(|nest| Some((nest.margin, nest.fast_loop(id)?.clone())));
         self.merging(outline.loops[id].inst, |this, after| {
             this.labels.insert(label, after);
-            match proof {
-                Some((margin, plan)) => {
-                    let (cursors, addresses) = this.cursors(id, &plan);
-                    this.proved_loop(&Copies { id, counter, plan: &plan, cursors, addresses }, margin, initial, after);
-                }
-                None => this.exact_copy(id, counter, initial),
+            let Some(mut nest) = nest else { return this.copies(id, counter, initial, after) };
+            if this.lir.traits.copies_freely {
+                let fails = this.lir.lt(nest.margin, 0);
+                this.lir.begin_if(fails, Likelihood::Rare);
+                this.proof = Proof::Failed;
+                this.exact_copy(id, counter, initial.clone());
+                this.lir.end_if();
+                (this.steps, nest.margin) = (steps, this.lir.scalar(0));
+                let pointers =
+                    nest.starts.iter().map(|&(address, start)| (address, this.lir.add(this.ub, start))).collect();
+                this.proved = Some(ProvedRound { pointers, full_masks: Vec::new(), may_reorder: false });
             }
+            this.proof = Proof::Made(Box::new(nest));
+            this.copies(id, counter, initial, after);
+            (this.proof, this.proved) = (Proof::NotSought, None);
         });
-        if may_be_root {
-            self.nest = None;
+    }
+
+    fn copies(&mut self, id: LoopId, counter: Option<&'a str>, initial: Vec<Node>, after: (Block, bool)) {
+        match &self.proof {
+            Proof::Made(nest) if self.proved.is_some() || self.outline.loops[id].children.is_empty() => {
+                let (margin, plan) = (nest.margin, nest.fast_loop(id).clone());
+                let (cursors, addresses) = self.cursors(id, &plan);
+                self.proved_loop(&Copies { id, counter, plan: &plan, cursors, addresses }, margin, initial, after);
+            }
+            _ => self.exact_copy(id, counter, initial),
         }
     }
 
@@ -100,27 +122,30 @@ impl<'a> Lowering<'a> {
         let fails = self.lir.lt(margin, 0);
         let (full, full_masks) = self.full_rounds(id, plan);
         let mut taken = self.lir.choose(fails, 0, full);
-        let has_tail = !full_masks.is_empty();
+        let has_tail = !plan.countdowns.is_empty();
+        let is_complete = self.proved.is_some() && plan.has_short_tail && full_masks.len() == plan.countdowns.len();
         let (mut values, pointers) = self.fast_copy(copies, taken, full_masks, initial);
 
-        // Where slices are many, a third copy costs more to compile than the exact one loses on a single round.
-        let copies_tail = has_tail && !self.lir.traits.works_slice_by_slice;
+        let copies_tail = has_tail && self.proved.is_some();
         if copies_tail {
             let is_left = self.lir.lt(full, plan.rounds);
-            let tail_rounds = self.lir.choose(fails, 0, is_left);
             values =
-                self.unless_zero(tail_rounds, values, |this, values| this.round(copies, values, &pointers, Vec::new()));
-            taken = self.lir.add(taken, tail_rounds);
+                self.unless_zero(is_left, values, |this, values| this.round(copies, values, &pointers, Vec::new()));
+            taken = self.lir.add(taken, is_left);
         }
         self.steps = self.lir.sub(self.steps, taken);
 
-        let (steps, left) = (self.steps, self.lir.sub(plan.rounds, taken));
-        let is_unfinished = self.lir.or(left, fails);
-        self.lir.begin_if(is_unfinished, if has_tail && !copies_tail { Likelihood::Common } else { Likelihood::Rare });
-        let nest = self.nest.take();
-        self.exact_copy(id, copies.counter, values.clone());
-        self.nest = nest;
-        self.lir.end_if();
+        let steps = self.steps;
+        if !is_complete {
+            let left = self.lir.sub(plan.rounds, taken);
+            let is_unfinished = self.lir.or(left, fails);
+            self.lir
+                .begin_if(is_unfinished, if has_tail && !copies_tail { Likelihood::Common } else { Likelihood::Rare });
+            let known = (std::mem::replace(&mut self.proof, Proof::Failed), self.proved.take());
+            self.exact_copy(id, copies.counter, values.clone());
+            (self.proof, self.proved) = known;
+            self.lir.end_if();
+        }
 
         let test = looped.test.expect("a counted loop has a test");
         self.steps = steps;
@@ -135,13 +160,19 @@ impl<'a> Lowering<'a> {
         copies: &Copies<'a, '_>,
         rounds: Node,
         full_masks: Vec<Value>,
-        initial: Vec<Node>,
+        mut initial: Vec<Node>,
     ) -> (Vec<Node>, Vec<Node>) {
+        let takes_steps = !self.outline.loops[copies.id].children.is_empty();
+        initial.extend(takes_steps.then_some(self.steps));
         let starts = initial.iter().copied().chain(copies.cursors.iter().map(|cursor| cursor.start)).collect();
         let mut values = self.unless_zero(rounds, starts, |this, starts| {
             let (header, carried) = this.lir.begin_loop([starts, &[rounds]].concat());
             let (values, pointers) = carried[..starts.len()].split_at(initial.len());
+            if takes_steps {
+                this.steps = values[values.len() - 1];
+            }
             let mut next = this.round(copies, values, pointers, full_masks);
+            next.extend(takes_steps.then_some(this.steps));
             this.lir.fence();
             next.extend(
                 pointers.iter().zip(&copies.cursors).map(|(&pointer, cursor)| this.lir.add(pointer, cursor.step)),
@@ -154,6 +185,9 @@ impl<'a> Lowering<'a> {
             next
         });
         let pointers = values.split_off(initial.len());
+        if takes_steps {
+            self.steps = values.pop().expect("the steps are carried");
+        }
 
         // A value that follows from the number of rounds need not be carried, unless the rounds read it.
         let mut at = 0;
@@ -185,13 +219,14 @@ impl<'a> Lowering<'a> {
         self.unflatten(looped.carried, values);
         let pointer =
             |&(address, cursor, offset): &(Value, usize, i64)| (address, self.lir.add(cursors[cursor], offset));
-        let pointers = copies.addresses.iter().map(pointer).collect();
-        self.proved = Some(ProvedRound { pointers, full_masks, may_reorder: copies.plan.may_reorder });
+        let mut pointers = self.proved.as_ref().map(|outer| outer.pointers.clone()).unwrap_or_default();
+        pointers.extend(copies.addresses.iter().map(pointer));
+        let outer = self.proved.replace(ProvedRound { pointers, full_masks, may_reorder: copies.plan.may_reorder });
         self.counting(copies.counter, values[0], |this| {
             this.insts(&looped.body.insts[..test.index]);
             this.insts(&looped.body.insts[test.index + 1..]);
         });
-        self.proved = None;
+        self.proved = outer;
         self.flatten(test.next)
     }
 
@@ -217,11 +252,7 @@ impl<'a> Lowering<'a> {
         let (mut rounds, mut masks) = (plan.rounds, Vec::new());
         for countdown in &plan.countdowns {
             let Some(count) = plan::at_first_round(self.outline, self, id, countdown.count) else { continue };
-            let fall = self.lir.sub(0, countdown.step);
-            let fall = self.lir.max(fall, 1);
-            let spare = self.lir.add(count, fall);
-            let spare = self.lir.int(IntOp::SubFloor, spare, countdown.lane.lanes() as i64);
-            let full = self.lir.divide(DivideOp::QuotientUnsigned, spare, fall);
+            let full = countdown.full_rounds(&mut self.lir, count);
             rounds = self.lir.min(rounds, full);
             masks.push(countdown.mask);
         }
@@ -231,8 +262,13 @@ impl<'a> Lowering<'a> {
     fn cursors(&mut self, id: LoopId, plan: &FastLoop) -> (Vec<Cursor>, Vec<(Value, usize, i64)>) {
         let (mut cursors, mut addresses) = (Vec::new(), Vec::new());
         for &(address, step) in &plan.addresses {
-            let Some(first) = plan::at_first_round(self.outline, self, id, address) else { continue };
-            let first = self.lir.add(self.ub, first);
+            let first = match self.proved.as_ref().map(|outer| outer.pointers[&address]) {
+                Some(pointer) => pointer,
+                None if let Some(first) = plan::at_first_round(self.outline, self, id, address) => {
+                    self.lir.add(self.ub, first)
+                }
+                None => continue,
+            };
             let (start, offset) = self.lir.split_offset(first);
             let cursor = Cursor { start, step };
             let index = cursors.iter().position(|known| *known == cursor).unwrap_or_else(|| {

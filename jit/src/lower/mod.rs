@@ -22,7 +22,7 @@ use self::compute::Nans;
 use self::mask::Mask;
 use crate::frame::Site;
 use crate::lir::{Block, Builder, Class, Node, Prim, Program, Traits};
-use crate::plan::{self, Demand, Nest, Outline, Scalars};
+use crate::plan::{self, Demand, Outline, Scalars};
 
 /// The program for a verified function, and the places where it calls the frame's routine.
 ///
@@ -45,7 +45,7 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
         values,
         labels: FxHashMap::default(),
         counters: Vec::new(),
-        nest: None,
+        proof: loops::Proof::NotSought,
         proved: None,
         sites: Vec::new(),
     };
@@ -75,8 +75,7 @@ struct Lowering<'a> {
     labels: FxHashMap<Label, (Block, bool)>,
     /// The counter of each open loop that has one.
     counters: Vec<(&'a str, Node)>,
-    /// The proof for the nest that is open.
-    nest: Option<Nest>,
+    proof: loops::Proof,
     /// Set inside a copy of a loop that runs only when the proof holds.
     proved: Option<loops::ProvedRound>,
     sites: Vec<Site>,

@@ -213,7 +213,7 @@ impl<'a, S: Scalars> Evolution<'a, S> {
     pub fn range(&mut self, form: &Affine, tested_in: Option<LoopId>) -> (Node, Node) {
         let lir = self.scalars.lir();
         self.conditions.small(lir, form.base, BASE_BITS);
-        let (mut least, mut greatest) = (form.base, form.base);
+        let [mut total, mut down] = [lir.scalar(0); 2];
         for &(id, step) in &form.steps {
             self.conditions.small(lir, step, STEP_BITS);
             let rounds = self.rounds[&id].expect("the loop is counted");
@@ -221,10 +221,11 @@ impl<'a, S: Scalars> Evolution<'a, S> {
             // It changes nothing where the proof holds, and lets the product's sign be known.
             let last = lir.min(last, 1 << ROUNDS_BITS);
             let reach = lir.mul(step, last);
-            let (down, up) = (lir.min(reach, 0), lir.max(reach, 0));
-            (least, greatest) = (lir.add(least, down), lir.add(greatest, up));
+            let backward = lir.min(reach, 0);
+            (total, down) = (lir.add(total, reach), lir.add(down, backward));
         }
-        (least, greatest)
+        let up = lir.sub(total, down);
+        (lir.add(form.base, down), lir.add(form.base, up))
     }
 
     /// Adds the conditions under which every form so far is right.
@@ -332,7 +333,7 @@ impl<'a, S: Scalars> Evolution<'a, S> {
                 form.base = lir.wrap(element, form.base);
                 for (_, step) in &mut form.steps {
                     // Any step with the same low bits would be right. A small one is likeliest to stay in range.
-                    if element.is_signed() || lir.constant(*step).is_some() || lir.facts(*step).max > 1 << STEP_BITS {
+                    if lir.constant(*step).is_some() || lir.facts(*step).max > 1 << STEP_BITS {
                         *step = lir.wrap(Element::integer(element.width(), true), *step);
                     }
                 }

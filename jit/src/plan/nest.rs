@@ -1,12 +1,12 @@
 //! The proof for a loop nest, and what its innermost loops may do when it holds.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vfjit_ir::{Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueData, Width};
+use vfjit_ir::{DivideOp, Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueData, Width};
 
 use super::evolution::{Affine, Drift, Evolution, Sense};
 use super::outline::Origin;
 use super::{Conditions, Coverage, Extent, LoopId, Outline, Scalars};
-use crate::lir::Node;
+use crate::lir::{Builder, Node};
 
 /// Showing that accesses are apart takes a condition for each pair, so loops with more keep their order.
 const MAX_REORDERED_ACCESSES: usize = 12;
@@ -14,18 +14,22 @@ const MAX_REORDERED_ACCESSES: usize = 12;
 pub struct Nest {
     /// Negative unless the proof holds: no covered access faults, the steps suffice, and each [`FastLoop`] is right.
     pub margin: Node,
+    /// Each address of a covered access, as the nest begins.
+    pub starts: Vec<(Value, Node)>,
     covered: FxHashSet<*const Inst>,
     fast_loops: FxHashMap<LoopId, FastLoop>,
 }
 
-/// How an innermost loop changes its scalars.
+/// How a loop of the nest changes its scalars.
 #[derive(Clone)]
 pub struct FastLoop {
     pub rounds: Node,
-    /// Each address of a covered access, and what a round adds to it.
+    /// Each address of a covered access at any depth in it, and what a round adds to it.
     pub addresses: Vec<(Value, Node)>,
     /// The masks that are full until a count runs low.
     pub countdowns: Vec<Countdown>,
+    /// Whether every round but the last has full masks.
+    pub has_short_tail: bool,
     /// For each carried value, how it follows from the number of rounds, if it does.
     pub progress: Vec<Option<Progress>>,
     /// Whether, within a round, any store and any other access are apart, or else [twins](crate::lir::Twin).
@@ -38,6 +42,17 @@ pub struct Countdown {
     pub lane: Width,
     pub count: Value,
     pub step: Node,
+}
+
+impl Countdown {
+    /// A number of rounds for which the mask is surely full, if the count starts so.
+    pub fn full_rounds(self, lir: &mut Builder, count: Node) -> Node {
+        let fall = lir.sub(0, self.step);
+        let fall = lir.max(fall, 1);
+        let spare = lir.add(count, fall);
+        let spare = lir.int(IntOp::SubFloor, spare, self.lane.lanes() as i64);
+        lir.divide(DivideOp::QuotientUnsigned, spare, fall)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +76,7 @@ impl Nest {
         prover.evolution.conditions.at_most(prover.evolution.scalars.lir(), needed, steps);
 
         let (mut covered, mut fast_loops) = (FxHashSet::default(), FxHashMap::default());
+        let mut addresses = Vec::new();
         for id in outline.nest(root) {
             let mut conditions = Conditions::default();
             let mut accesses = Vec::new();
@@ -74,22 +90,28 @@ impl Nest {
                 }
                 accesses.push((inst.operands[0], access));
             }
-            if outline.loops[id].children.is_empty() {
-                fast_loops.insert(id, prover.fast_loop(id, &accesses, &mut conditions)?);
-            }
+            addresses
+                .extend(accesses.iter().filter_map(|(value, access)| Some((*value, access.as_ref()?.address.clone()))));
+            fast_loops.insert(id, prover.fast_loop(id, &accesses, &mut conditions)?);
             prover.require_if_entered(id, id == root, conditions)?;
         }
+        for (value, address) in &addresses {
+            for &(id, step) in &address.steps {
+                fast_loops.get_mut(&id)?.addresses.push((*value, step));
+            }
+        }
+        let starts = addresses.into_iter().map(|(value, address)| (value, address.base)).collect();
         let mut evolution = prover.evolution;
         evolution.require_assumptions();
-        Some(Nest { margin: evolution.conditions.margin(evolution.scalars.lir()), covered, fast_loops })
+        Some(Nest { margin: evolution.conditions.margin(evolution.scalars.lir()), starts, covered, fast_loops })
     }
 
     pub fn covers(&self, access: &Inst) -> bool {
         self.covered.contains(&std::ptr::from_ref(access))
     }
 
-    pub fn fast_loop(&self, id: LoopId) -> Option<&FastLoop> {
-        self.fast_loops.get(&id)
+    pub fn fast_loop(&self, id: LoopId) -> &FastLoop {
+        &self.fast_loops[&id]
     }
 }
 
@@ -202,26 +224,44 @@ impl<S: Scalars> Prover<'_, S> {
         conditions: &mut Conditions,
     ) -> Option<FastLoop> {
         let looped = &self.outline.loops[id];
-        let addresses =
-            accesses.iter().filter_map(|(value, access)| Some((*value, access.as_ref()?.address.step(id)?)));
-        let masks = looped.ops.iter().flat_map(|inst| &inst.results);
-        let countdowns = masks.filter_map(|&mask| {
-            let (lane, count) = self.lane_count(mask)?;
-            let form = self.evolution.form(count, Sense::Floored)?;
-            self.evolution.range(&form, None);
-            Some(Countdown { mask, lane, count, step: form.step(id)? })
-        });
-        let countdowns = countdowns.collect();
+        let rounds = self.evolution.rounds(id)?;
         let progress = (0..looped.carried.len()).map(|index| self.progress(id, index)).collect();
+        let mut plan = FastLoop {
+            rounds,
+            addresses: Vec::new(),
+            countdowns: Vec::new(),
+            has_short_tail: true,
+            progress,
+            may_reorder: false,
+        };
+        if !looped.children.is_empty() {
+            return Some(plan);
+        }
+
+        let traits = self.evolution.scalars.lir().traits;
+        for &mask in looped.ops.iter().flat_map(|inst| &inst.results) {
+            let Some((lane, count)) = self.lane_count(mask) else { continue };
+            let Some(form) = self.evolution.form(count, Sense::Floored) else { continue };
+            let Some(step) = form.step(id) else { continue };
+            self.evolution.range(&form, None);
+            let (countdown, lir) = (Countdown { mask, lane, count, step }, self.evolution.scalars.lir());
+            plan.countdowns.push(countdown);
+            plan.has_short_tail &= traits.copies_freely && form.steps.len() == 1;
+            if plan.has_short_tail {
+                let full = countdown.full_rounds(lir, form.base);
+                let most = lir.add(full, 1);
+                conditions.at_most(lir, rounds, most);
+            }
+        }
 
         let covered: Option<Vec<&Covered>> = accesses.iter().map(|(_, access)| access.as_ref()).collect();
-        let wants_reordering = self.evolution.scalars.lir().traits.works_slice_by_slice;
-        let reordered = covered.filter(|covered| wants_reordering && covered.len() <= MAX_REORDERED_ACCESSES);
+        let reordered =
+            covered.filter(|covered| traits.works_slice_by_slice && covered.len() <= MAX_REORDERED_ACCESSES);
         for (index, a) in reordered.iter().flatten().enumerate() {
             reordered.iter().flatten().take(index).for_each(|b| self.require_apart(a, b, conditions));
         }
-        let (rounds, may_reorder) = (self.evolution.rounds(id)?, reordered.is_some());
-        Some(FastLoop { rounds, addresses: addresses.collect(), countdowns, progress, may_reorder })
+        plan.may_reorder = reordered.is_some();
+        Some(plan)
     }
 
     fn progress(&mut self, id: LoopId, index: usize) -> Option<Progress> {

@@ -19,7 +19,8 @@ use vfjit_ir::{Code, Error};
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits = Traits { slice_bytes: 64, works_slice_by_slice: false, has_optional: true };
+pub const TRAITS: Traits =
+    Traits { slice_bytes: 64, works_slice_by_slice: false, copies_freely: true, has_optional: true };
 
 /// The first instruction group that the target uses and this host lacks.
 pub fn missing_feature() -> Option<&'static str> {
