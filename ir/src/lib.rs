@@ -38,7 +38,7 @@ pub use function::{
 };
 pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret};
 pub use mask::{Mask, MaskOp};
-pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, Traffic};
+pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};
 pub use scalar::{DivideOp, FloatOp, IntOp};
 pub use text::{MAX_TEXT_BYTES, parse};

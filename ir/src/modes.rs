@@ -72,7 +72,6 @@ modes! {
     UnalignedB16    = "unaligned_b16"     256  2,
     UnalignedB32    = "unaligned_b32"     256  4,
     UnalignedB64    = "unaligned_b64"     256  8,
-    UnalignedB128   = "unaligned_b128"    256  16,
 }
 
 modes! {
@@ -90,6 +89,34 @@ modes! {
     //            span align
     Norm = "norm" 32   32,
     Pack = "pack" 16   16,
+}
+
+attribute! {
+    /// What a store stream counts in, which is also the alignment that it needs.
+    StreamUnit {
+        B8 = "b8",
+        B16 = "b16",
+        B32 = "b32",
+        B64 = "b64",
+        B128 = "b128",
+    }
+}
+
+impl StreamUnit {
+    /// The unit that has this many bytes.
+    pub fn of_bytes(bytes: usize) -> Option<StreamUnit> {
+        <StreamUnit as crate::Attribute>::ALL.iter().copied().find(|unit| unit.bytes() == bytes)
+    }
+
+    /// Its size.
+    pub const fn bytes(self) -> usize {
+        1 << self as usize
+    }
+
+    /// The widest lane that it is a whole number of.
+    pub fn lane(self) -> Width {
+        Width::of_bytes(self.bytes()).unwrap_or(Width::B64)
+    }
 }
 
 attribute! {
@@ -147,7 +174,7 @@ impl StoreMode {
             NormB8 | UnalignedB8 => Some(Width::B8),
             NormB16 | PackB16 | UnalignedB16 => Some(Width::B16),
             NormB32 | PackB32 | Pack4B32 | UnalignedB32 => Some(Width::B32),
-            NormB64 | PackB64 | UnalignedB64 | UnalignedB128 => Some(Width::B64),
+            NormB64 | PackB64 | UnalignedB64 => Some(Width::B64),
             FirstElementB8 | FirstElementB16 | FirstElementB32 => None,
         }
     }

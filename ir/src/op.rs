@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{
     Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, FloatOp, Group, Half, IntOp, LoadMode,
-    MaskLoadMode, MaskOp, MaskStoreMode, Overflow, Reduction, Relation, Rounding, StoreMode, Tally, Traffic, Type,
-    UnaryOp, VECTOR_BYTES, Width,
+    MaskLoadMode, MaskOp, MaskStoreMode, Overflow, Reduction, Relation, Rounding, StoreMode, StreamUnit, Tally,
+    Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -173,9 +173,6 @@ ops! {
     Squeeze(lane: Width) = "squeeze" (Vector, Mask) -> (Vector) if lane != Width::B64;
     /// In each lane, the number of active lanes below it.
     Unsqueeze(lane: Width) = "unsqueeze" (Mask) -> (Vector) if lane != Width::B64;
-    /// What a store stream holds back. Joins the first bytes of one vector (at most 32) to all of another, drops as
-    /// many bytes as the last count says, and gives the next 32, then zeros. A negative count is 0.
-    Splice = "splice" (Vector, Count, Vector, Count) -> (Vector);
 
     /// Lane by lane. Like every op that computes floats, it gives each NaN as all ones with a clear sign.
     Binary(op: BinaryOp, element: Element) = "binary" (Vector, Vector) -> (Vector) if op.allows(element);
@@ -222,6 +219,12 @@ ops! {
     StoreBlocks(lane: Width) = "store_blocks" (Address, Stride, Vector, Mask) -> () if lane != Width::B64;
     /// A store of a mask.
     StoreMask(mode: MaskStoreMode) = "store_mask" (Address, Mask) -> ();
+    /// Adds so many units of a vector to a store stream at the address, and writes all of the stream below the last
+    /// block boundary. Takes and gives what the stream holds back, just below its end: the last bytes of a vector's
+    /// first block, and their number modulo 32. The rest of the vector that it gives is zero.
+    Append(unit: StreamUnit) = "append" (Address, Count, Vector, Vector, Count) -> (Vector, Scalar);
+    /// Writes what a store stream holds back, which ends at the address.
+    Flush = "flush" (Address, Vector, Count) -> ();
     /// The inverse of [`Op::Gather`]. Where indices coincide, the highest active lane wins.
     Scatter(element: Width) = "scatter" (Address, Indices, Vector, Mask) -> ();
 
@@ -244,6 +247,8 @@ impl Op {
                     align: element.bytes(),
                 });
             }
+            Op::Append(unit) => return Some(Access { writes: true, span: VECTOR_BYTES, align: unit.bytes() }),
+            Op::Flush => return Some(Access { writes: true, span: BLOCK_BYTES, align: 1 }),
             Op::LoadTwo(_) => (false, 2 * VECTOR_BYTES),
             Op::LoadBlocks | Op::GatherBlocks => (false, BLOCK_BYTES),
             Op::StoreTwo(_) => (true, 2 * VECTOR_BYTES),

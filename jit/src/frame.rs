@@ -24,6 +24,8 @@ pub enum Task {
     /// Checks, lane by lane, an access that the inline test could not clear. The first words are the address, a stride
     /// and the mask, and any indices are at [`Frame::INDICES`].
     Check(Op, MaskForm),
+    /// The same for a stream. The words are the address, and how far below and above it the stream writes.
+    CheckStream(Op),
     /// Has the interpreter compute a pure op. The operands lie side by side, and the results follow them.
     Evaluate(Op),
 }
@@ -105,6 +107,14 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             let violation = check(frame.ub, op, address, word(1), indices, mask).err();
             violation.map(|violation| FaultKind::Access { op, address, violation })
         }
+        Task::CheckStream(op) => {
+            let (address, below, above) = (word(0), word(1), word(2));
+            let writable = |length| frame.ub.writable(address.wrapping_sub(below), length).err();
+            let violation = aligned(op, address)
+                .err()
+                .or_else(|| (below + above > 0).then(|| writable((below + above) as usize))?);
+            violation.map(|violation| FaultKind::Access { op, address, violation })
+        }
         Task::Evaluate(op) => {
             let mut offsets = SmallVec::<[u32; 5]>::from_slice(&[0]);
             op.operands().iter().for_each(|role| offsets.push(offsets[offsets.len() - 1] + role.ty().bytes() as u32));
@@ -128,8 +138,6 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
 /// The first rule that an access breaks.
 fn check(ub: &Ub, op: Op, address: i64, stride: i64, indices: &[u8], mask: Mask) -> Result<(), Violation> {
     let access = op.access().expect("the op touches memory");
-    let aligned =
-        |start: i64| if start % access.align as i64 == 0 { Ok(()) } else { Err(Violation::Misaligned(start)) };
     let touch = |offset: i64, length| {
         let start = address.wrapping_add(offset);
         if access.writes { ub.writable(start, length) } else { ub.readable(start, length) }.map(drop)
@@ -143,7 +151,7 @@ fn check(ub: &Ub, op: Op, address: i64, stride: i64, indices: &[u8], mask: Mask)
     };
     let block = |byte: usize| stride.wrapping_mul((byte / BLOCK_BYTES * BLOCK_BYTES) as i64);
 
-    aligned(address)?;
+    aligned(op, address)?;
     match (op, Extent::masked_lanes(op)) {
         (Op::LoadBlocks, _) => active(Width::B8).try_for_each(|byte| touch(block(byte), BLOCK_BYTES)),
         (Op::StoreBlocks(lane), _) => active(lane)
@@ -155,9 +163,14 @@ fn check(ub: &Ub, op: Op, address: i64, stride: i64, indices: &[u8], mask: Mask)
         }
         (Op::GatherBlocks, _) => active(Width::B32).filter(|at| at * BLOCK_BYTES < VECTOR_BYTES).try_for_each(|at| {
             let offset = index(Width::B32, at);
-            aligned(address.wrapping_add(offset)).and_then(|()| touch(offset, BLOCK_BYTES))
+            aligned(op, address.wrapping_add(offset)).and_then(|()| touch(offset, BLOCK_BYTES))
         }),
         (_, Some((lane, size))) => active(lane).try_for_each(|at| touch((at * size) as i64, size)),
         (_, None) => touch(0, access.span),
     }
+}
+
+fn aligned(op: Op, address: i64) -> Result<(), Violation> {
+    let align = op.access().expect("the op touches memory").align;
+    if address % align as i64 == 0 { Ok(()) } else { Err(Violation::Misaligned(address)) }
 }

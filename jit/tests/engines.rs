@@ -4,7 +4,8 @@ use std::io::Write;
 use std::sync::Once;
 
 use vfjit_ir::{
-    Builder, Code as ErrorCode, Element, Function, IntOp, LoadMode, Op, ParamKind, Space, StoreMode, Ub, Value, Width,
+    Builder, Code as ErrorCode, Element, Function, IntOp, LoadMode, Op, ParamKind, Space, StoreMode, StreamUnit, Ub,
+    Value, Width,
 };
 use vfjit_jit::{Code, Target};
 
@@ -105,4 +106,55 @@ fn cranelift_compiles_for_other_hosts() {
     }
     let refusal = vfjit_jit::assembly(&copy_tail(), Target::Wide, Some("aarch64-unknown-linux-gnu")).unwrap_err();
     assert_eq!(refusal.code, ErrorCode::Engine);
+}
+
+/// A stream that gets one unit, then `count` floats in each round, `step` bytes apart, and is not flushed.
+fn stream() -> Function {
+    let mut builder = Builder::new("Stream");
+    let scalar = ParamKind::Scalar { element: Element::S32, enumerators: Vec::new() };
+    let [dst, src, count, step, rounds] =
+        ["dst", "src", "count", "step", "rounds"].map(|name| builder.param(name, scalar.clone(), None));
+    let [zero, one, head, pitch, out] = [0, 1, 12, 256, DESTINATION + 4096].map(|constant| builder.scalar(constant));
+    let (append, first) = (Op::Append(StreamUnit::B32), builder.op(Op::Load(LoadMode::Norm), &[src]));
+    let state = builder.inst(append, &[dst, one, first, first, zero]);
+    let start = builder.int(IntOp::Add, dst, head);
+    let [window, length, pointer] = [state[0], state[1], start].map(|value| builder.variable(value));
+    let round = |builder: &mut Builder, i: Value| {
+        let offset = builder.int(IntOp::Mul, i, pitch);
+        let from = builder.int(IntOp::Add, src, offset);
+        let piece = builder.op(Op::Load(LoadMode::Norm), &[from]);
+        let [held, held_bytes, to] = [window, length, pointer].map(|variable| builder.get(variable));
+        let (state, next) =
+            (builder.inst(append, &[to, count, piece, held, held_bytes]), builder.int(IntOp::Add, to, step));
+        [(window, state[0]), (length, state[1]), (pointer, next)]
+            .into_iter()
+            .for_each(|(to, value)| builder.set(to, value));
+        Ok(())
+    };
+    builder.repeat("i", rounds, round).unwrap();
+    let [held, held_bytes] = [window, length].map(|variable| builder.get(variable));
+    builder.inst(Op::Flush, &[out, held, held_bytes]);
+    builder.finish()
+}
+
+#[test]
+fn a_stream_that_is_written_through_still_holds_its_last_bytes_back() {
+    let (function, mut start) = (stream(), Ub::new());
+    start.declare_buffer(DESTINATION as usize..DESTINATION as usize + 800);
+    start.declare_buffer(DESTINATION as usize + 4000..DESTINATION as usize + 4096);
+    start.bytes_mut().iter_mut().enumerate().for_each(|(at, byte)| *byte = (at % 251) as u8);
+    for target in targets() {
+        let code = Code::compile(&function, target).unwrap();
+        for (first, source) in [0, 8, 20, 24].into_iter().flat_map(|first| [(first, SOURCE), (first, DESTINATION)]) {
+            for (count, jump, rounds) in
+                (0..70).flat_map(|count| [(count, 0, 1), (count, 0, 3), (count, 0, 9), (count, 4, 2)])
+            {
+                let arguments = [DESTINATION + first, source, count, 4 * count + jump, rounds];
+                let (mut expected, mut ub) = (start.clone(), start.clone());
+                let fault = vfjit_ir::interpret(&function, &mut expected, &arguments, 100);
+                assert_eq!(code.run(&mut ub, &arguments, 100), fault, "{target:?} {arguments:?}");
+                assert!(ub.bytes() == expected.bytes(), "{target:?} {arguments:?}");
+            }
+        }
+    }
 }

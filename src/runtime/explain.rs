@@ -66,11 +66,13 @@ fn vendor_name(op: Op, fault: &Fault, function: &Function) -> String {
         Op::Load(LoadMode::UnalignedB8 | LoadMode::UnalignedB16 | LoadMode::UnalignedB32 | LoadMode::UnalignedB64) => {
             return "Load or LoadUnAlign".to_owned();
         }
-        Op::Store(StoreMode::UnalignedB8) => return "Store, StoreUnAlign or StoreUnAlignPost".to_owned(),
-        Op::Store(StoreMode::UnalignedB16 | StoreMode::UnalignedB32 | StoreMode::UnalignedB64) => {
-            return "Store or StoreUnAlign".to_owned();
+        Op::Store(
+            StoreMode::UnalignedB8 | StoreMode::UnalignedB16 | StoreMode::UnalignedB32 | StoreMode::UnalignedB64,
+        ) => {
+            return "Store".to_owned();
         }
-        Op::Store(StoreMode::UnalignedB128) => return "StoreUnAlign of a mask".to_owned(),
+        Op::Append(_) => return "StoreUnAlign".to_owned(),
+        Op::Flush => return "StoreUnAlignPost".to_owned(),
         Op::Gather(_) => return "Gather".to_owned(),
         Op::GatherBlocks => return "GatherB".to_owned(),
         Op::Scatter(_) => return "Scatter".to_owned(),

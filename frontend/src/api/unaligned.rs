@@ -1,6 +1,6 @@
 //! Loads and stores that need only the alignment of an element, and their streams.
 
-use vfjit_ir::{BLOCK_BYTES, IntOp, LoadMode, Op, StoreMode, VECTOR_BYTES, Width};
+use vfjit_ir::{IntOp, LoadMode, Op, StoreMode, StreamUnit, VECTOR_BYTES, Width};
 
 use super::aligned::{TYPED, UPDATES};
 use super::special::{AR, SQUEEZED};
@@ -97,7 +97,8 @@ struct Stream {
 struct Piece {
     vector: Val,
     bytes: Val,
-    mode: StoreMode,
+    /// The size of its elements.
+    unit: usize,
     named: [Option<Object>; 2],
 }
 
@@ -111,43 +112,20 @@ impl Stream {
         }
     }
 
-    /// Writes the first `count` of the held bytes, which end at `end`.
-    fn write_held(&self, call: &mut Call, end: Val, count: Val, named: [Option<Object>; 2]) -> Result<()> {
-        let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
-        let start = call.evaluator.int(IntOp::Sub, end, length)?;
-        // The bound always holds. Stating it lets the JIT check and store one block, not a whole vector.
-        let count = call.evaluator.int(IntOp::Min, count, Val::Known(BLOCK_BYTES as i64))?;
-        let mask = call.evaluator.op(Op::MaskFirst(Width::B8), &[count])?;
-        call.evaluator.access(Op::Store(StoreMode::UnalignedB8), &[start, held, mask], named).map(drop)
-    }
-
     /// Adds a piece at an address. Writes what lies below the last block boundary, and holds the rest.
     fn append(&self, call: &mut Call, address: Val, piece: Piece) -> Result<()> {
         let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
-        let start = call.evaluator.int(IntOp::Sub, address, length)?;
-        let end = call.evaluator.int(IntOp::Add, address, piece.bytes)?;
-        let boundary = call.evaluator.int(IntOp::And, end, Val::Known(-(BLOCK_BYTES as i64)))?;
-        let written = call.evaluator.int(IntOp::SubFloor, boundary, start)?;
-        let from_held = call.evaluator.int(IntOp::Min, written, length)?;
-        self.write_held(call, address, from_held, piece.named)?;
-
-        let lane = piece.mode.masked_lane().expect("unaligned stores take a mask");
-        let from_piece = call.evaluator.int(IntOp::Sub, written, from_held)?;
-        let lanes = call.evaluator.int(IntOp::ShrUnsigned, from_piece, Val::Known(lane.bytes().ilog2().into()))?;
-        let mask = call.evaluator.op(Op::MaskFirst(lane), &[lanes])?;
-        call.evaluator.access(Op::Store(piece.mode), &[address, piece.vector, mask], piece.named)?;
-
-        let rest = call.evaluator.op(Op::Splice, &[held, length, piece.vector, written])?;
-        let joined = call.evaluator.int(IntOp::Add, length, piece.bytes)?;
-        let left = call.evaluator.int(IntOp::Sub, joined, written)?;
-        call.evaluator.store(self.held, rest)?;
-        call.evaluator.store(self.length, left)
+        let count = call.evaluator.int(IntOp::ShrSigned, piece.bytes, Val::Known(piece.unit.ilog2().into()))?;
+        let op = Op::Append(StreamUnit::of_bytes(piece.unit).expect("a stream counts in every size of element"));
+        let after = call.evaluator.access(op, &[address, count, piece.vector, held, length], piece.named)?;
+        call.evaluator.store(self.held, after[0])?;
+        call.evaluator.store(self.length, after[1])
     }
 
     /// Writes all that it holds, which ends at `end`.
     fn flush(&self, call: &mut Call, end: Val) -> Result<()> {
-        let length = call.evaluator.load(self.length)?;
-        self.write_held(call, end, length, [None; 2])?;
+        let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
+        call.evaluator.access(Op::Flush, &[end, held, length], [None; 2])?;
         call.evaluator.store(self.length, Val::Known(0))
     }
 }
@@ -159,11 +137,11 @@ fn updates(call: &Call) -> Result<bool> {
 
 fn append_elements(call: &mut Call) -> Expansion {
     let (source, stream, pointer) = (call.register("reg")?, Stream::of(call)?, call.value("pointer")?);
-    let (mode, total) = (StoreMode::unaligned(source.width()), call.scaled("count", source.element.bytes())?);
+    let (unit, total) = (source.width().bytes(), call.scaled("count", source.element.bytes())?);
     let (mut address, mut left) = (pointer, total);
     for vector in call.read(source)? {
         let bytes = call.evaluator.int(IntOp::Min, left, VECTOR)?;
-        stream.append(call, address, Piece { vector, bytes, mode, named: source.objects() })?;
+        stream.append(call, address, Piece { vector, bytes, unit, named: source.objects() })?;
         address = call.evaluator.int(IntOp::Add, address, bytes)?;
         left = call.evaluator.int(IntOp::Sub, left, bytes)?;
     }
@@ -175,9 +153,9 @@ fn append_elements(call: &mut Call) -> Expansion {
 
 fn append_mask(call: &mut Call) -> Expansion {
     let (width, pointer, mask) = (call.element("T")?.width(), call.value("pointer")?, call.value("mask")?);
-    let mode = if width == Width::B16 { StoreMode::UnalignedB128 } else { StoreMode::UnalignedB64 };
-    let (vector, bytes) = (call.evaluator.op(Op::MaskToBits(width), &[mask])?, Val::Known(width.lanes() as i64 / 8));
-    Stream::of(call)?.append(call, pointer, Piece { vector, bytes, mode, named: [None; 2] })?;
+    let unit = width.lanes() / 8;
+    let (vector, bytes) = (call.evaluator.op(Op::MaskToBits(width), &[mask])?, Val::Known(unit as i64));
+    Stream::of(call)?.append(call, pointer, Piece { vector, bytes, unit, named: [None; 2] })?;
     call.advance(bytes).map(|()| None)
 }
 
@@ -199,8 +177,8 @@ fn squeezed_end(call: &mut Call) -> Result<Val> {
 
 fn append_squeezed(call: &mut Call) -> Expansion {
     let (source, address, bytes) = (call.register("reg")?, squeezed_end(call)?, SQUEEZED.get(call)?);
-    let (vector, mode) = (call.read(source)?[0], StoreMode::unaligned(source.width()));
-    Stream::of(call)?.append(call, address, Piece { vector, bytes, mode, named: source.objects() })?;
+    let (vector, unit) = (call.read(source)?[0], source.width().bytes());
+    Stream::of(call)?.append(call, address, Piece { vector, bytes, unit, named: source.objects() })?;
     if updates(call)? {
         let before = AR.get(call)?;
         let after = call.evaluator.int(IntOp::Add, before, bytes)?;

@@ -73,7 +73,7 @@ fn evaluate_wide(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
         }
         Op::Squeeze(width) => registers::squeeze(width, vector(0), mask(1), results.push_vector()),
         Op::Unsqueeze(width) => registers::unsqueeze(width, mask(0), results.push_vector()),
-        Op::Splice => registers::splice(vector(0), scalar(1), vector(2), scalar(3), results.push_vector()),
+
         _ => compute(op, operands, results),
     }
 }

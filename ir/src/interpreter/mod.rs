@@ -16,6 +16,7 @@ mod program;
 mod reductions;
 mod registers;
 mod stores;
+mod streams;
 
 pub use self::evaluate::evaluate;
 pub use self::frame::{Operands, Results};
@@ -100,6 +101,8 @@ fn execute(
     let address = operands.scalar(0);
     let outcome = if address & (access.align as i64 - 1) != 0 {
         Err(Violation::Misaligned(address))
+    } else if matches!(op, Op::Append(_) | Op::Flush) {
+        streams::stream(op, operands, results, ub)
     } else if access.writes {
         stores::store(op, operands, ub)
     } else {

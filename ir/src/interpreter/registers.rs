@@ -1,7 +1,7 @@
 //! The meaning of the ops that move lanes between registers.
 
 use super::lanes::{fill, lane};
-use crate::{BLOCK_BYTES, Element, Half, Mask, Vector, Width};
+use crate::{Element, Half, Mask, Vector, Width};
 
 /// The lane of two registers, laid end to end, that interleaving puts in lane `i` of two others.
 pub(super) fn interleaved(width: Width, i: usize) -> usize {
@@ -43,10 +43,4 @@ pub(super) fn unsqueeze(width: Width, mask: Mask, to: &mut Vector) {
         below += u64::from(mask.is_active(width, i));
         count
     });
-}
-
-pub(super) fn splice(head: &Vector, head_bytes: i64, tail: &Vector, start: i64, to: &mut Vector) {
-    let joined = head[..head_bytes.clamp(0, BLOCK_BYTES as i64) as usize].iter().chain(tail);
-    to.fill(0);
-    to[..BLOCK_BYTES].iter_mut().zip(joined.skip(start.max(0) as usize)).for_each(|(to, &byte)| *to = byte);
 }

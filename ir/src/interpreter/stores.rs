@@ -58,9 +58,7 @@ fn contiguous(mode: StoreMode, address: i64, register: &Vector, mask: Mask, ub: 
         StoreMode::NormB8 | StoreMode::UnalignedB8 => masked::<1, 1>(address, register, mask, ub),
         StoreMode::NormB16 | StoreMode::UnalignedB16 => masked::<2, 2>(address, register, mask, ub),
         StoreMode::NormB32 | StoreMode::UnalignedB32 => masked::<4, 4>(address, register, mask, ub),
-        StoreMode::NormB64 | StoreMode::UnalignedB64 | StoreMode::UnalignedB128 => {
-            masked::<8, 8>(address, register, mask, ub)
-        }
+        StoreMode::NormB64 | StoreMode::UnalignedB64 => masked::<8, 8>(address, register, mask, ub),
         StoreMode::PackB16 => masked::<2, 1>(address, register, mask, ub),
         StoreMode::PackB32 => masked::<4, 2>(address, register, mask, ub),
         StoreMode::PackB64 => masked::<8, 4>(address, register, mask, ub),

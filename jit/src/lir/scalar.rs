@@ -70,6 +70,11 @@ impl Builder {
             (Mul, _, Some(factor)) if let Some((x, inner)) = self.with_constant(Mul, a) => {
                 self.mul(x, inner.wrapping_mul(factor))
             }
+            (And, _, Some(bits))
+                if (bits as u64).wrapping_add(1).is_power_of_two() && a_facts.min >= 0 && a_facts.max <= bits =>
+            {
+                a
+            }
             (And, _, Some(bits)) if bits >= 0 && bits.unbounded_shr(a_facts.low_zeros) == 0 => self.scalar(0),
             (Min | Max, ..) if a_facts.max <= b_facts.min => [a, b][usize::from(op == Max)],
             (Min | Max, ..) if b_facts.max <= a_facts.min => [b, a][usize::from(op == Max)],

@@ -88,7 +88,12 @@ impl Lowering<'_> {
             }
         };
         self.write_words(Frame::SCRATCH, &words);
-        self.call(Task::Check(inst.op().expect("it is an access"), form), inst);
+        self.call_check(Task::Check(inst.op().expect("it is an access"), form), inst);
+    }
+
+    /// Has the routine check an access, and returns from the function if it faults.
+    pub(super) fn call_check(&mut self, task: Task, inst: &Inst) {
+        self.call(task, inst);
         let has_faulted = self.lir.load_scalar(Element::U64, Memory::Frame, self.frame, Frame::HAS_FAULTED);
         self.lir.begin_if(has_faulted, Likelihood::Rare);
         self.lir.return_();

@@ -2,12 +2,13 @@
 //! takes any that are left, which is all of them when the proof fails.
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{End, FaultKind, Label, Value, Width};
+use vfjit_ir::{End, FaultKind, Inst, Label, Value, Width};
 
-use super::Lowering;
 use super::mask::Mask;
+use super::stream::Held;
+use super::{Lowered, Lowering};
 use crate::lir::{Block, Class, Likelihood, Node};
-use crate::plan::{self, FastLoop, LoopId, Nest};
+use crate::plan::{self, FastLoop, LoopId, Nest, Scalars};
 
 /// What holds in a round that runs only under the proof.
 pub struct ProvedRound {
@@ -15,6 +16,8 @@ pub struct ProvedRound {
     pub pointers: FxHashMap<Value, Node>,
     full_masks: Vec<Value>,
     pub may_reorder: bool,
+    /// Whether the loop's store stream holds nothing back.
+    pub writes_through: bool,
 }
 
 /// What is known of the loops that are being lowered.
@@ -62,7 +65,8 @@ impl<'a> Lowering<'a> {
                 (this.steps, nest.margin) = (steps, this.lir.scalar(0));
                 let pointers =
                     nest.starts.iter().map(|&(address, start)| (address, this.lir.add(this.ub, start))).collect();
-                this.proved = Some(ProvedRound { pointers, full_masks: Vec::new(), may_reorder: false });
+                this.proved =
+                    Some(ProvedRound { pointers, full_masks: Vec::new(), may_reorder: false, writes_through: false });
             }
             this.proof = Proof::Made(Box::new(nest));
             this.copies(id, counter, initial, after);
@@ -120,7 +124,12 @@ impl<'a> Lowering<'a> {
     fn proved_loop(&mut self, copies: &Copies<'a, '_>, margin: Node, initial: Vec<Node>, after: (Block, bool)) {
         let (id, plan, looped) = (copies.id, copies.plan, &self.outline.loops[copies.id]);
         let fails = self.lir.lt(margin, 0);
-        let (full, full_masks) = self.full_rounds(id, plan);
+        let (mut full, full_masks) = self.full_rounds(id, plan);
+        if let Some((stream, (_, pointer, step))) = plan.stream.zip(self.stream_start(copies)) {
+            let length = self.scalar(looped.inst.operands[stream.carried[1]]);
+            let may = self.may_write_through(pointer, step, stream.added, length);
+            full = self.lir.choose(may, full, 0);
+        }
         let mut taken = self.lir.choose(fails, 0, full);
         let has_tail = !plan.countdowns.is_empty();
         let is_complete = self.proved.is_some() && plan.has_short_tail && full_masks.len() == plan.countdowns.len();
@@ -129,8 +138,7 @@ impl<'a> Lowering<'a> {
         let copies_tail = has_tail && self.proved.is_some();
         if copies_tail {
             let is_left = self.lir.lt(full, plan.rounds);
-            values =
-                self.unless_zero(is_left, values, |this, values| this.round(copies, values, &pointers, Vec::new()));
+            values = self.unless_zero(is_left, values, |this, values| this.round(copies, values, &pointers, None));
             taken = self.lir.add(taken, is_left);
         }
         self.steps = self.lir.sub(self.steps, taken);
@@ -162,16 +170,26 @@ impl<'a> Lowering<'a> {
         full_masks: Vec<Value>,
         mut initial: Vec<Node>,
     ) -> (Vec<Node>, Vec<Node>) {
-        let takes_steps = !self.outline.loops[copies.id].children.is_empty();
+        let looped = &self.outline.loops[copies.id];
+        let takes_steps = !looped.children.is_empty();
         initial.extend(takes_steps.then_some(self.steps));
         let starts = initial.iter().copied().chain(copies.cursors.iter().map(|cursor| cursor.start)).collect();
         let mut values = self.unless_zero(rounds, starts, |this, starts| {
+            let stream = copies.plan.stream.zip(this.stream_start(copies)).map(|(stream, (inst, pointer, step))| {
+                let [window, length] = stream.carried.map(|index| this.value(looped.inst.operands[index]));
+                let (Lowered::Vector(window), Lowered::Scalar(length)) = (window, length) else {
+                    unreachable!("it is verified")
+                };
+                let total = this.lir.mul(step, rounds);
+                (stream, inst, this.begin_writing_through(inst, pointer, total, Held { window, length }))
+            });
+            let ending = this.lir.begin_block();
             let (header, carried) = this.lir.begin_loop([starts, &[rounds]].concat());
             let (values, pointers) = carried[..starts.len()].split_at(initial.len());
             if takes_steps {
                 this.steps = values[values.len() - 1];
             }
-            let mut next = this.round(copies, values, pointers, full_masks);
+            let mut next = this.round(copies, values, pointers, Some(full_masks));
             next.extend(takes_steps.then_some(this.steps));
             this.lir.fence();
             next.extend(
@@ -182,7 +200,17 @@ impl<'a> Lowering<'a> {
             this.lir.jump(header, [&next[..], &[rounds_left]].concat());
             this.lir.end_if();
             this.lir.end_loop();
-            next
+            let classes: Vec<Class> = next.iter().map(|&node| this.lir.class(node)).collect();
+            this.lir.jump(ending, next);
+            let mut last = this.lir.end_block(ending, classes);
+            if let Some((stream, inst, written)) = stream {
+                let held = this.end_writing_through(inst, written);
+                let rest = this.unflatten(looped.carried, &last).to_vec();
+                let state = stream.carried.map(|index| looped.carried[index]);
+                this.define(&state, [Lowered::Vector(held.window), Lowered::Scalar(held.length)]);
+                last = [this.flatten(looped.carried), rest].concat();
+            }
+            last
         });
         let pointers = values.split_off(initial.len());
         if takes_steps {
@@ -191,7 +219,7 @@ impl<'a> Lowering<'a> {
 
         // A value that follows from the number of rounds need not be carried, unless the rounds read it.
         let mut at = 0;
-        for (&value, progress) in self.outline.loops[copies.id].carried.iter().zip(&copies.plan.progress) {
+        for (&value, progress) in looped.carried.iter().zip(&copies.plan.progress) {
             if let Some(progress) = progress {
                 let total = self.lir.mul(progress.step, rounds);
                 values[at] = self.lir.add(initial[at], total);
@@ -206,14 +234,15 @@ impl<'a> Lowering<'a> {
         (values, pointers)
     }
 
-    /// One round with no test and no step. Gives what it passes to the next.
+    /// One round with no test and no step. Gives what it passes to the next. The fast copy's has `full_masks`.
     fn round(
         &mut self,
         copies: &Copies<'a, '_>,
         values: &[Node],
         cursors: &[Node],
-        full_masks: Vec<Value>,
+        full_masks: Option<Vec<Value>>,
     ) -> Vec<Node> {
+        let writes_through = full_masks.is_some() && self.stream_start(copies).is_some();
         let looped = &self.outline.loops[copies.id];
         let test = looped.test.expect("a counted loop has a test");
         self.unflatten(looped.carried, values);
@@ -221,13 +250,25 @@ impl<'a> Lowering<'a> {
             |&(address, cursor, offset): &(Value, usize, i64)| (address, self.lir.add(cursors[cursor], offset));
         let mut pointers = self.proved.as_ref().map(|outer| outer.pointers.clone()).unwrap_or_default();
         pointers.extend(copies.addresses.iter().map(pointer));
-        let outer = self.proved.replace(ProvedRound { pointers, full_masks, may_reorder: copies.plan.may_reorder });
+        let outer = self.proved.replace(ProvedRound {
+            pointers,
+            full_masks: full_masks.unwrap_or_default(),
+            may_reorder: copies.plan.may_reorder,
+            writes_through,
+        });
         self.counting(copies.counter, values[0], |this| {
             this.insts(&looped.body.insts[..test.index]);
             this.insts(&looped.body.insts[test.index + 1..]);
         });
         self.proved = outer;
         self.flatten(test.next)
+    }
+
+    /// The op of the loop's stream, its host pointer as the loop begins, and what a round adds to that.
+    fn stream_start(&mut self, copies: &Copies<'a, '_>) -> Option<(&'a Inst, Node, Node)> {
+        let inst = &self.outline.loops[copies.id].body.insts[copies.plan.stream?.inst];
+        let &(_, cursor, offset) = copies.addresses.iter().find(|address| address.0 == inst.operands[0])?;
+        Some((inst, self.lir.add(copies.cursors[cursor].start, offset), copies.cursors[cursor].step))
     }
 
     /// Gives what `change` makes of the values, or the values themselves if the scalar is 0.

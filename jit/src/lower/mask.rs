@@ -52,6 +52,21 @@ impl Mask {
         }
     }
 
+    /// How many lanes are active, if they are known to be the first ones.
+    pub fn leading_lanes(&self, lir: &Builder, lane: Width) -> Option<usize> {
+        let mask = self.constant(lir)?;
+        let count = (0..lane.lanes()).take_while(|&index| mask.is_active(lane, index)).count();
+        (count..lane.lanes()).all(|index| !mask.is_active(lane, index)).then_some(count)
+    }
+
+    fn constant(&self, lir: &Builder) -> Option<vfjit_ir::Mask> {
+        match *self {
+            Mask::Constant(mask) => Some(mask),
+            Mask::First { lane, count } => lir.constant(count).map(|count| vfjit_ir::Mask::first(lane, count)),
+            _ => None,
+        }
+    }
+
     /// Which lanes are active in slice number `index` of a register.
     pub fn in_slice(&self, lir: &mut Builder, lane: Width, index: usize) -> Active {
         let count = lir.traits.slice_bytes / lane.bytes();
@@ -62,6 +77,7 @@ impl Mask {
     pub fn active(&self, lir: &mut Builder, lane: Width, lanes: Range<usize>, packed: Width) -> Active {
         let first_bit = lanes.start * lane.bytes();
         match self {
+            Mask::First { .. } if let Some(mask) = self.constant(lir) => return Mask::Constant(mask).active(lir, lane, lanes, packed),
             &Mask::First { lane: made_for, count } => return first_lanes(lir, made_for, count, lane, lanes, packed),
             Mask::Lanes { lane: made_for, slices }
                 if *made_for == lane && lane == packed && first_bit.is_multiple_of(lir.traits.slice_bytes) =>

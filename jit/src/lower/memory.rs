@@ -106,15 +106,27 @@ impl Lowering<'_> {
             if is_written { vector.byte(lane, i, byte) } else { Byte::Any }
         });
         let pointer = self.checked_pointer(inst, None, Some(mask));
+        self.write_masked(inst, pointer, &kept[..span], mask, lane);
+    }
+
+    /// Writes the active lanes of a packed register, or of one block of a register.
+    pub(super) fn write_masked(&mut self, inst: &Inst, pointer: Node, bytes: &[Byte], mask: &Mask, lane: Width) {
+        let packed = Width::of_bytes(bytes.len() / lane.lanes()).unwrap_or(lane);
+        // A short run of first lanes, such as a reduction's result, is a plain narrow store.
+        if let Some(length) = mask.leading_lanes(&self.lir, lane).map(|count| count * packed.bytes())
+            && length.is_power_of_two()
+        {
+            return self.write(inst, &[Some(Piece { pointer, bytes: &bytes[..length] })], None);
+        }
         if let Mask::First { lane: made_for, .. } = *mask
             && made_for <= lane
             && self.is_short_of_registers()
         {
             let (_, count) = mask.coverage().units(&mut self.lir, lane.bytes());
             let length = self.lir.mul(count, packed.bytes() as i64);
-            return self.write_staged(pointer, &kept[..span], length);
+            return self.write_staged(pointer, bytes, length);
         }
-        self.write(inst, &[Some(Piece { pointer, bytes: &kept[..span] })], Some(Gate { mask, lane, packed }));
+        self.write(inst, &[Some(Piece { pointer, bytes })], Some(Gate { mask, lane, packed }));
     }
 
     pub(super) fn store_two(&mut self, inst: &Inst, lane: Width, vectors: [&Vector; 2]) {

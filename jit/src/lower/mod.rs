@@ -11,6 +11,7 @@ mod mask_ops;
 mod memory;
 mod registers;
 mod scratch;
+mod stream;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -20,6 +21,7 @@ use vfjit_ir::{FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, Va
 use self::bytes::{Byte, Vector};
 use self::compute::Nans;
 use self::mask::Mask;
+use self::stream::Held;
 use crate::frame::Site;
 use crate::lir::{Block, Builder, Class, Node, Prim, Program, Traits};
 use crate::plan::{self, Demand, Outline, Scalars};
@@ -141,9 +143,6 @@ impl Lowering<'_> {
                 &[V(self.squeeze(lane, vector, mask))]
             }
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
-            (Op::Splice, &[V(ref head), S(bytes), V(ref tail), S(start)]) => {
-                &[V(self.splice(head, bytes, tail, start))]
-            }
 
             (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
             (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
@@ -165,6 +164,13 @@ impl Lowering<'_> {
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),
             (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {
                 return self.scatter(inst, element, indices, vector, mask);
+            }
+            (Op::Append(unit), &[_, S(count), V(ref piece), V(ref window), S(length)]) => {
+                let held = self.append(inst, unit, count, piece, Held { window: window.clone(), length });
+                &[V(held.window), S(held.length)]
+            }
+            (Op::Flush, &[_, V(ref window), S(length)]) => {
+                return self.flush(inst, Held { window: window.clone(), length });
             }
             (Op::Barrier(..), _) => return,
 

@@ -1,6 +1,6 @@
 //! Moves between registers. Most only rewrite the map of a vector's bytes.
 
-use vfjit_ir::{BLOCK_BYTES, Element, Half, Relation, VECTOR_BYTES, Width};
+use vfjit_ir::{Element, Half, Relation, VECTOR_BYTES, Width};
 
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, for_each_part, gather, literal, splat};
@@ -93,25 +93,6 @@ impl Lowering<'_> {
         self.lir.fence();
         self.read_scratch(0)
     }
-
-    pub(super) fn splice(&mut self, head: &Vector, head_bytes: Node, tail: &Vector, start: Node) -> Vector {
-        const BLOCK: i64 = BLOCK_BYTES as i64;
-        let head_bytes = self.lir.clamp(head_bytes, 0, BLOCK);
-        let start = self.lir.clamp(start, 0, BLOCK + VECTOR_BYTES as i64);
-        if self.lir.traits.has_optional {
-            return splice_in_registers(&mut self.lir, head, head_bytes, tail, start);
-        }
-        // The bytes are laid end to end in memory, with the tail at a fixed place.
-        let tail_at = BLOCK_BYTES;
-        let head_at = self.lir.sub(tail_at as i64, head_bytes);
-        self.write_scratch(head_at, &head[..BLOCK_BYTES]);
-        self.write_scratch(tail_at as i64, &tail[..]);
-        self.write_scratch((tail_at + VECTOR_BYTES) as i64, &[ZERO; BLOCK_BYTES]);
-        let start = self.lir.add(head_at, start);
-        let start = self.lir.min(start, (tail_at + VECTOR_BYTES) as i64);
-        let rest = self.read_scratch(start);
-        Vector::from_fn(|at| if at < BLOCK_BYTES { rest[at] } else { ZERO })
-    }
 }
 
 /// The scalar that holds a lane, zero-extended.
@@ -128,31 +109,11 @@ pub fn lane_value(lir: &mut Builder, vector: &Vector, lane: Width, index: usize)
 }
 
 /// The lanes of a register's four slices that `indices` name.
-fn look_up(lir: &mut Builder, lane: Width, table: &[Node], indices: Node) -> Node {
+pub fn look_up(lir: &mut Builder, lane: Width, table: &[Node], indices: Node) -> Node {
     let element = Element::integer(lane, false);
     let [low, high] = [0, 2].map(|first| lir.pure(Prim::Lookup(lane), &[table[first], table[first + 1], indices]));
     let [half, zero] = [lane.lanes() / 2, 0].map(|value| literal(lir, lane, |_| value as i64));
     let which = lir.lanes(LaneOp::And, element, &[indices, half]);
     let is_low = lir.compare(Condition::Holds(Relation::Eq), element, which, zero);
     lir.pure(Prim::Select(lane), &[is_low, low, high])
-}
-
-fn splice_in_registers(lir: &mut Builder, head: &Vector, head_bytes: Node, tail: &Vector, start: Node) -> Vector {
-    let counting_from = |lir: &mut Builder, first| {
-        let (numbers, first) = (literal(lir, Width::B8, |at| at as i64), splat(lir, Width::B8, first));
-        lir.lanes(LaneOp::Add, Element::U8, &[numbers, first])
-    };
-    let first_bytes = |lir: &mut Builder, count| {
-        let count = lir.clamp(count, 0, BLOCK_BYTES as i64);
-        Mask::First { lane: Width::B8, count }.in_slice(lir, Width::B8, 0)
-    };
-    let (head, tail, in_tail) = (gather(lir, &head[..BLOCK_BYTES]), tail.slices(lir), lir.sub(start, head_bytes));
-    let [head_indices, tail_indices] = [start, in_tail].map(|first| counting_from(lir, first));
-    let (of_head, of_tail) =
-        (lir.pure(Prim::Lookup(Width::B8), &[head, head, head_indices]), look_up(lir, Width::B8, &tail, tail_indices));
-    let (head_left, tail_left, zero) =
-        (lir.sub(0, in_tail), lir.sub(VECTOR_BYTES as i64, in_tail), literal(lir, Width::B8, |_| 0));
-    let of_tail = first_bytes(lir, tail_left).select(lir, Width::B8, of_tail, zero);
-    let joined = first_bytes(lir, head_left).select(lir, Width::B8, of_head, of_tail);
-    Vector::from_fn(|at| if at < lir.traits.slice_bytes { Byte::Slice(joined, at as u8) } else { ZERO })
 }

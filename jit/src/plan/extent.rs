@@ -107,7 +107,7 @@ impl Conditions {
             limit = lir.load_scalar(Element::U32, Memory::Frame, entry, 0);
         }
         let mut margin = lir.sub(limit, bytes.high);
-        // A stream often ends with a store of nothing, just past its buffer.
+        // A stream often ends by writing nothing, just past its buffer.
         let negative_unless_empty = lir.sub(bytes.low, bytes.high);
         if access.writes && lir.facts(negative_unless_empty).max == 0 {
             margin = lir.and(margin, negative_unless_empty);

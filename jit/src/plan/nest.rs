@@ -1,7 +1,7 @@
 //! The proof for a loop nest, and what its innermost loops may do when it holds.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vfjit_ir::{DivideOp, Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueData, Width};
+use vfjit_ir::{BLOCK_BYTES, DivideOp, Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueData, Width};
 
 use super::evolution::{Affine, Drift, Evolution, Sense};
 use super::outline::Origin;
@@ -30,6 +30,8 @@ pub struct FastLoop {
     pub countdowns: Vec<Countdown>,
     /// Whether every round but the last has full masks.
     pub has_short_tail: bool,
+    /// Its one store stream, if nothing else in it can tell when the stream's bytes reach memory.
+    pub stream: Option<Stream>,
     /// For each carried value, how it follows from the number of rounds, if it does.
     pub progress: Vec<Option<Progress>>,
     /// Whether, within a round, any store and any other access are apart, or else [twins](crate::lir::Twin).
@@ -42,6 +44,17 @@ pub struct Countdown {
     pub lane: Width,
     pub count: Value,
     pub step: Node,
+}
+
+/// An [`Op::Append`] that every round makes, on what the round before left.
+#[derive(Clone, Copy)]
+pub struct Stream {
+    /// Its index in the loop's body.
+    pub inst: usize,
+    /// The indices of the carried values for what it holds, and their length.
+    pub carried: [usize; 2],
+    /// The bytes that a round adds.
+    pub added: Node,
 }
 
 impl Countdown {
@@ -81,18 +94,25 @@ impl Nest {
             let mut conditions = Conditions::default();
             let mut accesses = Vec::new();
             for &inst in outline.loops[id].ops.iter().filter(|inst| inst.op().and_then(Op::access).is_some()) {
-                let is_indexed = inst.op().is_some_and(|op| op.operands().contains(&Role::Indices));
-                let access = if is_indexed { None } else { prover.cover(inst, &mut conditions) };
+                let checks_itself = inst.op().is_some_and(|op| {
+                    op.operands().contains(&Role::Indices) || matches!(op, Op::Append(_) | Op::Flush)
+                });
+                let access = if checks_itself { None } else { prover.cover(inst, &mut conditions) };
                 if access.is_some() {
                     covered.insert(std::ptr::from_ref(inst));
-                } else if id != root && !is_indexed {
+                } else if id != root && !checks_itself {
                     return None;
                 }
                 accesses.push((inst.operands[0], access));
             }
             addresses
                 .extend(accesses.iter().filter_map(|(value, access)| Some((*value, access.as_ref()?.address.clone()))));
-            fast_loops.insert(id, prover.fast_loop(id, &accesses, &mut conditions)?);
+            let mut plan = prover.fast_loop(id, &accesses, &mut conditions)?;
+            if let Some((stream, address)) = prover.stream(id, &accesses, &mut conditions) {
+                addresses.push(address);
+                (plan.stream, plan.has_short_tail) = (Some(stream), false);
+            }
+            fast_loops.insert(id, plan);
             prover.require_if_entered(id, id == root, conditions)?;
         }
         for (value, address) in &addresses {
@@ -231,6 +251,7 @@ impl<S: Scalars> Prover<'_, S> {
             addresses: Vec::new(),
             countdowns: Vec::new(),
             has_short_tail: true,
+            stream: None,
             progress,
             may_reorder: false,
         };
@@ -262,6 +283,54 @@ impl<S: Scalars> Prover<'_, S> {
         }
         plan.may_reorder = reordered.is_some();
         Some(plan)
+    }
+
+    /// Adds the conditions under which the loop's stream may be written straight through, if it has such a one.
+    fn stream(
+        &mut self,
+        id: LoopId,
+        accesses: &[(Value, Option<Covered>)],
+        conditions: &mut Conditions,
+    ) -> Option<(Stream, (Value, Affine))> {
+        let looped = &self.outline.loops[id];
+        let (index, inst) =
+            looped.body.insts.iter().enumerate().find(|(_, inst)| matches!(inst.op(), Some(Op::Append(_))))?;
+        let (access, next) = (inst.op()?.access()?, looped.test?.next);
+        let carried = [0, 1].map(|part| {
+            (0..next.len()).find(|&at| (looped.carried[at], next[at]) == (inst.operands[3 + part], inst.results[part]))
+        });
+        // The op, the exit and the next round are to be the only users of what the stream holds.
+        let state = [&inst.operands[3..], &inst.results[..]].concat();
+        let mut uses = 0;
+        looped.body.for_each_use(&mut |value| uses += usize::from(state.contains(&value)));
+        let exits = looped.test?.results.iter().filter(|value| state.contains(value)).count();
+        let may_fault = |inst: &&&Inst| matches!(inst.op(), Some(Op::Divide(_)));
+        let unproved = accesses.iter().filter(|(_, access)| access.is_none()).count()
+            + looped.ops.iter().filter(may_fault).count();
+        (looped.children.is_empty() && uses == 4 + exits && unproved == 1).then_some(())?;
+
+        let (address, count) =
+            (self.evolution.form(inst.operands[0], Sense::EXACT)?, self.evolution.invariant(inst.operands[1])?);
+        address.step(id)?;
+        let carried = [carried[0]?, carried[1]?];
+        let (first, last) = self.evolution.range(&address, None);
+        let lir = self.evolution.scalars.lir();
+        let count = lir.clamp(count, 0, (access.span / access.align) as i64);
+        let added = lir.mul(count, access.align as i64);
+        let own = Extent { low: lir.and(first, -(BLOCK_BYTES as i64)), high: lir.add(last, added) };
+        for value in address.steps.iter().map(|&(_, step)| step).chain([address.base]) {
+            conditions.multiple_of(lir, value, access.align);
+        }
+        conditions.in_bounds(lir, access, own, last, self.ends);
+        for other in accesses.iter().filter_map(|(_, access)| access.as_ref()) {
+            let (first, last) = self.evolution.range(&other.address, None);
+            let lir = self.evolution.scalars.lir();
+            let (low, high) = (lir.add(first, other.extent.low), lir.add(last, other.extent.high));
+            let (above, below) = (lir.sub(low, own.high), lir.sub(own.low, high));
+            let margin = lir.and(above, below);
+            conditions.not_negative(lir, margin);
+        }
+        Some((Stream { inst: index, carried, added }, (inst.operands[0], address)))
     }
 
     fn progress(&mut self, id: LoopId, index: usize) -> Option<Progress> {
