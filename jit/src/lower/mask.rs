@@ -77,7 +77,9 @@ impl Mask {
     pub fn active(&self, lir: &mut Builder, lane: Width, lanes: Range<usize>, packed: Width) -> Active {
         let first_bit = lanes.start * lane.bytes();
         match self {
-            Mask::First { .. } if let Some(mask) = self.constant(lir) => return Mask::Constant(mask).active(lir, lane, lanes, packed),
+            Mask::First { .. } if let Some(mask) = self.constant(lir) => {
+                return Mask::Constant(mask).active(lir, lane, lanes, packed);
+            }
             &Mask::First { lane: made_for, count } => return first_lanes(lir, made_for, count, lane, lanes, packed),
             Mask::Lanes { lane: made_for, slices }
                 if *made_for == lane && lane == packed && first_bit.is_multiple_of(lir.traits.slice_bytes) =>

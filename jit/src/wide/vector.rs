@@ -3,7 +3,7 @@
 use iced_x86::Code::{self, *};
 use iced_x86::Register::{self, EAX, K0, RAX, XMM0, YMM0, ZMM0};
 use regalloc2::VReg;
-use vfjit_ir::{Mask, MaskOp, Width};
+use vfjit_ir::{IntOp, Mask, MaskOp, Width};
 
 use super::machine::Arg::{self, Def, Imm8, Modify, Use, UseAnywhere};
 use super::machine::SCALAR;
@@ -121,12 +121,25 @@ impl Selector<'_> {
         Arg::Mask { predicate: self.register(predicate), zeroes }
     }
 
+    /// The scalar with one bit for each lane, if these mask bits were spread from one, perhaps to fill each lane's group.
+    fn before_spreading(&self, lane: Width, bits: Node) -> Option<Node> {
+        let fills_group = |factor| self.program.constant(factor) == Some((1 << lane.bytes()) - 1);
+        match (self.program.prim(bits), self.program.operands(bits)) {
+            (Prim::Int(IntOp::Mul), &[spread, factor]) if fills_group(factor) && self.program.prim(spread) == Prim::DepositBits(Mask::lane_bits(lane)) => {
+                self.before_spreading(lane, spread)
+            }
+            (Prim::DepositBits(places), &[dense]) if places == Mask::lane_bits(lane) => Some(dense),
+            _ => None,
+        }
+    }
+
     fn predicate_from_bits(&mut self, lane: Width, bits: Node, result: VReg) {
         let dense = match self.program.constant(bits) {
             Some(bits) => {
                 let lane_bit = |index: usize| (bits >> (index * lane.bytes()) & 1) << index;
                 self.scalar_constant((0..64 / lane.bytes()).map(lane_bit).fold(0, |all, bit| all | bit))
             }
+            None if let Some(dense) = self.before_spreading(lane, bits) => self.register(dense),
             None if lane == Width::B8 => self.register(bits),
             None => {
                 let dense = self.temporary(SCALAR);
