@@ -10,6 +10,7 @@ mod evolution;
 mod extent;
 mod nest;
 mod outline;
+mod proof;
 
 pub use self::conditions::Conditions;
 pub use self::demand::Demand;

@@ -143,8 +143,10 @@ impl Selector<'_> {
         let modified = Modify { from, to, size: RAX };
         match (op, self.immediate(b)) {
             (IntOp::Add, Some(term)) => return self.emit(Lea_r64_m, [Def(to, RAX), Arg::Memory(from, term)]),
-            (IntOp::Mul, Some(factor @ 1..)) if factor.count_ones() == 1 => {
-                return self.emit(Shl_rm64_imm8, [modified, Imm8(factor.ilog2() as u8)]);
+            (IntOp::Mul, _)
+                if let Some(factor) = self.program.constant(b).filter(|factor| factor.count_ones() == 1) =>
+            {
+                return self.emit(Shl_rm64_imm8, [modified, Imm8(factor.trailing_zeros() as u8)]);
             }
             (IntOp::Mul, Some(factor)) => {
                 return self.emit(Imul_r64_rm64_imm32, [Def(to, RAX), UseAnywhere(from, RAX), Imm32(factor)]);

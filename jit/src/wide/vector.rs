@@ -83,6 +83,11 @@ impl Selector<'_> {
 
     pub(super) fn store_slice(&mut self, prim: Prim, operands: &[Node]) {
         let (Prim::Store(window) | Prim::StoreMasked(_, window)) = prim else { unreachable!("{prim:?} is no store") };
+        if let (Prim::Store(_), Prim::Splat(lane)) = (prim, self.program.prim(operands[1]))
+            && usize::from(window.bytes) <= lane.bytes()
+        {
+            return self.store_scalar(window, &[operands[0], self.program.operands(operands[1])[0]]);
+        }
         let slice = Use(self.register(operands[1]), holding(window.bytes.into()));
         let memory = self.memory(operands[0], window.offset);
         match (prim, window.bytes) {
@@ -125,7 +130,9 @@ impl Selector<'_> {
     fn before_spreading(&self, lane: Width, bits: Node) -> Option<Node> {
         let fills_group = |factor| self.program.constant(factor) == Some((1 << lane.bytes()) - 1);
         match (self.program.prim(bits), self.program.operands(bits)) {
-            (Prim::Int(IntOp::Mul), &[spread, factor]) if fills_group(factor) && self.program.prim(spread) == Prim::DepositBits(Mask::lane_bits(lane)) => {
+            (Prim::Int(IntOp::Mul), &[spread, factor])
+                if fills_group(factor) && self.program.prim(spread) == Prim::DepositBits(Mask::lane_bits(lane)) =>
+            {
                 self.before_spreading(lane, spread)
             }
             (Prim::DepositBits(places), &[dense]) if places == Mask::lane_bits(lane) => Some(dense),
