@@ -1,4 +1,8 @@
 //! `Exp` and `Ln` in `f32`. The vendor promises only 1 ulp, so their steps are written once, for every engine.
+//!
+//! The polynomials are minimax fits, by Lawson's reweighted least squares on 1000 Chebyshev nodes, of the error in ulps
+//! (`exp`) or the relative error (`ln`). The series' terms up to `x` and `m^2` are exact. From the lowest power up, each
+//! other coefficient is rounded to `f32`, and those above it are fitted again.
 
 /// The steps of an approximation, on one `f32` or on a vector of them. A value is its 32 bits.
 pub trait Steps {
@@ -44,8 +48,7 @@ pub fn exp<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
         let part = s.number(part_of_ln_2);
         s.fma(n, part, rest)
     });
-    let power =
-        polynomial(s, rest, &[1.378_059_4e-3, 8.373_125e-3, 4.166_953_6e-2, 0.166_664_72, 0.499_999_85, 1.0, 1.0]);
+    let power = polynomial(s, rest, &[1.378_870_6e-3, 8.368_683e-3, 4.166_89e-2, 0.166_665_21, 0.499_999_9, 1.0, 1.0]);
     s.scale(power, n)
 }
 
@@ -66,14 +69,14 @@ pub fn ln<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     let (mantissa, n) = (s.sub_bits(normal, exponent), s.float_of_bits(exponent));
     let (m, n) = (s.add(mantissa, minus_one), s.fma(n, unit, bias));
     let coefficients = [
-        -0.130_310_06,
-        0.140_869_14,
-        -0.121_483_51,
-        0.139_814_85,
-        -0.166_846_13,
-        0.200_120_35,
-        -0.249_996_2,
-        0.333_331_97,
+        -0.128_826_05,
+        0.139_867_07,
+        -0.121_864_68,
+        0.140_053_4,
+        -0.166_803_17,
+        0.200_104_45,
+        -0.249_998_02,
+        0.333_332_15,
         -0.5,
     ];
     let (series, square) = (polynomial(s, m, &coefficients), s.mul(m, m));

@@ -76,7 +76,7 @@ attribute! {
         Trunc = "trunc",
         /// Toward zero, then the last bit is set if anything was lost.
         Odd = "odd",
-        /// The vendor's mode for `hif8`.
+        /// The vendor's mode for `hif8`. Away from 1, it goes up if the dropped bits reach the source's low bits.
         Hybrid = "hybrid",
     }
 }

@@ -61,7 +61,10 @@ impl Format {
             Number::Finite { negative, significand: 0, .. } => (negative, Some(0)),
             Number::Finite { negative, significand, exponent } => {
                 let first = exponent + significand.ilog2() as i32;
-                let (last, rules) = (self.last_exponent(first), self.rules_for(significand, first, rules));
+                let last = self.last_exponent(first);
+                // The hybrid mode takes the nearest value near 1, and zero below half of the least.
+                let rules =
+                    if first.abs() <= 3 || first < last - 1 { Rules { threshold: HALF, ..rules } } else { rules };
                 let kept = match last - exponent {
                     dropped @ 1.. => rules.shorten(negative, significand, dropped as u32),
                     dropped => significand << -dropped,
@@ -76,16 +79,6 @@ impl Format {
             Some(magnitude) if negative => self.sign() | magnitude,
             Some(magnitude) => magnitude,
         }
-    }
-
-    /// The hybrid mode is that of ties away from zero near 1, below the least value, and from 40960 on.
-    #[inline]
-    fn rules_for(self, significand: u64, first: i32, rules: Rules) -> Rules {
-        let is_plain = || {
-            let leading_three = significand << significand.leading_zeros() >> 61;
-            first.abs() <= 3 || first < self.last_exponent(first) || (first, leading_three) >= (15, 0b101)
-        };
-        if rules.rounding == Rounding::Hybrid && is_plain() { Rules { threshold: HALF, ..rules } } else { rules }
     }
 }
 
