@@ -1,0 +1,74 @@
+//! Every cast from a type of at most 16 bits on all inputs, and every cast from `f32` on some in each binade.
+
+use vfjit::ir::Element::{self, *};
+use vfjit::ir::{CastPair, Op};
+
+use crate::check;
+use crate::oracle::{Table, bits, nan, to_integer, value};
+
+/// Each code, below bits that must be ignored. Nibbles come in pairs, which differ.
+fn inputs(from: Element, to: Element) -> Vec<u64> {
+    const LOW_HALVES: [u64; 11] = [0, 0, 0, 1, 0xFFF, 0x1000, 0x1001, 0x3000, 0x7FFF, 0x8000, 0xFFFF];
+    let codes = 0..1u64 << bits(from).clamp(8, 16);
+    match from {
+        F32 => codes.map(|high| high << 16 | LOW_HALVES[high as usize % LOW_HALVES.len()]).collect(),
+        _ if to.is_nibble() => codes.map(|code| code | (code * 40_503 % 65_536) << 16).collect(),
+        _ => codes.map(|code| code | (code * 0x9E37_79B9) << from.width().bits()).collect(),
+    }
+}
+
+fn threshold(from: Element, code: u64) -> f64 {
+    match from {
+        F32 => (code % 16_384) as f64 / 16_384.0,
+        _ if code % 2 == 1 && value(from, code).abs() >= 2f64.powi(-14) => 0.75,
+        _ => 0.25,
+    }
+}
+
+fn check_casts(wanted: impl Fn(Element) -> bool) {
+    let mut checked = 0;
+    for op in Op::all() {
+        let Op::Cast(from, to, rounding, overflow) = op else { continue };
+        if !wanted(from) {
+            continue;
+        }
+        let is_integer = to.is_integer() || to == S4;
+        let table = (!is_integer && to != F32 && to != E8m0).then(|| Table::new(to));
+        let convert = |lane: u64| {
+            let code = lane % (1 << bits(from));
+            match (value(from, code), &table) {
+                (x, Some(table)) => table.round(x, rounding, overflow, threshold(from, code)),
+                (x, _) if is_integer => to_integer(x, to, rounding, overflow),
+                _ if to == E8m0 => code >> 7 & 0xFF,
+                (x, _) if x.is_nan() => nan(F32),
+                (x, _) => (x as f32).to_bits().into(),
+            }
+        };
+        check(op, CastPair::of(from, to).unwrap().lane, &inputs(from, to), |lane| {
+            let second = if from.is_nibble() || to.is_nibble() { convert(lane >> bits(from)) << bits(to) } else { 0 };
+            convert(lane) | second
+        });
+        checked += 1;
+    }
+    assert!(checked > 20, "{checked} casts were checked");
+}
+
+#[test]
+fn from_f16() {
+    check_casts(|from| from == F16);
+}
+
+#[test]
+fn from_bf16() {
+    check_casts(|from| from == Bf16);
+}
+
+#[test]
+fn from_the_other_narrow_types() {
+    check_casts(|from| bits(from) <= 16 && !from.is_float());
+}
+
+#[test]
+fn from_f32() {
+    check_casts(|from| from == F32);
+}
