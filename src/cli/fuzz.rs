@@ -13,6 +13,9 @@ use super::options::EngineChoice;
 use super::report::Report;
 use super::save::save_all;
 
+/// More ops than this would bury the summary. The JSON report has them all.
+const MAX_MISSED_SHOWN: usize = 20;
+
 #[derive(Args)]
 #[command(mut_arg("engine", |arg| arg.help("The JIT to test; auto is every one on this host")))]
 pub struct Fuzz {
@@ -69,7 +72,11 @@ impl Fuzz {
             runs - summary.faults.values().sum::<u64>(),
             summary.ops.len() - missed.len(),
             summary.ops.len(),
-            if missed.is_empty() { String::new() } else { format!("; not {}", missed.join(", ")) },
+            if (1..=MAX_MISSED_SHOWN).contains(&missed.len()) {
+                format!("; not {}", missed.join(", "))
+            } else {
+                String::new()
+            },
             if summary.difference.is_none() { "no difference\n" } else { "" },
         );
         let object = json!({
@@ -87,14 +94,14 @@ impl Fuzz {
 
     /// Saves the kernel in the current folder, and gives the error that tells of it.
     fn save(&self, difference: &Difference) -> Error {
-        let Difference { case, engine, description, function, arguments, max_steps } = difference;
+        let Difference { case, engine, description, function, arguments, file, max_steps } = difference;
         let path = format!("fuzz-{}-{case}.vir", self.seed);
         let (name, arguments) = (&function.name, arguments.join(" "));
         let replay =
             format!("vfjit run {path} {name} {arguments} --max-steps {max_steps} --engine {engine} --cross-check");
         let text = format!("// {replay}\n{function}");
         let error = Error::new(Code::Mismatch, format!("case {case}: {description}"));
-        match save_all(&[(Path::new(&path), text.clone().into_bytes())]) {
+        match save_all(&[(Path::new(&path), text.clone().into_bytes()), (Path::new(&file.0), file.1.clone())]) {
             Ok(()) => error.note(format!("the shrunk kernel is in {path}")).note(format!("replay it with: {replay}")),
             Err(unsaved) => error.note(unsaved.message).note(text),
         }

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use vfjit_ir::{Builder, Function, ParamKind, Space, UB_BYTES};
+use vfjit_ir::{Builder, Function, ParamKind, Space, UB_BYTES, Value};
 
 use crate::runtime::{Argument, Arguments, Binding};
 
 /// Every case takes these buffers first. It reaches them through further pointers, which may lead anywhere.
 const BUFFERS: [&str; 4] = ["a", "b", "c", "d"];
+
+/// The first buffer starts with a table of this size, which each case fills with numbers that suit its ops.
+pub(super) const TABLE_BYTES: usize = 8 << 10;
 
 pub(super) const POINTER: ParamKind = ParamKind::Pointer { space: Space::Ub, element: None };
 
@@ -23,20 +26,30 @@ impl Arena {
     }
 
     fn new(buffer_bytes: usize) -> Arena {
-        let (function, contents) = (Arena::builder().finish(), format!("random:{buffer_bytes}"));
+        let (function, contents) = (Arena::builder().0.finish(), format!("random:{buffer_bytes}"));
         let arguments = function.params.iter().fold(Arguments::new(), |arguments, param| {
             arguments.with(&param.name, Argument::parse(param, &contents).expect("it is a pattern"))
         });
         Arena { binding: Binding::new(&function, &arguments).expect("the buffers fit"), contents }
     }
 
-    /// A function that takes the buffers, and so far nothing else.
-    pub fn builder() -> Builder {
+    /// A function that takes the buffers, and so far nothing else; and the address of the table.
+    pub fn builder() -> (Builder, Value) {
         let mut builder = Builder::new("fuzz");
-        for name in BUFFERS {
-            builder.param(name, POINTER, None);
-        }
-        builder
+        let [table, ..] = BUFFERS.map(|name| builder.param(name, POINTER, None));
+        (builder, table)
+    }
+
+    /// Replaces the table. Zeros follow these bytes.
+    pub fn set_table(&mut self, mut table: Vec<u8>) {
+        table.resize(TABLE_BYTES, 0);
+        let start = self.binding.buffers[0].bytes.start;
+        self.binding.ub.bytes_mut()[start..][..TABLE_BYTES].copy_from_slice(&table);
+    }
+
+    /// The contents of the buffer that holds the table.
+    pub fn first_buffer(&self) -> &[u8] {
+        &self.binding.ub.bytes()[self.binding.buffers[0].bytes.clone()]
     }
 
     /// The indices of the parameters that a case has added.
@@ -44,8 +57,8 @@ impl Arena {
         BUFFERS.len()..function.params.len()
     }
 
-    /// The `NAME=VALUE` words that bind a function to this memory and these values.
-    pub fn words(&self, function: &Function, values: &[i64]) -> Vec<String> {
+    /// The `NAME=VALUE` words that bind a function to this memory and these values. The first buffer is in a file.
+    pub fn words(&self, function: &Function, values: &[i64], file: &str) -> Vec<String> {
         let own = Arena::own_params(function).map(|index| {
             let (param, value) = (&function.params[index], values[index]);
             if param.kind != POINTER {
@@ -56,6 +69,7 @@ impl Arena {
             let buffer = buffers.iter().rfind(|buffer| buffer.bytes.start as i64 <= value).unwrap_or(&buffers[0]);
             format!("{}=@{}{:+}", param.name, buffer.name, value - buffer.bytes.start as i64)
         });
-        BUFFERS.iter().map(|name| format!("{name}={}", self.contents)).chain(own).collect()
+        let contents = std::iter::once(file).chain(std::iter::repeat(self.contents.as_str()));
+        BUFFERS.iter().zip(contents).map(|(name, contents)| format!("{name}={contents}")).chain(own).collect()
     }
 }

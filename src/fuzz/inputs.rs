@@ -3,7 +3,7 @@
 use vfjit_ir::{BLOCK_BYTES, UB_BYTES, Ub};
 
 use super::arena::{Arena, POINTER};
-use super::generate::awkward_scalar;
+use super::awkward;
 use crate::random::Random;
 use crate::runtime::Kernel;
 
@@ -60,7 +60,7 @@ pub(super) fn around(
             6 if !scalars.is_empty() => {
                 inputs.push(moved(random.pick(&scalars), random.between(-3, 3) << random.pick(&[0, 0, 5])))
             }
-            7 if !scalars.is_empty() => inputs.push(with(random.pick(&scalars), awkward_scalar(random))),
+            7 if !scalars.is_empty() => inputs.push(with(random.pick(&scalars), awkward::scalar(random))),
             // A stride with a high bit set may come round to a sound address in the last round.
             8 if !scalars.is_empty() => {
                 let widest = [(); 3]

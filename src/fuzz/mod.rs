@@ -4,6 +4,7 @@
 //! depends only on the seed and its number. All memory and the fault must be equal, and a difference is shrunk.
 
 mod arena;
+mod awkward;
 mod generate;
 mod inputs;
 mod shrink;
@@ -15,6 +16,7 @@ use std::sync::Mutex;
 use vfjit_ir::{Code, Function, Op, Ub};
 
 use self::arena::Arena;
+use self::generate::Catalogue;
 use self::inputs::Input;
 use crate::random::Random;
 use crate::runtime::{Engine, Kernel, Outcome, disagreement};
@@ -49,6 +51,8 @@ pub struct Difference {
     pub function: Function,
     /// Its arguments, as the `NAME=VALUE` words of the command line.
     pub arguments: Vec<String>,
+    /// The name and contents of the file that the arguments read.
+    pub file: (String, Vec<u8>),
     /// Its step limit.
     pub max_steps: u64,
 }
@@ -61,8 +65,8 @@ pub fn campaign(
     threads: usize,
     on_case: impl Fn() + Sync,
 ) -> Summary {
-    let (ops, arenas) = (Op::all(), Arena::all());
-    let summary = Summary { ops: ops.iter().map(|&op| (op, 0)).collect(), ..Summary::default() };
+    let catalogue = Catalogue::new();
+    let summary = Summary { ops: Op::all().into_iter().map(|op| (op, 0)).collect(), ..Summary::default() };
     let shared = Mutex::new((cases, summary));
     let lock = || shared.lock().expect("no thread panics while it holds the lock");
     let next_case = || {
@@ -70,16 +74,16 @@ pub fn campaign(
         cases.next().filter(|_| summary.difference.is_none())
     };
     let work = || {
-        let mut judge = Judge::default();
+        let (mut judge, mut arenas) = (Judge::default(), Arena::all());
         while let Some(number) = next_case() {
             let random = &mut Random::new([seed, number]);
-            let arena = &arenas[usize::from(random.percent(20))];
-            let (function, values) = generate::kernel(random, &ops, arena);
+            let arena = &mut arenas[usize::from(random.percent(20))];
+            let (function, values) = generate::kernel(random, &catalogue, arena);
             let reference = Kernel::new(function, Engine::Interp).expect("a generated kernel is well formed");
             let inputs = inputs::around(random, &reference, arena, values, &mut judge.expected);
             let verdict = judge.compare(&reference, arena, &inputs, engines);
             let verdict =
-                verdict.map_err(|finding| Box::new(judge.minimise(number, reference.function(), arena, finding)));
+                verdict.map_err(|finding| Box::new(judge.minimise(seed, number, reference.function(), arena, finding)));
             lock().1.record(reference.function(), verdict);
             on_case();
         }
@@ -159,15 +163,16 @@ impl Judge {
         Ok(outcomes)
     }
 
-    fn minimise(&mut self, case: u64, function: &Function, arena: &Arena, finding: Finding) -> Difference {
+    fn minimise(&mut self, seed: u64, case: u64, function: &Function, arena: &Arena, finding: Finding) -> Difference {
         let Finding { engine, input, mut description } = finding;
         let (function, input) = shrink::shrink(function.clone(), input, |function, input| {
             let Ok(reference) = Kernel::new(function.clone(), Engine::Interp) else { return false };
             let verdict = self.compare(&reference, arena, std::slice::from_ref(input), &[engine]);
             verdict.map_err(|finding| description = finding.description).is_err()
         });
-        let arguments = arena.words(&function, &input.values);
-        Difference { case, engine, description, function, arguments, max_steps: input.max_steps }
+        let file = (format!("fuzz-{seed}-{case}.bin"), arena.first_buffer().to_vec());
+        let arguments = arena.words(&function, &input.values, &file.0);
+        Difference { case, engine, description, function, arguments, file, max_steps: input.max_steps }
     }
 }
 
@@ -186,26 +191,29 @@ mod tests {
     use super::*;
     use crate::{Argument, Arguments};
 
-    fn generated(arena: &Arena) -> impl Iterator<Item = (Function, Input)> {
-        let ops = Op::all();
-        (0..150).map(move |number| {
-            let (function, values) = generate::kernel(&mut Random::new([number]), &ops, arena);
-            (function, Input { values, max_steps: 100 })
-        })
+    fn generated(number: u64, catalogue: &Catalogue, arena: &mut Arena) -> (Function, Input) {
+        let (function, values) = generate::kernel(&mut Random::new([number]), catalogue, arena);
+        (function, Input { values, max_steps: 100 })
     }
 
     #[test]
     fn a_saved_case_replays_on_the_same_memory_with_the_same_outcome() {
-        for arena in &Arena::all() {
-            for (function, input) in generated(arena).take(25) {
+        let (catalogue, folder) = (Catalogue::new(), tempfile::tempdir().unwrap());
+        let file = folder.path().join("case.bin");
+        for arena in &mut Arena::all() {
+            for number in 0..25 {
+                let (function, input) = generated(number, &catalogue, arena);
+                std::fs::write(&file, arena.first_buffer()).unwrap();
                 let text = function.to_string();
                 let saved = Kernel::new(parse("case.vir", &text).unwrap(), Engine::Interp).unwrap();
                 assert_eq!(saved.function().to_string(), text);
-                let arguments =
-                    arena.words(&function, &input.values).iter().fold(Arguments::new(), |arguments, word| {
+                let arguments = arena.words(&function, &input.values, file.to_str().unwrap()).iter().fold(
+                    Arguments::new(),
+                    |arguments, word| {
                         let (name, text) = word.split_once('=').unwrap();
                         arguments.with(name, Argument::parse(saved.param(name).unwrap(), text).unwrap())
-                    });
+                    },
+                );
                 let mut call = saved.bind(&arguments).unwrap();
                 call.set_max_steps(input.max_steps);
                 let mut ub = arena.binding.ub.clone();
@@ -225,8 +233,9 @@ mod tests {
         };
         let guilty =
             |function: &Function| vfjit_ir::verify(function).is_ok() && insts(function).contains(&Some(Op::LoadBlocks));
-        let [arena, _] = Arena::all();
-        let cases: Vec<_> = generated(&arena).filter(|(function, _)| guilty(function)).take(10).collect();
+        let (catalogue, [mut arena, _]) = (Catalogue::new(), Arena::all());
+        let all = (0..2000).map(|number| generated(number, &catalogue, &mut arena));
+        let cases: Vec<_> = all.filter(|(function, _)| guilty(function)).take(10).collect();
         assert_eq!(cases.len(), 10);
         for (function, input) in cases {
             let (small, _) = shrink::shrink(function, input, |function, _| guilty(function));

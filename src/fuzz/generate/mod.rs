@@ -3,6 +3,8 @@
 //! Ops come from the table, and operands are made by their [`Role`], so a new row is covered as it stands.
 
 mod addresses;
+mod catalogue;
+mod chains;
 mod control;
 mod operands;
 
@@ -11,13 +13,15 @@ use vfjit_ir::{
     StoreMode, Type, Value, Variable, Width,
 };
 
-pub(super) use self::operands::awkward_scalar;
+pub(super) use self::catalogue::Catalogue;
+use self::catalogue::Rows;
+use self::chains::{Accumulator, Table};
 use super::arena::{Arena, POINTER};
 use crate::random::Random;
 
-/// A kernel, and the values of its parameters under which it is meant to run to its end.
-pub(super) fn kernel(random: &mut Random, ops: &[Op], arena: &Arena) -> (Function, Vec<i64>) {
-    let mut b = Arena::builder();
+/// A kernel, and the values of its parameters under which it is meant to run to its end. It sets the table.
+pub(super) fn kernel(random: &mut Random, catalogue: &Catalogue, arena: &mut Arena) -> (Function, Vec<i64>) {
+    let (mut b, table) = Arena::builder();
     let file = b.file(SourceFile { path: "fuzz".to_owned(), text: None });
     let mut values = arena.binding.values.clone();
     let mut pointers = Vec::new();
@@ -25,21 +29,15 @@ pub(super) fn kernel(random: &mut Random, ops: &[Op], arena: &Arena) -> (Functio
         pointers.push(b.param(format!("p{index}"), POINTER, None));
         values.push((buffer.bytes.start + BLOCK_BYTES * (400 + random.below(200))) as i64);
     }
-    let style = Style {
-        wildness: random.pick(&[0, 0, 0, 1, 4, 20]),
-        computing: random.pick(&[0, 0, 10, 40, 60, 75]),
-        branching: random.pick(&[0, 0, 0, 8, 25]),
-        carrying: random.pick(&[0, 0, 10, 30]),
-        constants: random.pick(&[0, 30, 70, 100]),
-        mixing: random.pick(&[0, 0, 20, 100]),
-        width: random.pick(Width::ALL),
-    };
+    let style = Style::new(random);
     let zero = b.scalar(0);
     let digest = b.function_variable(zero);
     let scope = Scope::default();
     let mut generator = Generator {
         random,
-        ops,
+        catalogue,
+        table: Table::at(table),
+        accumulator: None,
         b,
         file,
         line: 0,
@@ -52,11 +50,26 @@ pub(super) fn kernel(random: &mut Random, ops: &[Op], arena: &Arena) -> (Functio
         fuel: 24,
     };
     generator.function();
+    arena.set_table(generator.table.bytes);
     (generator.b.finish(), generator.values)
+}
+
+/// What a kernel is made of. Compiling takes most of a case's time, so most are small.
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    /// A few ops that compute, in one loop or none.
+    Chain,
+    /// A few ops of any row that touches no memory.
+    Registers,
+    /// One statement, mostly in loops.
+    Small,
+    /// Many statements and nests of any kind.
+    Large,
 }
 
 /// The chances, in percent, that set one kernel apart from another.
 struct Style {
+    shape: Shape,
     /// Of a choice that pays no heed to faults.
     wildness: usize,
     /// Of an op that touches no memory.
@@ -71,6 +84,32 @@ struct Style {
     mixing: usize,
     /// The lane width that the kernel mostly counts in.
     width: Width,
+}
+
+impl Style {
+    fn new(random: &mut Random) -> Style {
+        let shape = match random.below(100) {
+            0..64 => Shape::Chain,
+            64..74 => Shape::Registers,
+            74..94 => Shape::Small,
+            _ => Shape::Large,
+        };
+        let mut chance = |small: &[usize], large: &[usize]| match shape {
+            Shape::Chain | Shape::Registers => 0,
+            Shape::Small => random.pick(small),
+            Shape::Large => random.pick(large),
+        };
+        Style {
+            shape,
+            wildness: chance(&[0, 0, 0, 1, 4, 20], &[0, 0, 0, 1, 4, 20]),
+            computing: chance(&[0, 10, 40, 50], &[0, 0, 10, 40, 60, 75]),
+            branching: chance(&[0, 0, 0, 8], &[0, 0, 0, 8, 25]),
+            carrying: chance(&[0, 0, 0, 10], &[0, 0, 10, 30]),
+            constants: random.pick(&[0, 30, 70, 100]),
+            mixing: random.pick(&[0, 0, 20, 100]),
+            width: random.pick(Width::ALL),
+        }
+    }
 }
 
 /// What is visible at the point being built.
@@ -91,7 +130,9 @@ struct Scope {
 
 struct Generator<'a> {
     random: &'a mut Random,
-    ops: &'a [Op],
+    catalogue: &'a Catalogue,
+    table: Table,
+    accumulator: Option<Accumulator>,
     b: Builder,
     file: File,
     line: u32,
@@ -112,9 +153,19 @@ impl Generator<'_> {
     fn function(&mut self) {
         self.returnable(|this| {
             this.declare_variables();
-            for _ in 0..this.random.pick(&[1, 1, 1, 2]) {
-                let depth = this.random.pick(&[0, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
-                this.body(depth);
+            match this.style.shape {
+                Shape::Chain => this.chain_kernel(),
+                Shape::Registers => this.body(0),
+                Shape::Small => match this.random.pick(&[0, 0, 1, 1, 1, 2]) {
+                    0 => this.statement(),
+                    depth => this.counted_loop(depth),
+                },
+                Shape::Large => {
+                    for _ in 0..this.random.pick(&[1, 1, 1, 2]) {
+                        let depth = this.random.pick(&[0, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
+                        this.body(depth);
+                    }
+                }
             }
             this.reveal_variables();
         });
@@ -129,6 +180,13 @@ impl Generator<'_> {
 
     /// Statements, around a nest of `depth` loops.
     fn body(&mut self, depth: usize) {
+        match self.style.shape {
+            Shape::Chain => return self.chain(),
+            Shape::Registers => return (0..3).for_each(|_| self.random_op(&self.catalogue.registers)),
+            Shape::Small if depth == 0 => return self.statement(),
+            Shape::Small => return self.counted_loop(depth),
+            Shape::Large => {}
+        }
         if depth == 0 {
             return (0..self.random.pick(&[1, 1, 1, 2, 2, 3, 5])).for_each(|_| self.statement());
         }
@@ -147,7 +205,11 @@ impl Generator<'_> {
     fn statement(&mut self) {
         self.fuel = self.fuel.saturating_sub(1);
         while self.random.percent(self.style.computing) {
-            self.random_op(|op| op.access().is_none());
+            if self.style.shape == Shape::Large && self.random.percent(12) {
+                self.chain();
+            } else {
+                self.random_op(&self.catalogue.registers);
+            }
         }
         if self.random.percent(self.style.carrying) {
             self.assign_variable();
@@ -156,30 +218,21 @@ impl Generator<'_> {
             return self.branch();
         }
         // All loads come before all stores, so that a long run keeps more vectors live than a host has registers.
-        let long = self.random.below(150) == 0;
+        let long = self.style.shape == Shape::Large && self.random.below(100) == 0;
         let loads = if long { self.random.between(6, 36) } else { self.random.pick(&[0, 1, 1, 1, 1, 1, 1, 2]) };
         let first = self.scope.values.len();
-        (0..loads).for_each(|_| self.random_op(|op| op.access().is_some_and(|access| !access.writes)));
+        (0..loads).for_each(|_| self.random_op(&self.catalogue.loads));
         if long {
             let loaded = self.scope.values[first..].to_vec();
             loaded.into_iter().for_each(|value| self.reveal(value));
         }
         for _ in 0..self.random.pick(&[0, 1, 1, 1, 1, 1, 1, 2]) {
-            self.random_op(|op| op.access().is_some_and(|access| access.writes));
+            self.random_op(&self.catalogue.stores);
         }
     }
 
-    /// Adds one of the ops that are `wanted`. Rows get even chances as often as ops do, and a row's first op, which
-    /// is its plainest, gets more.
-    fn random_op(&mut self, wanted: impl Fn(Op) -> bool) {
-        let ops: Vec<Op> = self.ops.iter().copied().filter(|&op| wanted(op)).collect();
-        let rows: Vec<&[Op]> = ops.chunk_by(|a, b| a.mnemonic() == b.mnemonic()).collect();
-        let row = self.random.pick(&rows);
-        let op = match self.random.below(10) {
-            0..6 => self.random.pick(&ops),
-            6..9 => self.random.pick(row),
-            _ => ops[0],
-        };
+    fn random_op(&mut self, rows: &Rows) {
+        let op = rows.pick(self.random);
         let mut operands: Vec<Value> = op.operands().iter().map(|&role| self.operand(op, role)).collect();
         if matches!(op, Op::Divide(_)) && self.random.percent(85) {
             let one = self.b.scalar(1);

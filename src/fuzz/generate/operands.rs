@@ -3,40 +3,18 @@
 use vfjit_ir::{Attribute, Element, Half, IntOp, LoadMode, Mask, Op, Role, Type, Value, Variable, Width};
 
 use super::Generator;
-use crate::random::Random;
-
-/// A scalar near the end of some type, as an integer or as a float.
-pub(in crate::fuzz) fn awkward_scalar(random: &mut Random) -> i64 {
-    match random.below(6) {
-        0 => random.bits() as i64,
-        1 => random.between(-2, 66),
-        2 | 3 => {
-            let power = 1i64 << random.pick(&[7, 8, 15, 16, 18, 24, 31, 32, 53, 62, 63]);
-            power.wrapping_mul(random.pick(&[1, 1, -1])).wrapping_add(random.pick(&[-32, -1, -1, 0, 0, 1, 32]))
-        }
-        _ => {
-            let floats: Vec<_> = Element::ALL.iter().filter_map(|element| element.format()).collect();
-            let value = random.pick(&[
-                0.0,
-                1.0,
-                2.5,
-                65504.0,
-                65520.0,
-                6e-8,
-                1e-40,
-                2f64.powi(63),
-                2f64.powi(64),
-                f64::INFINITY,
-                f64::NAN,
-            ]);
-            (random.pick(&floats).nearest(value * random.pick(&[1.0, -1.0])) as i64).wrapping_add(random.between(-1, 1))
-        }
-    }
-}
+use super::catalogue::elements;
+use crate::fuzz::awkward;
 
 impl Generator<'_> {
     pub(super) fn operand(&mut self, op: Op, role: Role) -> Value {
         match role {
+            Role::Vector
+                if let Some((element, _)) = elements(op)
+                    && self.random.percent(50) =>
+            {
+                self.numbers(element)
+            }
             Role::Scalar | Role::Vector => self.any(role.ty()),
             Role::Indices if self.is_wild() => self.any(Type::Vector),
             Role::Indices => self.indices(op),
@@ -84,7 +62,7 @@ impl Generator<'_> {
         match ty {
             _ if self.random.percent(5) => self.b.unset(ty),
             Type::Scalar => {
-                let scalar = awkward_scalar(self.random);
+                let scalar = awkward::scalar(self.random);
                 self.setting(scalar)
             }
             Type::Mask => self.mask(self.style.width),
@@ -124,7 +102,7 @@ impl Generator<'_> {
         self.b.op(Op::Select(lane), &[mask, a, b])
     }
 
-    fn mask(&mut self, width: Width) -> Value {
+    pub(super) fn mask(&mut self, width: Width) -> Value {
         let lanes = width.lanes() as i64;
         let mask = match self.random.below(20) {
             0..6 if !self.scope.countdowns.is_empty() => {
