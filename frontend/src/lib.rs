@@ -34,7 +34,7 @@ use vfjit_ir::{Error, Function};
 
 pub use unit::Unit;
 
-/// What a C compiler takes as `-D`, `-I` and `-include`.
+/// What a C compiler takes as `-D`, `-I` and `-include`, and the state that a kernel starts in.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Macros, each as `NAME` or `NAME=VALUE`.
@@ -43,6 +43,8 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// Files that are read before the source.
     pub forced_includes: Vec<PathBuf>,
+    /// Bits of the CTRL register, each with the value that it starts with in place of the usual one.
+    pub ctrl: Vec<(u32, bool)>,
 }
 
 /// Compiles one kernel of a file. `kernel` is written as in C++, such as `ns::Scale<float, 4>`.

@@ -21,12 +21,16 @@ pub struct Source {
     /// Include this file before the source
     #[arg(long = "include", value_name = "FILE")]
     includes: Vec<PathBuf>,
+    /// Start with this bit of the CTRL register (48, 50, 53, 59 or 60) at 0 or 1
+    #[arg(long, value_name = "BIT=VALUE", value_parser = ctrl_bit)]
+    ctrl: Vec<(u32, bool)>,
 }
 
 impl Source {
     pub fn read(&self) -> Result<Function, Error> {
         let compiler = self.defines.iter().fold(Compiler::new(), Compiler::define);
         let compiler = self.include_dirs.iter().fold(compiler, Compiler::include_dir);
+        let compiler = self.ctrl.iter().fold(compiler, |compiler, &(bit, is_set)| compiler.ctrl(bit, is_set));
         self.includes.iter().fold(compiler, Compiler::include).read_file(&self.file, &self.kernel)
     }
 }
@@ -81,6 +85,13 @@ pub fn named<T: From<String>>(word: &str) -> Result<(String, T), &'static str> {
     let (name, value) =
         word.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or("it needs a name, `=` and a value")?;
     Ok((name.to_owned(), value.to_owned().into()))
+}
+
+fn ctrl_bit(word: &str) -> Result<(u32, bool), &'static str> {
+    let parts = word.split_once('=').filter(|(_, value)| matches!(*value, "0" | "1"));
+    parts
+        .and_then(|(bit, value)| Some((bit.parse().ok()?, value == "1")))
+        .ok_or("it needs a bit's number, `=`, and 0 or 1")
 }
 
 pub fn cannot_write(what: impl std::fmt::Display, cause: std::io::Error) -> Error {

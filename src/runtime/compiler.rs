@@ -51,6 +51,13 @@ impl Compiler {
         self
     }
 
+    /// Gives a bit of the CTRL register (48, 50, 53, 59 or 60) the value that kernels in Ascend C start with.
+    #[must_use]
+    pub fn ctrl(mut self, bit: u32, is_set: bool) -> Compiler {
+        self.options.ctrl.push((bit, is_set));
+        self
+    }
+
     /// Compiles a kernel in a file.
     pub fn compile_file(&self, path: impl AsRef<Path>, kernel: &str) -> Result<Kernel, Error> {
         self.compile(self.read_file(path, kernel)?)

@@ -31,6 +31,11 @@ impl<'a, 'u> Call<'a, 'u> {
         self.evaluator.fail_here(Code::Invalid, format!("`{}` {reason}", self.evaluator.text(self.name)))
     }
 
+    /// A failure for a source and a destination whose types do not go together.
+    pub fn cannot_turn(&self, from: Element, to: Element) -> Box<Failure> {
+        self.invalid_if_run(format!("does not turn `{}` into `{}`", from.c_name(), to.c_name()))
+    }
+
     /// A failure for a legal form. `form` follows the call's name.
     pub fn unsupported(&self, form: impl Display) -> Box<Failure> {
         self.evaluator
@@ -95,8 +100,13 @@ impl<'a, 'u> Call<'a, 'u> {
 
     /// The name of a template argument that is an enumerator.
     pub fn enumerator(&self, name: &str) -> Result<&str> {
-        let Expr { ty, form: Form::Value(Val::Known(value)) } = self.expr(name) else {
-            return Err(self.invalid(format!("needs an enumerator for `{name}`")));
+        self.name_of(self.expr(name))
+    }
+
+    /// The name of a constant that is an enumerator.
+    pub fn name_of(&self, constant: Expr) -> Result<&str> {
+        let Expr { ty, form: Form::Value(Val::Known(value)) } = constant else {
+            return Err(self.invalid(format!("needs a constant `{}`", self.evaluator.show(constant.ty))));
         };
         let unnamed = || self.invalid(format!("is given {value}, which is no `{}`", self.evaluator.show(ty)));
         self.evaluator.enumerator_name(ty, value).ok_or_else(unnamed)
@@ -117,7 +127,7 @@ impl<'a, 'u> Call<'a, 'u> {
     fn tensor(&self, name: &str) -> Result<(Ty, Expr, Object)> {
         let expr = self.expr(name);
         match (self.evaluator.instance_of(expr.ty, "RegTensor").as_deref(), expr.form) {
-            (Some(&[Entity::Type(element), Entity::Value(traits)]), Form::Object(object)) => {
+            (Some(&[Entity::Type(element), Entity::Value(traits)]), Form::Object(object) | Form::Temporary(object)) => {
                 Ok((element, traits, object))
             }
             _ => Err(self.unsupported(format!("on a `{}`", self.evaluator.show(expr.ty)))),

@@ -36,12 +36,6 @@ pub const ROWS: &[Row] = &[
     Row::reg("Interleave MaskInterleave", TWO_TO_TWO, NARROW, |call| rearrange(call, Op::MaskInterleave)),
     Row::reg("DeInterleave MaskDeInterleave", TWO_TO_TWO, NARROW, |call| rearrange(call, Op::MaskDeinterleave)),
 
-    // These names also compute on registers. With no row for that, such a call would be `invalid`.
-    Row::reg("And Or Xor Select", "template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class U>
-        void (U& dst, U& a, U& b, MaskReg& mask)", &[], on_registers),
-    Row::reg("Not", "template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class U>
-        void (U& dst, U& a, MaskReg& mask)", &[], on_registers),
-
     Row::reg(LOAD, "template <class T, MaskDist dist = MaskDist::DIST_NORM>
         void (MaskReg& dst, __ubuf__ T* pointer)", &[], load),
     Row::reg(LOAD, "template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>
@@ -110,14 +104,10 @@ fn rearrange(call: &mut Call, op: fn(Width) -> Op) -> Expansion {
     apply(call, op(call.element("T")?.width()), &["a", "b"])
 }
 
-fn logic(call: &mut Call, op: MaskOp, a: Val, b: Val) -> Result<Val> {
-    call.evaluator.op(Op::MaskLogic(op), &[a, b])
-}
-
 fn gated(call: &mut Call, op: MaskOp) -> Expansion {
     let (a, b, gate) = (call.value("a")?, call.value("b")?, call.value("mask")?);
-    let whole = logic(call, op, a, b)?;
-    let result = logic(call, MaskOp::And, whole, gate)?;
+    let whole = call.logic(op, a, b)?;
+    let result = call.logic(MaskOp::And, whole, gate)?;
     call.set("dst", result).map(|()| None)
 }
 
@@ -128,13 +118,9 @@ fn copy(call: &mut Call) -> Expansion {
 
 fn select(call: &mut Call) -> Expansion {
     let (a, b, gate) = (call.value("a")?, call.value("b")?, call.value("mask")?);
-    let (from_a, from_b) = (logic(call, MaskOp::And, a, gate)?, logic(call, MaskOp::AndNot, b, gate)?);
-    let result = logic(call, MaskOp::Or, from_a, from_b)?;
+    let (from_a, from_b) = (call.logic(MaskOp::And, a, gate)?, call.logic(MaskOp::AndNot, b, gate)?);
+    let result = call.logic(MaskOp::Or, from_a, from_b)?;
     call.set("dst", result).map(|()| None)
-}
-
-fn on_registers(call: &mut Call) -> Expansion {
-    Err(call.unsupported("on anything but masks"))
 }
 
 fn load(call: &mut Call) -> Expansion {

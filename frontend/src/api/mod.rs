@@ -4,26 +4,49 @@
 //! through the same deduction and overload resolution as the user's functions, and is lexed only when one of the
 //! row's names is looked up. To add a family of calls, add a file of rows and list it in [`FAMILIES`].
 
+mod across;
 mod addresses;
 mod aligned;
+mod arithmetic;
 mod call;
+mod casts;
+mod complex;
+mod ctrl;
+mod functions;
 mod indexed;
+mod lanes;
+mod logic;
 mod masks;
 mod registers;
 mod scalars;
 mod special;
+mod types;
 mod unaligned;
 mod vectors;
 
 use vfjit_ir::{Element, Width};
 
 use self::call::Call;
+pub use self::ctrl::initial_ctrl;
 use crate::eval::{Entity, Evaluator, Result, Val};
 use crate::lex::Symbol;
 use crate::prelude::Names;
 
-const FAMILIES: &[&[Row]] =
-    &[aligned::ROWS, unaligned::ROWS, indexed::ROWS, masks::ROWS, registers::ROWS, special::ROWS, scalars::ROWS];
+const FAMILIES: &[&[Row]] = &[
+    aligned::ROWS,
+    unaligned::ROWS,
+    indexed::ROWS,
+    masks::ROWS,
+    registers::ROWS,
+    special::ROWS,
+    scalars::ROWS,
+    arithmetic::ROWS,
+    functions::ROWS,
+    logic::ROWS,
+    casts::ROWS,
+    across::ROWS,
+    ctrl::ROWS,
+];
 
 const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];
 

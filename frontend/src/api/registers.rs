@@ -3,6 +3,7 @@
 use vfjit_ir::{Element, Half, IntOp, Op, Width};
 
 use super::special::SQUEEZED;
+use super::types::{MAY_MERGE, TYPED};
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule, UP_TO_B32};
 use crate::eval::{Result, Val};
@@ -23,8 +24,7 @@ const UNSQUEEZE: &[Rule] = {
     use Element::*;
     &[TYPED, Rule::Types("dst", &[S8, U8, S16, U16, S32, U32])]
 };
-const TYPED: Rule = Rule::ElementOf("T", "dst");
-const DUPLICATE: &[Rule] = &[TYPED, Rule::OneOf("mode", &["ZEROING", "MERGING"])];
+const DUPLICATE: &[Rule] = &[TYPED, MAY_MERGE];
 const RESIZE: &[Rule] = &[TYPED, Rule::ElementOf("U", "src")];
 const PERMUTE: &[Rule] = &[TYPED, Rule::ElementOf("U", "index"), Rule::Widths("dst", UP_TO_B32)];
 
@@ -122,8 +122,7 @@ fn check_resize(call: &mut Call, narrow: Element, wide: Element, signs_suit: boo
     if narrow.is_integer() && wide.is_integer() && wide.bytes() == 2 * narrow.bytes() && signs_suit {
         return Ok(());
     }
-    let (from, to) = (call.element("src")?, call.element("dst")?);
-    Err(call.invalid(format!("does not turn `{}` into `{}`", from.c_name(), to.c_name())))
+    Err(call.cannot_turn(call.element("src")?, call.element("dst")?).asserted())
 }
 
 fn pack(call: &mut Call) -> Expansion {

@@ -80,9 +80,15 @@ impl Call<'_, '_> {
         if !self.has("mask") {
             return self.write(register, vectors);
         }
-        let inactive = match self.has("mode") && self.enumerator("mode")? == "MERGING" {
+        let merges = self.has("mode") && self.enumerator("mode")? == "MERGING";
+        self.write_masked(register, vectors, merges)
+    }
+
+    /// Sets the lanes that the call's `mask` picks. The others are kept if it `merges`, and are else zero.
+    pub fn write_masked(&mut self, register: Register, vectors: &[Val], merges: bool) -> Result<()> {
+        let inactive = match merges {
             true => self.read(register)?,
-            false => smallvec![self.evaluator.op(Op::Splat(register.width()), &[Val::Known(0)])?; register.count()],
+            false => smallvec![self.bits(register.width(), 0)?; register.count()],
         };
         let select = Op::Select(register.width());
         let lanes = self.masks(register)?.into_iter().zip(vectors).zip(inactive);

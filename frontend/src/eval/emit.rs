@@ -117,7 +117,7 @@ impl Evaluator<'_> {
         self.fail(error.code, error.message)
     }
 
-    pub(super) fn begin_if(&mut self, condition: Val) -> Result<()> {
+    pub fn begin_if(&mut self, condition: Val) -> Result<()> {
         let condition = self.ir(condition);
         self.builder.begin_if(condition).map_err(|error| self.too_deep(error))?;
         let outer = self.regions.isolate();
@@ -125,7 +125,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    pub(super) fn begin_else(&mut self) {
+    pub fn begin_else(&mut self) {
         self.builder.begin_else();
         self.regions.isolate();
     }
@@ -154,7 +154,7 @@ impl Evaluator<'_> {
         self.builder.exit_unless(condition, label).map_err(|error| self.too_deep(error))
     }
 
-    pub(super) fn end(&mut self) {
+    pub fn end(&mut self) {
         self.builder.end();
         self.leave_region();
     }

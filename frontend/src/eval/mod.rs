@@ -213,6 +213,11 @@ impl<'u> Evaluator<'u> {
         self.unit.text(symbol)
     }
 
+    /// What the CTRL register holds when the kernel starts.
+    pub fn initial_ctrl(&self) -> i64 {
+        self.unit.initial_ctrl
+    }
+
     /// Counts work against the limits.
     fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps += steps;

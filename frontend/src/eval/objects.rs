@@ -129,6 +129,11 @@ impl Evaluator<'_> {
         Ok(object)
     }
 
+    /// A new variable of the current construct, for a vector.
+    pub fn vector_variable(&mut self) -> Result<Object> {
+        self.new_leaf(Ty::VECTOR, None, Storage::Local)
+    }
+
     /// A new object, all unset.
     pub(super) fn allocate(&mut self, ty: Ty, storage: Storage) -> Result<Object> {
         let parts: Rc<[Object]> = match self.types[ty] {
@@ -188,6 +193,23 @@ impl Evaluator<'_> {
     pub fn constant_field(&mut self, whole: Expr, index: usize) -> Result<i64> {
         let field = self.field(whole, whole.ty, index)?;
         self.known(field)
+    }
+
+    /// The value of each field of a constant struct.
+    pub fn constant_fields(&mut self, whole: Expr) -> Result<Vec<Expr>> {
+        let parts = self.parts(whole.object().ok_or_else(|| self.not_constant())?)?;
+        let value = |&part| {
+            let field = Expr { ty: self.objects.ty(part), form: Form::Object(part) };
+            Ok(Expr::value(field.ty, Val::Known(self.known(field)?)))
+        };
+        parts.iter().map(value).collect()
+    }
+
+    /// What an expression points at, if it is a pointer to a variable.
+    pub fn pointee(&mut self, pointer: Expr) -> Result<Option<Expr>> {
+        let Some(ty) = self.types.pointee(pointer.ty).filter(|to| to.space() == 0) else { return Ok(None) };
+        let address = self.read(pointer)?;
+        Ok(Some(Expr { ty, form: Form::Object(self.pointed_at(address)?) }))
     }
 
     /// The vector registers that an object is made of.

@@ -146,10 +146,12 @@ impl Evaluator<'_> {
         if let Some(at) = overloads.unqualified.filter(|_| overloads.candidates.is_empty()) {
             return self.unknown_here(at);
         }
-        // The vendor has more overloads than those that are built in, but not for a register.
+        // The vendor has more overloads than those that are built in, but not for a register or a mask.
         let is_built_in = overloads.candidates.iter().any(|candidate| self.unit[candidate.decl].is_built_in)
             && !crate::api::has_every_form(self.text(overloads.name));
-        let has_register = arguments.iter().any(|argument| self.instance_of(argument.ty, "RegTensor").is_some());
+        let is_register =
+            |argument: &Expr| argument.ty.is_like(Ty::MASK) || self.instance_of(argument.ty, "RegTensor").is_some();
+        let has_register = arguments.iter().any(is_register);
         let (code, which) =
             if is_built_in && !has_register { (Code::Unsupported, "modelled form") } else { (Code::Invalid, "form") };
         let name = self.text(overloads.name).to_owned()

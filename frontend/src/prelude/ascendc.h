@@ -40,3 +40,62 @@ struct LocalTensor {
     LocalTensor operator[](uint32_t offset) const { return {__bound + offset}; }
     template <typename U> LocalTensor<U> ReinterpretCast() const { return {(__ubuf__ U*)__bound}; }
 };
+
+//: RoundMode
+enum class RoundMode : uint8_t {
+    CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD, CAST_HYBRID, CAST_EVEN, CAST_ZERO,
+    UNKNOWN = 0xFF
+};
+
+//: CMPMODE
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+
+//: ReduceType
+enum class ReduceType { NONE = -1, SUM, MAX, MIN };
+
+//: ExpAlgo
+enum class ExpAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+
+//: LnAlgo
+enum class LnAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+
+//: LogAlgo
+enum class LogAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+
+//: Log2Algo
+enum class Log2Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+
+//: Log10Algo
+enum class Log10Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+
+//: DivAlgo
+enum class DivAlgo {
+    INTRINSIC, DIFF_COMPENSATION, PRECISION_1ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE,
+    PRECISION_1ULP_FTZ_FALSE
+};
+
+//: SqrtAlgo
+enum class SqrtAlgo {
+    INTRINSIC, FAST_INVERSE, PRECISION_1ULP_FTZ_TRUE, PRECISION_0ULP_FTZ_FALSE, PRECISION_1ULP_FTZ_FALSE
+};
+
+//: SaturationMode __saturation_bit SetSaturationFlag GetSaturationFlag
+enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
+template <SaturationMode mode>
+constexpr int8_t __saturation_bit =
+    mode == SaturationMode::FLOAT ? 48 : mode == SaturationMode::FLOAT8 ? 50 : mode == SaturationMode::INT ? 53 : 59;
+// Only the integers' bit is set to saturate. The others are cleared.
+template <SaturationMode mode>
+void SetSaturationFlag(bool on) {
+    SetCtrlSpr<__saturation_bit<mode>, __saturation_bit<mode>>(on == (mode == SaturationMode::INT));
+}
+template <SaturationMode mode>
+bool GetSaturationFlag() {
+    return GetCtrlSpr<__saturation_bit<mode>, __saturation_bit<mode>>() == (mode == SaturationMode::INT);
+}
+
+//: OverrideStrategy SetSaturationStrategy GetSaturationStrategy
+enum class OverrideStrategy : uint8_t { USE_API, USE_GLOBAL };
+template <OverrideStrategy strategy>
+void SetSaturationStrategy() { SetCtrlSpr<60, 60>(strategy == OverrideStrategy::USE_GLOBAL); }
+OverrideStrategy GetSaturationStrategy() { return (OverrideStrategy)GetCtrlSpr<60, 60>(); }

@@ -58,3 +58,77 @@ enum class StoreDist {
     DIST_PACK_B16, DIST_PACK_B32, DIST_INTLV_B8, DIST_INTLV_B16, DIST_PACK_B64, DIST_INTLV_B32, DIST_PACK4_B32,
     DIST_MRG4CHN_B8, DIST_MRG2CHN_B8, DIST_MRG2CHN_B16, DIST_NORM
 };
+
+//: RegLayout
+enum class RegLayout { UNKNOWN = -1, ZERO, ONE, TWO, THREE };
+
+//: SatMode
+enum class SatMode { UNKNOWN = -1, NO_SAT, SAT };
+
+//: CastTrait
+struct CastTrait {
+    RegLayout layoutMode = RegLayout::UNKNOWN;
+    SatMode satMode = SatMode::UNKNOWN;
+    MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
+    RoundMode roundMode = RoundMode::UNKNOWN;
+};
+
+//: castTrait
+constexpr CastTrait castTrait = {};
+
+//: IndexOrder
+enum class IndexOrder { INCREASE_ORDER, DECREASE_ORDER };
+
+//: HistogramsBinType HistogramsType
+enum class HistogramsBinType { BIN0, BIN1, BIN2, BIN3, BIN4, BIN5, BIN6, BIN7 };
+enum class HistogramsType { FREQUENCY, ACCUMULATE };
+
+//: ReduceType
+using ReduceType = AscendC::ReduceType;
+
+//: PairReduce
+enum class PairReduce { SUM };
+
+//: ExpSpecificMode
+struct ExpSpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    ExpAlgo algo = ExpAlgo::INTRINSIC;
+};
+
+//: LnSpecificMode
+struct LnSpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    LnAlgo algo = LnAlgo::INTRINSIC;
+};
+
+//: LogSpecificMode
+struct LogSpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    LogAlgo algo = LogAlgo::INTRINSIC;
+};
+
+//: Log2SpecificMode
+struct Log2SpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    Log2Algo algo = Log2Algo::INTRINSIC;
+};
+
+//: Log10SpecificMode
+struct Log10SpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    Log10Algo algo = Log10Algo::INTRINSIC;
+};
+
+//: DivSpecificMode
+struct DivSpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    bool precisionMode = false;
+    DivAlgo algo = DivAlgo::INTRINSIC;
+};
+
+//: SqrtSpecificMode
+struct SqrtSpecificMode {
+    MaskMergeMode mrgMode = MaskMergeMode::ZEROING;
+    bool precisionMode = false;
+    SqrtAlgo algo = SqrtAlgo::INTRINSIC;
+};

@@ -130,6 +130,7 @@ pub struct Unit {
     /// The class bodies that have been skimmed, by their brace.
     bodies: FxHashMap<Pos, Scope>,
     pub(crate) prelude: prelude::Loaded,
+    pub(crate) initial_ctrl: i64,
 }
 
 impl Unit {
@@ -163,6 +164,7 @@ impl Unit {
             tags: FxHashMap::default(),
             bodies: FxHashMap::default(),
             prelude: prelude::Loaded::default(),
+            initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,
         };
         unit.open_prelude();
         unit.skim(Scope::GLOBAL, 0)?;

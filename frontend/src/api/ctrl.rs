@@ -1,0 +1,121 @@
+//! The CTRL register, and the arithmetic that obeys it.
+//!
+//! Each bit that a kernel may write is a variable of its own, so that setting one never makes another less constant.
+
+use vfjit_ir::{BinaryOp, Code, Element, Error, IntOp, UnaryOp, Width};
+
+use super::{Call, Expansion, Row};
+use crate::eval::{Object, Result, Val};
+
+/// If it is clear, `half` results saturate, and so do casts to a float that follow the global setting.
+pub const FLOATS_OVERFLOW: u32 = 48;
+/// Whether NaN survives a saturating cast to an 8-bit float.
+pub const KEEPS_NAN: u32 = 50;
+const INTEGERS_SATURATE: u32 = 53;
+/// If it is clear, casts to an integer that follow the global setting saturate.
+pub const CASTS_WRAP: u32 = 59;
+/// Whether casts follow the global setting, and not their own `SatMode`.
+pub const IS_GLOBAL: u32 = 60;
+
+/// The bits that a kernel may write, each with its variable's name. Those below 48 govern other units.
+#[rustfmt::skip]
+const WRITABLE: &[(u32, &str)] = &[
+    (6, "CTRL[6]"), (7, "CTRL[7]"), (8, "CTRL[8]"), (9, "CTRL[9]"), (10, "CTRL[10]"), (45, "CTRL[45]"),
+    (48, "CTRL[48]"), (50, "CTRL[50]"), (53, "CTRL[53]"), (59, "CTRL[59]"), (60, "CTRL[60]"),
+];
+
+/// What `ResetCtrlSpr` restores.
+const RESET: i64 = 1 << IS_GLOBAL | 1 << 3;
+
+/// What CTRL holds when a kernel starts, after these bits are changed.
+pub fn initial_ctrl(changes: &[(u32, bool)]) -> std::result::Result<i64, Error> {
+    changes.iter().try_fold(RESET | 1 << FLOATS_OVERFLOW, |ctrl, &(bit, is_set)| match bit {
+        FLOATS_OVERFLOW | KEEPS_NAN | INTEGERS_SATURATE | CASTS_WRAP | IS_GLOBAL => {
+            Ok(ctrl & !(1 << bit) | i64::from(is_set) << bit)
+        }
+        _ => Err(Error::new(
+            Code::Argument,
+            format!("bit {bit} of CTRL governs no vector call; those that do are 48, 50, 53, 59 and 60"),
+        )),
+    })
+}
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    Row::reg("SetCtrlSpr", "template <int8_t first, int8_t last> void (int64_t value)", &[], set).within("AscendC"),
+    Row::reg("ResetCtrlSpr", "template <int8_t first, int8_t last> void ()", &[], set).within("AscendC"),
+    Row::reg("GetCtrlSpr", "template <int8_t first, int8_t last> int64_t ()", &[], get).within("AscendC"),
+];
+
+fn range(call: &mut Call) -> Result<(u32, u32)> {
+    let (first, last) = (call.evaluator.known(call.expr("first"))?, call.evaluator.known(call.expr("last"))?);
+    if first < 0 || first > last || last > 63 {
+        return Err(call.invalid(format!("takes a rising range of bits from 0 to 63, not {first} to {last}")));
+    }
+    Ok((first as u32, last as u32))
+}
+
+fn set(call: &mut Call) -> Expansion {
+    let (first, last) = range(call)?;
+    let value = if call.has("value") { call.value("value")? } else { Val::Known(RESET >> first) };
+    for bit in first..=last {
+        let Some(variable) = call.ctrl_variable(bit)?.filter(|_| first == last || last <= 10) else {
+            return Err(call.invalid("takes bits from 6 to 10, or one of 45, 48, 50, 53, 59 and 60"));
+        };
+        let lowered = call.evaluator.int(IntOp::ShrUnsigned, value, Val::Known((bit - first).into()))?;
+        let is_set = call.evaluator.int(IntOp::And, lowered, Val::Known(1))?;
+        call.evaluator.store(variable, is_set)?;
+    }
+    Ok(None)
+}
+
+fn get(call: &mut Call) -> Expansion {
+    let (first, last) = range(call)?;
+    let bits = (first..=last).try_fold(Val::Known(0), |below, bit| {
+        let is_set = call.ctrl(bit)?;
+        let placed = call.evaluator.int(IntOp::Mul, is_set, Val::Known(1 << (bit - first)))?;
+        call.evaluator.int(IntOp::Add, below, placed)
+    });
+    bits.map(Some)
+}
+
+impl Call<'_, '_> {
+    fn ctrl_variable(&mut self, bit: u32) -> Result<Option<Object>> {
+        let initial = self.evaluator.initial_ctrl() >> bit & 1;
+        let listed = WRITABLE.iter().find(|writable| writable.0 == bit);
+        listed.map(|(_, name)| self.evaluator.machine_scalar(name, initial)).transpose()
+    }
+
+    /// One bit of CTRL.
+    pub fn ctrl(&mut self, bit: u32) -> Result<Val> {
+        match self.ctrl_variable(bit)? {
+            Some(variable) => self.evaluator.load(variable),
+            None => Ok(Val::Known(RESET >> bit & 1)),
+        }
+    }
+
+    /// The result of arithmetic, saturated if it is `half` and CTRL says so.
+    pub fn saturated(&mut self, element: Element, vector: Val) -> Result<Val> {
+        if element != Element::F16 {
+            return Ok(vector);
+        }
+        let overflows = self.ctrl(FLOATS_OVERFLOW)?;
+        self.either(
+            overflows,
+            |call, keeps| if keeps { Ok(vector) } else { call.unary(UnaryOp::Saturate, element, vector) },
+        )
+    }
+
+    /// An op on two vectors, which saturates as CTRL says.
+    pub fn arithmetic(&mut self, op: BinaryOp, element: Element, a: Val, b: Val) -> Result<Val> {
+        let can_clamp = element.is_integer() && element.width() != Width::B64;
+        let clamping = match op {
+            BinaryOp::Add if can_clamp => BinaryOp::AddSaturating,
+            BinaryOp::Sub if can_clamp => BinaryOp::SubSaturating,
+            BinaryOp::Mul if can_clamp => BinaryOp::MulSaturating,
+            _ => return self.binary(op, element, a, b).and_then(|result| self.saturated(element, result)),
+        };
+        let clamps = self.ctrl(INTEGERS_SATURATE)?;
+        self.either(clamps, |call, clamps| call.binary(if clamps { clamping } else { op }, element, a, b))
+    }
+}
