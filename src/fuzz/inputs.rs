@@ -3,12 +3,14 @@
 use vfjit_ir::{BLOCK_BYTES, UB_BYTES, Ub};
 
 use super::arena::{Arena, POINTER};
-use super::awkward;
+use super::{awkward, generate};
 use crate::random::Random;
 use crate::runtime::Kernel;
 
-const MAX_STEPS: u64 = 1500;
-const VARIATIONS: usize = 4;
+/// The step limit and the number of variations.
+const THOROUGH: (u64, usize) = (1500, 4);
+/// The same for a kernel that computes on lanes. That is slow to interpret, and adds no edge.
+const BRIEF: (u64, usize) = (150, 1);
 const BLOCK: i64 = BLOCK_BYTES as i64;
 
 #[derive(Clone)]
@@ -34,8 +36,11 @@ pub(super) fn around(
     scratch.clone_from(&arena.binding.ub);
     let mut is_sound = |input: &Input| reference.execute(scratch, &input.values, input.max_steps).is_ok();
 
-    let mut inputs = vec![Input { values, max_steps: MAX_STEPS }];
-    for _ in 0..VARIATIONS {
+    let mut computes = false;
+    function.body.for_each_inst(&mut |inst| computes |= inst.op().and_then(generate::elements).is_some());
+    let (max_steps, variations) = if computes { BRIEF } else { THOROUGH };
+    let mut inputs = vec![Input { values, max_steps }];
+    for _ in 0..variations {
         let base = inputs[if random.percent(70) { 0 } else { random.below(inputs.len()) }].clone();
         let with = |index: usize, value: i64| {
             let mut input = base.clone();

@@ -68,7 +68,7 @@ impl Catalogue {
 }
 
 /// The types of the lanes that an op reads and gives, if it computes on lanes.
-pub(super) fn elements(op: Op) -> Option<(Element, Element)> {
+pub(in crate::fuzz) fn elements(op: Op) -> Option<(Element, Element)> {
     Some(match op {
         Op::Reduce(Reduction::Sum, _, from) if from.is_integer() => {
             (from, Element::integer(from.width().max(Width::B32), from.is_signed()))

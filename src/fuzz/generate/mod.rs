@@ -13,8 +13,8 @@ use vfjit_ir::{
     StoreMode, Type, Value, Variable, Width,
 };
 
-pub(super) use self::catalogue::Catalogue;
 use self::catalogue::Rows;
+pub(super) use self::catalogue::{Catalogue, elements};
 use self::chains::{Accumulator, Table};
 use super::arena::{Arena, POINTER};
 use crate::random::Random;
@@ -89,9 +89,9 @@ struct Style {
 impl Style {
     fn new(random: &mut Random) -> Style {
         let shape = match random.below(100) {
-            0..64 => Shape::Chain,
-            64..74 => Shape::Registers,
-            74..94 => Shape::Small,
+            0..66 => Shape::Chain,
+            66..76 => Shape::Registers,
+            76..96 => Shape::Small,
             _ => Shape::Large,
         };
         let mut chance = |small: &[usize], large: &[usize]| match shape {
