@@ -182,3 +182,19 @@ fn a_closed_output_is_no_error() {
         folder.command("ir examples/copy.asc Copy<half>").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn ctrl_starts_as_it_is_told() {
+    let folder = Folder::new();
+    let source = "using namespace AscendC::Reg; void Twice(__ubuf__ uint8_t* x) { RegTensor<uint8_t> r; \
+        MaskReg all = CreateMask<uint8_t>(); Duplicate(r, 200); Add(r, r, r, all); StoreAlign(x, r, all); }";
+    folder.write("twice.asc", source);
+    let run = "run twice.asc Twice x=zeros:256 --save x=x.bin";
+    for (options, sum) in [("", 144), (" --ctrl 53=1 --ctrl 48=0", 255)] {
+        folder.vfjit(&format!("{run}{options}"), 0);
+        assert_eq!(folder.read("x.bin"), [sum; 256]);
+    }
+    for (setting, words) in [("3=1", "48, 50, 53, 59 and 60"), ("53=2", "0 or 1")] {
+        assert!(folder.vfjit(&format!("{run} --ctrl {setting}"), 2).1.contains(words));
+    }
+}

@@ -27,6 +27,7 @@ mod vectors;
 use vfjit_ir::{Element, Width};
 
 use self::call::Call;
+pub use self::complex::part_of;
 pub use self::ctrl::initial_ctrl;
 use crate::eval::{Entity, Evaluator, Result, Val};
 use crate::lex::Symbol;

@@ -100,11 +100,7 @@ impl Call<'_, '_> {
     /// A scalar argument, converted to `element`, in every lane.
     pub fn splat(&mut self, name: &str, element: Element) -> Result<Val> {
         let scalar = self.expr(name);
-        let is_complex = matches!(self.evaluator.shape(scalar.ty), Shape::Number(Element::C32 | Element::C64));
         let to = match element {
-            // The bits of a real number are also those of the complex one that it converts to.
-            Element::C32 if !is_complex => Ty::number(Element::F16),
-            Element::C64 if !is_complex => Ty::number(Element::F32),
             // The vendor takes the scalar's low byte for these.
             Element::Hif8 | Element::E4m3 | Element::E5m2 | Element::E8m0 | Element::E2m1 | Element::E1m2
                 if matches!(self.evaluator.shape(scalar.ty), Shape::Number(_)) =>

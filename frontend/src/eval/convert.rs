@@ -65,6 +65,7 @@ impl Evaluator<'_> {
             (_, shape) if let Form::List(list) = from.form => match (&self.lists[list][..], shape) {
                 (_, Shape::Class(_)) => Some(Rank::User),
                 ([], _) | (_, Shape::Array(..)) => Some(Rank::Exact),
+                ([_, _], _) if self.complex_part(to).is_some() => Some(Rank::User),
                 (&[only], _) => self.nested(|this| this.rank(only.value, to, allows_user))?,
                 _ => None,
             },
@@ -253,6 +254,10 @@ impl Evaluator<'_> {
         let widest = |element| if element == Element::U64 { element } else { Element::S64 };
         match (from.is_float(), to.is_float()) {
             _ if from == to => Ok(value),
+            // The bits of a real number are also those of the complex one that it converts to.
+            _ if let Some(part) = crate::api::part_of(to).filter(|_| is_computable(from)) => {
+                self.convert_number(value, from, part)
+            }
             _ if !is_computable(from) || !is_computable(to) => {
                 Err(self.unsupported(format!("a scalar conversion from `{}` to `{}`", from.c_name(), to.c_name())))
             }

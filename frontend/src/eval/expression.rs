@@ -240,6 +240,9 @@ impl Evaluator<'_> {
         if matches!(object.form, Form::Hole(_)) {
             return Err(self.dependent());
         }
+        if let Some(part) = self.complex_part(object.ty) {
+            return self.complex_member(object, part);
+        }
         let is_qualified =
             self.kind() == Name && self.tokens().kind(self.tokens().step(self.cursor.pos + 1) - 1) == Scope;
         let mut member = if is_qualified { self.name()? } else { self.name_in(Entity::Type(object.ty))? };

@@ -3,6 +3,8 @@
 use std::iter::Peekable;
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::classes::Member;
 use super::objects::{Node, Storage};
 use super::overload::{Instance, Overloads};
@@ -92,12 +94,17 @@ impl Evaluator<'_> {
     }
 
     fn leaf_value(&mut self, ty: Ty, init: &Init) -> Result<Option<Val>> {
-        let count = match init {
+        let given: SmallVec<[Expr; 2]> = match init {
             Init::Default => return Ok(None),
-            Init::Copy(Expr { form: Form::List(list), .. }) => self.lists[*list].len(),
-            Init::Copy(_) => 1,
-            Init::Direct(arguments) => arguments.len(),
+            Init::Copy(Expr { form: Form::List(list), .. }) => {
+                self.lists[*list].iter().map(|item| item.value).collect()
+            }
+            Init::Copy(only) => smallvec![*only],
+            Init::Direct(arguments) => arguments[..].into(),
         };
+        if let (Some(part), &[real, imaginary]) = (self.complex_part(ty), &given[..]) {
+            return self.nested(|this| this.complex(part, real, imaginary)).map(Some);
+        }
         match self.sole(init) {
             Some(only) => {
                 let is_enum =
@@ -106,7 +113,7 @@ impl Evaluator<'_> {
                     self.nested(|this| if is_enum { this.cast(only, ty, false) } else { this.convert(only, ty) })?;
                 self.read(converted).map(Some)
             }
-            None if count > 0 => Err(self.invalid(format!("a `{}` takes one initializer", self.show(ty)))),
+            None if !given.is_empty() => Err(self.invalid(format!("a `{}` takes one initializer", self.show(ty)))),
             // The vendor gives a register no value of zero.
             None => Ok((self.types.leaf(ty) == Some(vfjit_ir::Type::Scalar)).then_some(Val::Known(0))),
         }

@@ -3,6 +3,7 @@
 
 mod call;
 mod classes;
+mod complex;
 mod control;
 mod convert;
 mod dead;

@@ -1,6 +1,7 @@
 //! Source text goes in, the interpreter runs it, and values or an error come out.
 
 mod api;
+mod compute;
 mod integers;
 mod language;
 mod moves;
