@@ -16,7 +16,7 @@ fn targets() -> impl Iterator<Item = Target> {
     static NOTICE: Once = Once::new();
     if !Target::Wide.is_available() {
         // Straight to the stream, which the test harness does not capture.
-        NOTICE.call_once(|| writeln!(std::io::stderr(), "skipped the wide engine: this host lacks it").unwrap());
+        NOTICE.call_once(|| std::io::stderr().write_all(b"skipped the wide engine: this host lacks it\n").unwrap());
     }
     [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available())
 }
