@@ -17,9 +17,12 @@ pub trait Steps {
     fn mul(&mut self, a: Self::Value, b: Self::Value) -> Self::Value;
     /// `a * b + c`, rounded once.
     fn fma(&mut self, a: Self::Value, b: Self::Value, c: Self::Value) -> Self::Value;
-    /// `x` moved between the limits. NaN stays.
-    fn clamp(&mut self, x: Self::Value, least: f32, greatest: f32) -> Self::Value;
-    /// `x * 2^n`, rounded once, for `x` between 1/2 and 2 and a whole `n` within ±200. If `n` is NaN, so is `x`.
+    /// `x`, or the limit if that is less. NaN stays.
+    fn at_most(&mut self, x: Self::Value, limit: f32) -> Self::Value;
+    /// `x`, or the limit if that is greater. NaN stays.
+    fn at_least(&mut self, x: Self::Value, limit: f32) -> Self::Value;
+    /// `x * 2^n`, rounded once, for `x` between 1/2 and 2 and a whole `n` within ±200. If `x` is NaN, so is the
+    /// result. It is unspecified for any other operands.
     fn scale(&mut self, x: Self::Value, n: Self::Value) -> Self::Value;
     /// `then` where `a < b`, else `otherwise`.
     fn if_less(&mut self, a: Self::Value, b: Self::Value, then: Self::Value, otherwise: Self::Value) -> Self::Value;
@@ -38,9 +41,23 @@ pub trait Steps {
 
 /// `e^x`, with subnormal results kept. A NaN result has any payload.
 pub fn exp<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
+    let x = s.at_least(x, -104.0);
+    exp_above_underflow(s, x)
+}
+
+/// `e^x`, or 0 where that is subnormal. A NaN result has any payload.
+pub fn exp_flushing<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
+    /// The least `x` for which `e^x` is normal.
+    const LEAST: f32 = -87.336_54;
+    let (least, zero, power) = (s.number(LEAST), s.number(0.0), exp_above_underflow(s, x));
+    s.if_less(x, least, zero, power)
+}
+
+/// For `x` below -104 the result is unspecified.
+fn exp_above_underflow<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     /// Adding it rounds to a whole number.
     const SHIFTER: f32 = 12_582_912.0;
-    let x = s.clamp(x, -104.0, 89.0);
+    let x = s.at_most(x, 89.0);
     let [log2_e, up, down] = [std::f32::consts::LOG2_E, SHIFTER, -SHIFTER].map(|value| s.number(value));
     let shifted = s.fma(x, log2_e, up);
     let n = s.add(shifted, down);

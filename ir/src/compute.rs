@@ -43,6 +43,8 @@ attribute! {
         Sqrt = "sqrt",
         /// Within 1 ulp, by the steps of [`exp`](crate::exp).
         Exp = "exp",
+        /// As `exp` and then `flush`, by the fewer steps of [`exp_flushing`](crate::exp_flushing).
+        ExpFlushing = "exp_flushing",
         /// Within 1 ulp, by the steps of [`ln`](crate::ln).
         Ln = "ln",
         /// A subnormal becomes zero of its sign. Other bits stay.
@@ -159,6 +161,7 @@ impl UnaryOp {
         match self {
             UnaryOp::Abs | UnaryOp::Neg => element.is_signed() || element.is_f16_or_f32(),
             UnaryOp::Sqrt | UnaryOp::Exp | UnaryOp::Ln | UnaryOp::Flush => element.is_f16_or_f32(),
+            UnaryOp::ExpFlushing => element == Element::F32,
             UnaryOp::Saturate => element == Element::F16,
         }
     }

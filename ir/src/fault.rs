@@ -25,6 +25,13 @@ pub enum FaultKind {
         /// The rule that it broke.
         violation: Violation,
     },
+    /// An index was outside its local array.
+    Index {
+        /// The index.
+        index: i64,
+        /// The array's length.
+        length: i64,
+    },
     /// A scalar was divided by zero.
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
@@ -49,6 +56,7 @@ impl FaultKind {
             FaultKind::Access { violation: Violation::Misaligned(_), .. } => Code::Misaligned,
             FaultKind::Access { violation: Violation::OutOfBounds(_), .. } => Code::OutOfBounds,
             FaultKind::Access { violation: Violation::Overrun(_), .. } => Code::Overrun,
+            FaultKind::Index { .. } => Code::OutOfBounds,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit => Code::StepLimit,
         }

@@ -123,6 +123,8 @@ ops! {
     Wrap(to: Element) = "wrap" (Scalar) -> (Scalar) if to.is_integer() && to.width() != Width::B64;
     /// The second operand if the first is not 0, else the third.
     Choose = "choose" (Scalar, Scalar, Scalar) -> (Scalar);
+    /// Faults unless the first operand, an index into a local array, is below the second when both are unsigned.
+    CheckIndex = "check_index" (Count, Count) -> ();
     /// Float arithmetic or comparison on the operands' low bits. A computed NaN is all ones with a clear sign.
     Float(op: FloatOp, element: Element) = "float" (Scalar, Scalar) -> (Scalar)
         if matches!(element, Element::F32 | Element::F64);
@@ -203,6 +205,8 @@ ops! {
     LoadTwo(lane: Width) = "load_two" (Address) -> (Vector, Vector) if lane != Width::B64;
     /// Eight blocks, a stride apart. A block with none of its 32 mask bits set is zero, and is not read.
     LoadBlocks = "load_blocks" (Address, Stride, Mask) -> (Vector);
+    /// One integer, extended as its type says.
+    LoadScalar(element: Element) = "load_scalar" (Address) -> (Scalar) if element.is_integer();
     /// A load of a mask.
     LoadMask(mode: MaskLoadMode) = "load_mask" (Address) -> (Mask);
     /// Each active lane is the element that its index counts from the address; the others are zero. Lanes and indices
@@ -217,6 +221,8 @@ ops! {
     StoreTwo(lane: Width) = "store_two" (Address, Vector, Vector, Mask) -> () if lane != Width::B64;
     /// The active lanes of eight blocks, a stride apart. Where blocks coincide, the highest active lane wins.
     StoreBlocks(lane: Width) = "store_blocks" (Address, Stride, Vector, Mask) -> () if lane != Width::B64;
+    /// The low bytes of a scalar.
+    StoreScalar(width: Width) = "store_scalar" (Address, Scalar) -> ();
     /// A store of a mask.
     StoreMask(mode: MaskStoreMode) = "store_mask" (Address, Mask) -> ();
     /// Adds so many units of a vector to a store stream at the address, and writes all of the stream below the last
@@ -249,6 +255,10 @@ impl Op {
             }
             Op::Append(unit) => return Some(Access { writes: true, span: VECTOR_BYTES, align: unit.bytes() }),
             Op::Flush => return Some(Access { writes: true, span: BLOCK_BYTES, align: 1 }),
+            Op::LoadScalar(element) => {
+                return Some(Access { writes: false, span: element.bytes(), align: element.bytes() });
+            }
+            Op::StoreScalar(width) => return Some(Access { writes: true, span: width.bytes(), align: width.bytes() }),
             Op::LoadTwo(_) => (false, 2 * VECTOR_BYTES),
             Op::LoadBlocks | Op::GatherBlocks => (false, BLOCK_BYTES),
             Op::StoreTwo(_) => (true, 2 * VECTOR_BYTES),
@@ -260,6 +270,6 @@ impl Op {
 
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
-        self.access().is_none() && !matches!(self, Op::Divide(_) | Op::Barrier(..))
+        self.access().is_none() && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::Barrier(..))
     }
 }

@@ -21,6 +21,8 @@ pub struct Site {
 /// Each task finds its operands in the frame's scratch memory.
 pub enum Task {
     Raise(FaultKind),
+    /// The words are an index and the length of the array that it misses.
+    RaiseIndex,
     /// Checks, lane by lane, an access that the inline test could not clear. The first words are the address, a stride
     /// and the mask, and any indices are at [`Frame::INDICES`].
     Check(Op, MaskForm),
@@ -96,6 +98,7 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
 
     let kind = match site.task {
         Task::Raise(kind) => Some(kind),
+        Task::RaiseIndex => Some(FaultKind::Index { index: word(0), length: word(1) }),
         Task::Check(op, mask) => {
             let mask = match mask {
                 MaskForm::Constant(mask) => mask,

@@ -13,6 +13,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
             let (message, byte, rule) = access(op, &vendor_name(op, fault, function), address, violation);
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
         }
+        FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
             .note("if this loop does end, raise the limit with `--max-steps`"),
@@ -73,6 +74,8 @@ fn vendor_name(op: Op, fault: &Fault, function: &Function) -> String {
         }
         Op::Append(_) => return "StoreUnAlign".to_owned(),
         Op::Flush => return "StoreUnAlignPost".to_owned(),
+        Op::LoadScalar(_) => return "a scalar read".to_owned(),
+        Op::StoreScalar(_) => return "a scalar write".to_owned(),
         Op::Gather(_) => return "Gather".to_owned(),
         Op::GatherBlocks => return "GatherB".to_owned(),
         Op::Scatter(_) => return "Scatter".to_owned(),

@@ -91,6 +91,9 @@ impl Precision {
 
     /// A subnormal gives 1 whether or not it is flushed.
     fn exponential(self, call: &mut Call, element: Element, a: Val) -> Result<Val> {
+        if element == F32 && !self.keeps_subnormals {
+            return call.unary(UnaryOp::ExpFlushing, element, a);
+        }
         let result = call.unary(UnaryOp::Exp, element, a)?;
         let result = self.flush(call, element, result)?;
         call.saturated(element, result)

@@ -8,7 +8,7 @@ use super::lanes::{fill, lane};
 use super::{Operands, Results, casts, floats, integers, masks, reductions, registers};
 use crate::{FaultKind, Mask, Op, Relation, Width};
 
-/// Computes an op's results from its operands alone. Only a division can fail.
+/// Computes an op's results from its operands alone. Only a division or an index can fail.
 ///
 /// # Panics
 /// If the op touches memory, or an operand or a result lies outside its bytes.
@@ -20,6 +20,12 @@ pub fn evaluate(op: Op, operands: Operands<'_>, mut results: Results<'_>) -> Res
             results.push_scalar(op.apply_to_scalars(&scalars).ok_or(FaultKind::DivisionByZero)?);
         }
         Op::MaskFirst(lane) => results.push_mask(Mask::first(lane, operands.scalar(0))),
+        Op::CheckIndex => {
+            let (index, length) = (operands.scalar(0), operands.scalar(1));
+            if index as u64 >= length as u64 {
+                return Err(FaultKind::Index { index, length });
+            }
+        }
         Op::Barrier(..) => {}
         _ => evaluate_wide(op, operands, results),
     }

@@ -6,7 +6,7 @@
 use std::cmp::{Ordering, max_by, min_by};
 
 use crate::float::Rules;
-use crate::{BinaryOp, Element, Format, Overflow, Rounding, Steps, UnaryOp, exp, ln};
+use crate::{BinaryOp, Element, Format, Overflow, Rounding, Steps, UnaryOp, exp, exp_flushing, ln};
 
 fn format(element: Element) -> Format {
     element.format().expect("the op is on floats")
@@ -50,6 +50,7 @@ pub(super) fn unary(op: UnaryOp, element: Element, bits: u64) -> u64 {
         UnaryOp::Neg => bits ^ format.sign(),
         UnaryOp::Sqrt => rounded(element, x.sqrt()),
         UnaryOp::Exp => rounded(element, exp(&mut OneLane, x)),
+        UnaryOp::ExpFlushing => rounded(element, exp_flushing(&mut OneLane, x)),
         UnaryOp::Ln => rounded(element, ln(&mut OneLane, x)),
         UnaryOp::Flush if format.is_subnormal(bits) => bits & format.sign(),
         UnaryOp::Flush => bits,
@@ -106,12 +107,16 @@ impl Steps for OneLane {
         a.mul_add(b, c)
     }
 
-    fn clamp(&mut self, x: f32, least: f32, greatest: f32) -> f32 {
-        x.clamp(least, greatest)
+    fn at_most(&mut self, x: f32, limit: f32) -> f32 {
+        if limit < x { limit } else { x }
+    }
+
+    fn at_least(&mut self, x: f32, limit: f32) -> f32 {
+        if limit > x { limit } else { x }
     }
 
     fn scale(&mut self, x: f32, n: f32) -> f32 {
-        let power = f64::from_bits(((1023 + n as i64) as u64) << 52);
+        let power = f64::from_bits(((1023 + (n as i64).clamp(-200, 200)) as u64) << 52);
         (f64::from(x) * power) as f32
     }
 
@@ -129,5 +134,24 @@ impl Steps for OneLane {
 
     fn float_of_bits(&mut self, a: f32) -> f32 {
         a.to_bits().cast_signed() as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flushing_exp_is_exp_then_a_flush() {
+        let near_underflow = (-87.4f32).to_bits() - 20_000..(-87.4f32).to_bits();
+        for x in near_underflow.map(f32::from_bits).chain([f32::NEG_INFINITY, -1e30, -104.5, 0.0, 88.0, f32::INFINITY])
+        {
+            let kept = exp(&mut OneLane, x);
+            assert_eq!(
+                exp_flushing(&mut OneLane, x).to_bits(),
+                if kept.is_subnormal() { 0 } else { kept.to_bits() },
+                "{x}"
+            );
+        }
     }
 }

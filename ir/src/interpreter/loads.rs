@@ -28,6 +28,10 @@ pub(super) fn load(op: Op, operands: Operands<'_>, mut results: Results<'_>, ub:
                 }
             }
         }
+        Op::LoadScalar(element) => {
+            let bits = read(address, element.bytes())?.iter().rev().fold(0, |bits, &byte| bits << 8 | i64::from(byte));
+            results.push_scalar(element.wrap(bits));
+        }
         Op::LoadMask(mode) => {
             let memory = read(address, mode.access().span)?;
             results.push_mask(masks::from_bits(|k| match mode {

@@ -21,6 +21,9 @@ pub(super) fn store(op: Op, operands: Operands<'_>, ub: &mut Ub) -> Result<(), V
             Ok(())
         }
         Op::StoreBlocks(lane) => blocks(lane, address, operands.scalar(1), operands.vector(2), operands.mask(3), ub),
+        Op::StoreScalar(width) => {
+            write_all(ub, std::iter::once((address, &operands.scalar(1).to_le_bytes()[..width.bytes()])))
+        }
         Op::StoreMask(mode) => {
             let mut bytes = [0; VECTOR_BYTES];
             masks::to_bits(

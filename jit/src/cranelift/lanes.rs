@@ -82,6 +82,7 @@ impl Translator<'_> {
     pub(super) fn compare(&mut self, condition: Condition, element: Element, operands: &[Node]) -> Value {
         let [a, b] = [0, 1].map(|index| self.slice(operands[index], vector_type(element)));
         let Condition::Holds(relation) = condition else {
+            assert_eq!(condition, Condition::Ordered, "this target has no other");
             // Not every backend compares vectors for order.
             let [a, b] = [a, b].map(|x| self.builder.ins().fcmp(FloatCC::Equal, x, x));
             return if operands[0] == operands[1] { a } else { self.builder.ins().band(a, b) };

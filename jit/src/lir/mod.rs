@@ -121,6 +121,8 @@ pub enum Condition {
     Holds(Relation),
     /// Neither float is NaN.
     Ordered,
+    /// Optional. One of them is.
+    Unordered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! The checks that run in place, and the calls that report a fault.
 
-use vfjit_ir::{Element, FaultKind, Inst, UB_BYTES, VECTOR_BYTES};
+use vfjit_ir::{Element, FaultKind, Inst, IntOp, UB_BYTES, VECTOR_BYTES};
 
 use super::Lowering;
 use super::loops::Proof;
@@ -42,6 +42,15 @@ impl Lowering<'_> {
         self.lir.jump(after, Vec::from_iter(may_stray.then_some(address)));
         let tamed = self.lir.end_block(after, may_stray.then_some(Class::Scalar));
         self.lir.add(self.ub, tamed.first().copied().unwrap_or(address))
+    }
+
+    pub(super) fn check_index(&mut self, inst: &Inst, index: Node, length: Node) {
+        let is_outside = self.lir.int(IntOp::LeUnsigned, length, index);
+        self.lir.begin_if(is_outside, Likelihood::Rare);
+        self.write_words(Frame::SCRATCH, &[index, length]);
+        self.call(Task::RaiseIndex, inst);
+        self.lir.return_();
+        self.lir.end_if();
     }
 
     pub(super) fn fault_if(&mut self, condition: Node, kind: FaultKind, inst: &Inst) {

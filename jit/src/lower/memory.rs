@@ -68,6 +68,23 @@ impl Lowering<'_> {
         })
     }
 
+    pub(super) fn load_scalar(&mut self, inst: &Inst, element: Element) -> Node {
+        let pointer = self.checked_pointer(inst, None, None);
+        let window = Window { access: self.access(inst, pointer), offset: 0, bytes: element.bytes() as u8 };
+        self.lir.load(Prim::LoadScalar(element, window))
+    }
+
+    /// Writes the low bytes of each scalar, one after another.
+    pub(super) fn store_scalars(&mut self, inst: &Inst, width: Width, scalars: &[Node]) {
+        let pointer = self.checked_pointer(inst, None, None);
+        self.lir.fence();
+        let access = self.access(inst, pointer);
+        for (&scalar, offset) in scalars.iter().zip((0..).step_by(width.bytes())) {
+            self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: width.bytes() as u8 }), &[scalar]);
+        }
+        self.lir.fence();
+    }
+
     pub(super) fn load_mask(&mut self, inst: &Inst, mode: MaskLoadMode) -> Mask {
         let pointer = self.checked_pointer(inst, None, None);
         let (access, lir) = (self.access(inst, pointer), &mut self.lir);
@@ -82,16 +99,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store_mask(&mut self, inst: &Inst, mode: MaskStoreMode, mask: &Mask) {
-        let pointer = self.checked_pointer(inst, None, None);
         let (words, lane) =
             (mask.words(&mut self.lir), if mode == MaskStoreMode::Pack { Width::B16 } else { Width::B8 });
         let words = mask_ops::extracted(&mut self.lir, &words, vfjit_ir::Mask::lane_bits(lane));
-        self.lir.fence();
-        let access = self.access(inst, pointer);
-        for (word, offset) in words.into_iter().zip((0..).step_by(8)) {
-            self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[word]);
-        }
-        self.lir.fence();
+        self.store_scalars(inst, Width::B64, &words);
     }
 
     pub(super) fn store(&mut self, inst: &Inst, mode: StoreMode, vector: &Vector, mask: &Mask) {

@@ -146,12 +146,16 @@ impl Lowering<'_> {
 
             (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
             (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
-                &[V(compute::reduce(lir, (reduction, group, element), vector, mask, nans))]
+                let reduce = |lir: &mut Builder, nans: Nans| {
+                    Some(compute::reduce(lir, (reduction, group, element), vector, mask, nans))
+                };
+                &[V(compute::expecting_numbers(lir, nans, reduce).expect("every reduction has a lowering"))]
             }
 
             (Op::Load(mode), _) => &[V(self.load(inst, mode))],
             (Op::LoadTwo(lane), _) => &self.load_two(inst, lane).map(V),
             (Op::LoadBlocks, &[_, S(stride), M(ref mask)]) => &[V(self.load_blocks(inst, stride, mask))],
+            (Op::LoadScalar(element), _) => &[S(self.load_scalar(inst, element))],
             (Op::LoadMask(mode), _) => &[M(self.load_mask(inst, mode))],
             (Op::Gather(element), [_, V(indices), M(mask)]) => &[V(self.gather(inst, element, indices, mask))],
             (Op::GatherBlocks, [_, V(offsets), M(mask)]) => &[V(self.gather_blocks(inst, offsets, mask))],
@@ -161,6 +165,8 @@ impl Lowering<'_> {
             (Op::StoreBlocks(lane), &[_, S(stride), V(ref vector), M(ref mask)]) => {
                 return self.store_blocks(inst, lane, stride, vector, mask);
             }
+            (Op::StoreScalar(width), &[_, S(scalar)]) => return self.store_scalars(inst, width, &[scalar]),
+            (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),
             (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {
                 return self.scatter(inst, element, indices, vector, mask);
@@ -240,7 +246,8 @@ fn computed(lir: &mut Builder, op: Op, operands: &[Lowered], nans: Nans) -> Opti
         }
     }
     match scalars.is_empty() {
-        true => compute::lane_wise(lir, op, &vectors, nans).map(Lowered::Vector),
+        true => compute::expecting_numbers(lir, nans, |lir, nans| compute::lane_wise(lir, op, &vectors, nans))
+            .map(Lowered::Vector),
         false => compute::on_scalars(lir, op, &scalars).map(Lowered::Scalar),
     }
 }

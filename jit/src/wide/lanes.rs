@@ -7,7 +7,7 @@ use vfjit_ir::{Element, Relation, Rounding, Width};
 
 use super::codes;
 use super::machine::Arg::{self, Def, Imm8, Modify, Use};
-use super::machine::Args;
+use super::machine::{Args, PREDICATE};
 use super::select::Selector;
 use crate::lir::{Condition, LaneOp, Node, Prim};
 
@@ -34,6 +34,9 @@ impl Selector<'_> {
 
     pub(super) fn select(&mut self, lane: Width, operands: &[Node], to: VReg) {
         let &[predicate, active, inactive] = operands else { unreachable!("a select has three operands") };
+        // Only false lanes can be zeroed, so a comparison that picks the zeros is made the other way round.
+        let opposite = (self.is_zero(active) && !self.is_zero(inactive)).then(|| self.opposite(predicate)).flatten();
+        let (active, inactive) = if opposite.is_some() { (inactive, active) } else { (active, inactive) };
         let zeroes = self.is_zero(inactive);
         let form = match self.program.prim(active) {
             Prim::Lanes(op, element) if takes_mask(op, element, lane, zeroes) && self.can_absorb(active) => {
@@ -49,7 +52,7 @@ impl Selector<'_> {
                 Form { code: codes::BLENDS[lane as usize], overwrites: None, sources }
             }
         };
-        let mask = self.mask(predicate, zeroes);
+        let mask = Arg::Mask { predicate: opposite.unwrap_or_else(|| self.register(predicate)), zeroes };
         self.emit_form(form, to, Some(mask));
     }
 
@@ -73,6 +76,7 @@ impl Selector<'_> {
             Condition::Holds(Relation::Ge) => (5, 13),
             Condition::Holds(Relation::Gt) => (6, 14),
             Condition::Ordered => (7, 7),
+            Condition::Unordered => (3, 3),
         };
         let (code, relation) = match element {
             Element::F32 => (EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, relations.1),
@@ -81,6 +85,18 @@ impl Selector<'_> {
         };
         let args = [Def(result, K0), self.slice(a), self.slice_or_memory(b, 64), Imm8(relation)];
         self.emit(code, args);
+    }
+
+    fn opposite(&mut self, predicate: Node) -> Option<VReg> {
+        const NOT_LESS: u8 = 5;
+        let is_less = self.program.prim(predicate) == Prim::Compare(Condition::Holds(Relation::Lt), Element::F32);
+        let &[a, b] = (is_less && self.can_absorb(predicate)).then(|| self.program.operands(predicate))? else {
+            return None;
+        };
+        let result = self.temporary(PREDICATE);
+        let args = [Def(result, K0), self.slice(a), self.slice_or_memory(b, 64), Imm8(NOT_LESS)];
+        self.emit(EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, args);
+        Some(result)
     }
 
     fn is_zero(&self, node: Node) -> bool {

@@ -36,12 +36,12 @@ pub fn cast(
 }
 
 #[derive(Clone, Copy)]
-struct Cast {
+struct Cast<'a> {
     from: Element,
     to: Element,
     rounding: Rounding,
     overflow: Overflow,
-    nans: Nans,
+    nans: Nans<'a>,
 }
 
 /// The low bytes of each lane, and zeros above them.
@@ -49,7 +49,7 @@ fn low_bytes(vector: &Vector, lane: Width, size: usize) -> Vector {
     Vector::from_lanes(lane, |i, byte| if byte < size { vector.byte(lane, i, byte) } else { ZERO })
 }
 
-impl Cast {
+impl Cast<'_> {
     fn integers(self, lir: &mut Builder, lane: Width, source: &Vector) -> Vector {
         let mut values = extended(lir, self.from, source, lane, 0);
         if self.overflow == Overflow::Saturate {

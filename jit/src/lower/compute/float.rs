@@ -16,7 +16,9 @@ pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: 
         BinaryOp::Sub => LaneOp::Sub,
         BinaryOp::Mul => LaneOp::Mul,
         BinaryOp::Div => LaneOp::Div,
-        _ => return Vector::map(lir, [a, b], |lir, _, [a, b]| extreme(lir, op == BinaryOp::Max, element, a, b)),
+        _ => {
+            return Vector::map(lir, [a, b], |lir, _, [a, b]| extreme(lir, op == BinaryOp::Max, element, [a, b], nans));
+        }
     };
     in_f32(lir, element, [a, b], nans, |s, [a, b]| s.binary(op, a, b))
 }
@@ -35,6 +37,7 @@ pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans:
     match op {
         UnaryOp::Sqrt => in_f32(lir, element, [a], nans, |s, [a]| s.unary(LaneOp::Sqrt, a)),
         UnaryOp::Exp => in_f32(lir, element, [a], nans, |s, [a]| vfjit_ir::exp(s, a)),
+        UnaryOp::ExpFlushing => in_f32(lir, element, [a], nans, |s, [a]| vfjit_ir::exp_flushing(s, a)),
         UnaryOp::Ln => in_f32(lir, element, [a], nans, |s, [a]| vfjit_ir::ln(s, a)),
         _ => Vector::map(lir, [a], |lir, _, [a]| on_bits(&mut Slices::of(lir, element).signed(), a)),
     }
@@ -76,11 +79,14 @@ pub fn compare_by_bits(lir: &mut Builder, relation: Relation, element: Element, 
     s.logic(if relation == Ne { MaskOp::Or } else { MaskOp::AndNot }, holds, has_nan)
 }
 
-fn extreme(lir: &mut Builder, is_max: bool, element: Element, a: Node, b: Node) -> Node {
+fn extreme(lir: &mut Builder, is_max: bool, element: Element, [a, b]: [Node; 2], nans: Nans) -> Node {
     let mut s = Slices::of(lir, element);
     let nan = !s.sign_bit();
     if element == F32 && s.lir.traits.has_optional {
         let op = if is_max { LaneOp::SignedZeroMax } else { LaneOp::SignedZeroMin };
+        if nans.are_watched(&[a, b]) {
+            return s.binary(op, a, b);
+        }
         let (are_numbers, picked) = (s.are_numbers(a, b), s.binary(op, a, b));
         return s.select(are_numbers, picked, nan);
     }
@@ -134,8 +140,12 @@ impl Steps for Slices<'_> {
         Slices::fma(self, a, b, c)
     }
 
-    fn clamp(&mut self, x: Node, least: f32, greatest: f32) -> Node {
-        Slices::clamp(self, x, f64::from(least), f64::from(greatest))
+    fn at_most(&mut self, x: Node, limit: f32) -> Node {
+        self.min(f64::from(limit), x)
+    }
+
+    fn at_least(&mut self, x: Node, limit: f32) -> Node {
+        self.max(f64::from(limit), x)
     }
 
     fn scale(&mut self, x: Node, n: Node) -> Node {

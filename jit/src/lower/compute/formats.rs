@@ -176,7 +176,7 @@ pub fn narrow(s: &mut Slices, to: Element, mut x: Node, rounding: Rounding, over
         Element::Bf16 => (Placed { slice: round_upper_half(s, x, rounding), start: 2, step: 4, size: 2 }, 16),
         _ => (Placed::low(encode(s, layout, x, rounding, overflow), to.bytes()), 0),
     };
-    if may_be_nan {
+    if may_be_nan && !(layout.has_infinity && nans.are_watched(&[x])) {
         let is_number = match layout.has_infinity {
             true => s.are_numbers(x, x),
             false => {
@@ -284,8 +284,9 @@ pub fn rerounded(s: &mut Slices, nearest: Node, lost: Node, rounding: Rounding) 
 pub fn canonical(s: &mut Slices, x: Node, nans: Nans) -> Node {
     match nans {
         Nans::Any => x,
-        Nans::Canonical if s.lir.traits.has_optional => s.binary(LaneOp::ReplaceNan, F32.nan(), x),
-        Nans::Canonical => {
+        _ if nans.are_watched(&[x]) => x,
+        _ if s.lir.traits.has_optional => s.binary(LaneOp::ReplaceNan, F32.nan(), x),
+        _ => {
             let is_number = s.are_numbers(x, x);
             s.select(is_number, x, F32.nan())
         }

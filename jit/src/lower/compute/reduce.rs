@@ -36,12 +36,15 @@ pub fn reduce(
         return tree(lir, BinaryOp::Add, wide, bytes, pairs, nans);
     }
 
-    // Floats are compared as integer keys, among which NaN is the extreme that is sought.
     let is_max = reduction == Reduction::Max;
+    // Where a float may be NaN, it is compared as an integer key, among which NaN is the extreme that is sought.
+    let is_keyed = element.is_float() && !(element == Element::F32 && matches!(nans, Nans::Watched(_)));
     let key_type = Element::integer(lane, element.is_signed() || element.is_float());
     let (least, greatest) = key_type.integer_range().into_inner();
     let (mut keys, mut neutral) = (source.clone(), if is_max { least } else { greatest } as i64);
-    if element.is_float() {
+    if element.is_float() && !is_keyed {
+        neutral = Layout::of(element).infinity() | if is_max { least as i64 } else { 0 };
+    } else if is_keyed {
         let infinity = Layout::of(element).infinity();
         neutral = if is_max { !infinity } else { infinity };
         keys = Vector::map(lir, [source], |lir, _, [x]| {
@@ -51,11 +54,19 @@ pub fn reduce(
         });
     }
     let keys = or_else(lir, lane, mask, &keys, neutral);
-    let best = tree(lir, if is_max { BinaryOp::Max } else { BinaryOp::Min }, key_type, bytes, keys.clone(), nans);
+    let (op, compared) =
+        (if is_max { BinaryOp::Max } else { BinaryOp::Min }, if is_keyed { key_type } else { element });
+    if compared.is_float() {
+        nans.are_watched(&keys.slices(lir));
+    }
+    let best = tree(lir, op, compared, bytes, keys.clone(), Nans::Watched(&Default::default()));
     let everywhere = Vector::from_lanes(lane, |_, byte| best[byte]);
     let mut values = if group == Group::Register { everywhere.clone() } else { best };
     if element.is_float() {
         values = Vector::map(lir, [&values], |lir, _, [key]| {
+            if !is_keyed {
+                return key;
+            }
             let mut s = Slices::of(lir, key_type);
             let value = flipped_if_negative(&mut s, key);
             if is_max { value } else { s.choose((value, Eq, -1), greatest as i64, value) }
@@ -118,8 +129,8 @@ fn tree(
             // Within a slice, swapping lanes in place takes the quickest shuffles.
             stride *= 2;
             (moved(&|i| i, length), moved(&|i| i ^ (stride / 2), length))
-        } else if element.is_integer() && group_bytes == length {
-            // The order makes no difference to integers, so whole slices meet.
+        } else if (op != BinaryOp::Add || element.is_integer()) && group_bytes == length {
+            // Only to a sum of floats does the order matter, so here whole slices meet.
             length /= 2;
             (moved(&|i| i, length), moved(&|i| i + half, length))
         } else {
@@ -127,7 +138,14 @@ fn tree(
             (moved(&|i| 2 * i, length), moved(&|i| 2 * i + 1, length))
         };
         group_bytes /= 2;
-        partials = combined(lir, op, element, &a, &b, if group_bytes == lane.bytes() { nans } else { Nans::Any });
+        partials = combined(
+            lir,
+            op,
+            element,
+            &a,
+            &b,
+            if group_bytes == lane.bytes() || op != BinaryOp::Add { nans } else { Nans::Any },
+        );
     }
     Vector::from_lanes(lane, |i, byte| {
         if i * stride * lane.bytes() < length { partials.byte(lane, i * stride, byte) } else { ZERO }

@@ -105,6 +105,10 @@ impl<'a> Slices<'a> {
         self.lir.compare(Condition::Ordered, self.element, a, b)
     }
 
+    pub fn has_nan(&mut self, a: Node, b: Node) -> Node {
+        self.lir.compare(Condition::Unordered, self.element, a, b)
+    }
+
     pub fn logic(&mut self, op: MaskOp, a: Node, b: Node) -> Node {
         self.lir.pure(Prim::Logic(op), &[a, b])
     }
