@@ -1,7 +1,9 @@
 //! Matches arguments to parameters, and lays their buffers out in UB.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use vfjit_frontend::size_name;
 use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, UB_BYTES, Ub};
 
 use super::{Argument, Arguments, Array, Dtype, argument_error, suggesting};
@@ -68,6 +70,14 @@ impl Binding {
             values[index] = i32::try_from(owner.bytes.start as i128 + offset).map_err(too_far)?.into();
             buffers.extend(owner.rest_from(offset, param));
         }
+        for buffer in &buffers {
+            let size = size_name(&buffer.name);
+            if let Some(index) = function.params.iter().position(|param| param.name == size)
+                && given[index].is_none()
+            {
+                values[index] = buffer.bytes.len() as i64;
+            }
+        }
         Ok(Binding { ub, values, buffers })
     }
 }
@@ -90,12 +100,33 @@ impl Buffer {
 
 pub(super) fn param_index(function: &Function, name: &str) -> Result<usize, Error> {
     function.params.iter().position(|param| param.name == name).ok_or_else(|| {
-        let names = || function.params.iter().map(|param| param.name.as_str());
         let error = argument_error(format!("`{}` has no parameter `{name}`", function.name));
-        let all =
-            if function.params.is_empty() { "nothing".to_owned() } else { names().collect::<Vec<_>>().join(", ") };
-        suggesting(error, name, names()).note(format!("it takes {all}"))
+        let names = function.params.iter().map(|param| param.name.as_str());
+        suggesting(error, name, names).note(usage(function, &needed(function)))
     })
+}
+
+/// The indices of the parameters that are read and have no default. A buffer stands for its own size.
+fn needed(function: &Function) -> Vec<usize> {
+    let read = function.params.iter().zip(function.params_read()).filter(|(_, is_read)| *is_read);
+    let read: HashSet<&str> = read.map(|(param, _)| param.name.as_str()).collect();
+    let is_pointer = |param: &&Param| matches!(param.kind, ParamKind::Pointer { .. });
+    let sizes: HashSet<String> = function.params.iter().filter(is_pointer).map(|it| size_name(&it.name)).collect();
+    let is_needed = |param: &Param| {
+        let is_read = read.contains(&*param.name) || is_pointer(&param) && read.contains(&*size_name(&param.name));
+        is_read && param.default.is_none() && !sizes.contains(&param.name)
+    };
+    (0..function.params.len()).filter(|&index| is_needed(&function.params[index])).collect()
+}
+
+/// The arguments that a function needs, as a command line to fill in.
+fn usage(function: &Function, needed: &[usize]) -> String {
+    let words = needed.iter().map(|&index| &function.params[index]).map(|param| {
+        let quote = if param.name.contains('[') { "'" } else { "" };
+        format!("{quote}{}{quote}=<{}>", param.name, placeholder(param))
+    });
+    let line = words.collect::<Vec<_>>().join(" ");
+    if line.is_empty() { "it needs no arguments".to_owned() } else { format!("it reads {line}") }
 }
 
 /// The argument of each parameter. Only one that is never read, or has a default, may lack it.
@@ -106,16 +137,14 @@ fn match_to_params<'a>(function: &Function, arguments: &'a Arguments) -> Result<
             return Err(argument_error(format!("`{name}` is given twice")));
         }
     }
-    let read = function.params_read();
-    let needed = || function.params.iter().enumerate().filter(|&(index, param)| read[index] && param.default.is_none());
-    let missing: Vec<_> =
-        needed().filter(|&(index, _)| given[index].is_none()).map(|(_, param)| format!("`{}`", param.name)).collect();
+    let needed = needed(function);
+    let missing = needed.iter().filter(|&&index| given[index].is_none());
+    let missing: Vec<_> = missing.map(|&index| format!("`{}`", function.params[index].name)).collect();
     if missing.is_empty() {
         return Ok(given);
     }
-    let line: Vec<_> = needed().map(|(_, param)| format!("{}=<{}>", param.name, placeholder(param))).collect();
     Err(argument_error(format!("`{}` needs a value for {}", function.name, missing.join(", ")))
-        .note(format!("it reads {}", line.join(" "))))
+        .note(usage(function, &needed)))
 }
 
 fn placeholder(param: &Param) -> String {

@@ -17,6 +17,7 @@ mod indexed;
 mod lanes;
 mod logic;
 mod masks;
+mod queues;
 mod registers;
 mod scalars;
 mod special;
@@ -47,6 +48,7 @@ const FAMILIES: &[&[Row]] = &[
     casts::ROWS,
     across::ROWS,
     ctrl::ROWS,
+    queues::ROWS,
 ];
 
 const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];
@@ -148,6 +150,7 @@ mod tests {
         let (tables, _) = include_str!("../../../docs/reference.md").split_once("## Readings").unwrap();
         let first_cells = tables.lines().filter_map(|line| line.strip_prefix('|')?.split('|').next());
         let listed: BTreeSet<_> = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
-        assert_eq!(listed, super::rows().flat_map(|row| row.names.iter()).collect());
+        let names = super::rows().flat_map(|row| row.names.iter());
+        assert_eq!(listed, names.filter(|name| !name.starts_with("__")).collect());
     }
 }

@@ -24,6 +24,11 @@ pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, E
     }
 }
 
+/// The name of the input that holds the size in bytes of a tensor's or a queue's buffer.
+pub fn size_name(buffer: &str) -> String {
+    format!("sizeof({buffer})")
+}
+
 /// An input that is being declared.
 struct Input<'a> {
     name: &'a str,
@@ -210,6 +215,11 @@ impl Evaluator<'_> {
                 for (index, member) in layout.members.iter().enumerate() {
                     let name = match member.field.map(|field| self.text(self.unit[field].name)) {
                         None | Some("__bound") => input.name.to_owned(),
+                        Some("__bytes") => size_name(input.name),
+                        Some("__is_lent") => {
+                            parts.push(self.new_leaf(Ty::BOOL, Some(Val::Known(0)), Storage::Local)?);
+                            continue;
+                        }
                         Some(field) if input.name.is_empty() => field.to_owned(),
                         Some(field) => format!("{}.{field}", input.name),
                     };

@@ -154,7 +154,11 @@ impl Evaluator<'_> {
             next = self.unit[scope].parent;
         }
         // C++ does not look in a base that depends on a template parameter, but the vendor's compiler is lenient.
-        classes.into_iter().find_map(|ty| self.member(ty, name, true).transpose()).transpose()
+        let inherited = classes.into_iter().find_map(|ty| self.member(ty, name, true).transpose()).transpose()?;
+        match inherited.is_none().then(|| self.unit.seek_tiling(name)).flatten() {
+            Some(scope) => self.lookup_in(scope, name, at),
+            None => Ok(inherited),
+        }
     }
 
     fn nominated_by_blocks(&self) -> Scopes {

@@ -28,7 +28,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{Builder, Code, File, Register, Value, Width};
 
-pub use self::entry::compile;
+pub use self::entry::{compile, size_name};
 pub use self::failure::{Cause, Failure, Result};
 pub use self::lookup::{Entity, Env};
 pub use self::objects::Object;

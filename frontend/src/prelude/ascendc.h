@@ -28,19 +28,6 @@ constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 
-//: LocalTensor
-template <typename T>
-struct LocalTensor {
-    using PrimType = T;
-    // A member of this name is bound by the name of the object that holds it.
-    __ubuf__ T* __bound;
-
-    uint64_t GetPhyAddr() const { return (uint64_t)__bound; }
-    uint64_t GetPhyAddr(uint32_t offset) const { return (uint64_t)(__bound + offset); }
-    LocalTensor operator[](uint32_t offset) const { return {__bound + offset}; }
-    template <typename U> LocalTensor<U> ReinterpretCast() const { return {(__ubuf__ U*)__bound}; }
-};
-
 //: RoundMode
 enum class RoundMode : uint8_t {
     CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD, CAST_HYBRID, CAST_EVEN, CAST_ZERO,

@@ -5,3 +5,8 @@
 #define GM_ADDR __gm__ uint8_t*
 #define ASCEND_IS_AIV constexpr (true)
 #define ASCEND_IS_AIC constexpr (false)
+#define BEGIN_TILING_DATA_DEF(name) struct name {
+#define TILING_DATA_FIELD_DEF(type, name) type name;
+#define TILING_DATA_FIELD_DEF_ARR(type, length, name) type name[length];
+#define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
+#define END_TILING_DATA_DEF };

@@ -21,6 +21,9 @@ const HEADERS: &[(&str, &str)] = &[
     ("", include_str!("global.h")),
     ("std", include_str!("std.h")),
     ("AscendC", include_str!("ascendc.h")),
+    ("AscendC", include_str!("tensors.h")),
+    ("AscendC", include_str!("pipes.h")),
+    ("", include_str!("intrinsics.h")),
     ("AscendC::Reg", include_str!("reg.h")),
     ("ops", include_str!("ops.h")),
     ("Ops::Base", include_str!("ops_base.h")),
@@ -57,6 +60,7 @@ impl Loaded {
         parts
             .chain(Element::ALL.iter().map(|element| element.c_name()))
             .chain(api::rows().flat_map(|row| row.names.iter()))
+            .filter(|name| !name.starts_with("__"))
     }
 }
 
@@ -77,6 +81,8 @@ impl Unit {
             let alias = self.sources.symbols.intern(alias);
             self.declare_built_in(vendor, alias, DeclKind::Namespace(target));
         }
+        let (base, vendor) = (self.built_in_namespace("Ops::Base"), self.built_in_namespace("AscendC"));
+        self.add_directive(base, vendor);
     }
 
     pub(crate) fn built_in_namespace(&mut self, path: &str) -> Scope {

@@ -1,6 +1,7 @@
 //! The preprocessor: reads files, obeys directives and expands macros.
 
 mod condition;
+mod library;
 mod macros;
 
 use std::fs::File;
@@ -24,6 +25,7 @@ pub struct Sources {
     pub skipped: Vec<String>,
     /// Whether something changes the layout of structs, so that their sizes are not known.
     pub has_packing: bool,
+    pub library: library::Library,
 }
 
 impl Sources {
@@ -53,16 +55,8 @@ pub fn read(path: &Path) -> Result<String, Error> {
 
 /// The tokens of a file and of all that it includes.
 pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Token>, Sources), Error> {
-    let mut preprocessor = Preprocessor {
-        options,
-        sources: Sources::default(),
-        macros: Macros::default(),
-        output: Vec::new(),
-        headers: FxHashMap::default(),
-        includes: 0,
-        work: 0,
-    };
-    preprocessor.predefine(prelude::MACROS, Origin::BUILT_IN)?;
+    let mut sources = Sources::default();
+    let mut preprocessor = Preprocessor::new(options, &mut sources)?;
     for define in &options.defines {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         let defined = preprocessor.predefine(&format!("#define {name} {}", value.replace('\n', " ")), Origin::ARGUMENT);
@@ -75,12 +69,21 @@ pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Tok
     let mut lexer = Lexer::new(text, preprocessor.add_file(path, text)?);
     preprocessor.output.reserve(text.len() / 4 + 2048);
     preprocessor.run(&mut |symbols| lexer.next(symbols), path, 0)?;
-    Ok((preprocessor.output, preprocessor.sources))
+    Ok((preprocessor.output, sources))
+}
+
+/// The tokens of one more file, which sees none of the macros of the first.
+fn preprocess_apart(path: &Path, sources: &mut Sources) -> Result<Vec<Token>, Error> {
+    let (options, skipped) = (Options::default(), sources.skipped.len());
+    let mut preprocessor = Preprocessor::new(&options, sources)?;
+    let output = preprocessor.include(path, 0).map(|()| preprocessor.output);
+    sources.skipped.truncate(skipped);
+    output
 }
 
 struct Preprocessor<'a> {
     options: &'a Options,
-    sources: Sources,
+    sources: &'a mut Sources,
     macros: Macros,
     output: Vec<Token>,
     /// The tokens of each file that was included, by its real path. `#pragma once` leaves none.
@@ -98,7 +101,15 @@ struct Conditional {
     is_settled: bool,
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
+    fn new(options: &'a Options, sources: &'a mut Sources) -> Result<Self, Error> {
+        let (macros, headers) = (Macros::default(), FxHashMap::default());
+        let mut preprocessor =
+            Preprocessor { options, sources, macros, output: Vec::new(), headers, includes: 0, work: 0 };
+        preprocessor.predefine(prelude::MACROS, Origin::BUILT_IN)?;
+        Ok(preprocessor)
+    }
+
     fn predefine(&mut self, text: &str, origin: Origin) -> Result<(), Error> {
         let mut lexer = Lexer::new(text, origin);
         self.run(&mut |symbols| lexer.next(symbols), Path::new(""), 0)
@@ -283,7 +294,7 @@ impl Preprocessor<'_> {
         };
         let dirs = beside.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
         let found = dirs.map(|dir| dir.join(name)).find(|path| path.is_file());
-        Ok((written, found))
+        Ok((written.clone(), found.or_else(|| self.sources.library.installed(name, from))))
     }
 }
 

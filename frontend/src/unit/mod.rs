@@ -271,6 +271,11 @@ impl Unit {
         self.functions.contains(&name)
     }
 
+    /// Every declaration, in the order that they were found.
+    pub(crate) fn declarations(&self) -> &[Decl] {
+        &self.decls
+    }
+
     /// Every name that has been declared.
     pub(crate) fn names(&self) -> impl Iterator<Item = Symbol> {
         self.decls.iter().map(|decl| decl.name)

@@ -76,7 +76,7 @@ impl Unit {
         Ok(scope)
     }
 
-    fn add_directive(&mut self, scope: Scope, target: Scope) {
+    pub(crate) fn add_directive(&mut self, scope: Scope, target: Scope) {
         let directives = &mut self.scopes[scope.0 as usize].directives;
         directives.extend((!directives.contains(&target)).then_some(target));
     }

@@ -5,6 +5,7 @@ mod compute;
 mod integers;
 mod language;
 mod moves;
+mod operators;
 mod refusals;
 mod text;
 

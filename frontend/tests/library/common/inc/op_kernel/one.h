@@ -1,0 +1,1 @@
+constexpr int ONE = 1;

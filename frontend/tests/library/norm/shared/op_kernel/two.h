@@ -1,0 +1,1 @@
+constexpr int RANK = 2;

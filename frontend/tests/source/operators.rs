@@ -1,0 +1,86 @@
+//! What production operators take from the SDK and from the layout of their library.
+
+use std::path::Path;
+
+use vfjit_frontend::{Options, compile_file};
+use vfjit_ir::Code::*;
+
+use crate::{check, check_error, check_kernel};
+
+#[test]
+fn tensors_and_queues_give_their_buffers() {
+    let source = "using namespace AscendC;
+        struct Op {
+            TPipe* pipe; TQue<QuePosition::VECIN, 2> in; TBuf<> spare;
+            void K(LocalTensor<fp4x2_e2m1_t> packed) {
+                LocalTensor<float> x = in.DeQue<float>();
+                Emit(0, x[3].GetPhyAddr());
+                Emit(1, x[3].ReinterpretCast<half>().GetSize());
+                in.FreeTensor(x);
+                Emit(2, in.AllocTensor<half>().GetPhyAddr(4));
+                auto part = spare.GetWithOffset<int16_t>(5, 32);
+                Emit(3, part.GetPhyAddr() + part.GetSize());
+                Emit(4, packed[64].GetPhyAddr());
+                auto id = static_cast<event_t>(GetTPipePtr()->FetchEventID(HardEvent::V_S));
+                SetFlag<HardEvent::V_S>(id); WaitFlag<HardEvent::V_S>(pipe->AllocEventID<HardEvent::V_S>());
+                PipeBarrier<PIPE_V>();
+            }
+        };";
+    let given = [("in", 64), ("sizeof(in)", 128), ("spare", 512), ("packed", 256)];
+    check_kernel(source, "Op::K", &given, &[76, 58, 72, 549, 288]);
+}
+
+#[test]
+fn a_bound_queue_is_one_buffer_in_ub() {
+    let twice = "void K(AscendC::TQue<AscendC::TPosition::VECIN, 2>& q) { q.DeQue<half>();\n q.DeQue<half>(); }";
+    check_error(twice, Unsupported, 2, "two tensors");
+    check_error("void K(AscendC::TBuf<AscendC::TPosition::A1>& b) { b.Get<half>(); }", Unsupported, 1, "at A1");
+}
+
+#[test]
+fn raw_intrinsics_are_their_calls() {
+    let ir = |body: &str| {
+        let source = format!(
+            "using namespace AscendC::Reg; void K(__ubuf__ int* p, uint32_t n) {{ MaskReg a, b; {body}
+            StoreAlign(p, a); StoreAlign(p + n, b); }}"
+        );
+        let text = crate::compile(&source, "K").unwrap().to_string();
+        text.lines()
+            .map(|line| line.split(" at ").next().unwrap().split(" @").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        ir("a = plt_b32(n, POST_UPDATE); b = pset_b16(PAT_VL4); mem_bar(VST_VLD);"),
+        ir("a = UpdateMask<int>(n); b = CreateMask<half, MaskPattern::VL4>(); \
+            LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();")
+    );
+}
+
+#[test]
+fn numeric_limits() {
+    let source = "template <class T> using L = std::numeric_limits<T>; int Bits(float x) { return *(int*)&x; }";
+    check(
+        source,
+        &[
+            ("L<int8_t>::min()", -128),
+            ("L<const uint32_t>::max()", u32::MAX.into()),
+            ("L<int64_t>::lowest()", i64::MIN),
+            ("L<half>::lowest()", -65504),
+            ("Bits(L<float>::epsilon())", f32::EPSILON.to_bits().into()),
+            ("Bits(L<float>::min())", f32::MIN_POSITIVE.to_bits().into()),
+            ("Bits(L<bfloat16_t>::max())", 0x7F7F_0000),
+            ("Bits(L<float>::infinity())", 0x7F80_0000),
+        ],
+    );
+}
+
+#[test]
+fn a_checkout_reads_as_if_it_were_installed() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/library");
+    let function = compile_file(&root.join("norm/scale/op_kernel/arch35/scale.h"), "Scale", &Options::default());
+    let names: Vec<_> = function.unwrap().params.into_iter().map(|param| param.name).collect();
+    assert_eq!(
+        names,
+        ["tiling.rows", "tiling.tile.dims[0]", "tiling.tile.dims[1]", "spare[0]", "spare[1]", "spare[2]"]
+    );
+}
