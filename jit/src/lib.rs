@@ -40,7 +40,7 @@ impl Target {
 
     fn lower(self, function: &Function) -> Result<(lir::Program, Vec<Site>), Error> {
         vfjit_ir::verify(function)?;
-        Ok(lower::lower(function, if self == Target::Wide { wide::TRAITS } else { cranelift::TRAITS }))
+        Ok(lower::lower(function, if self == Target::Wide { wide::traits() } else { cranelift::TRAITS }))
     }
 }
 

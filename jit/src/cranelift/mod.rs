@@ -17,8 +17,13 @@ use vfjit_ir::{Code, Error};
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits =
-    Traits { slice_bytes: 16, works_slice_by_slice: true, copies_freely: false, has_optional: false };
+pub const TRAITS: Traits = Traits {
+    slice_bytes: 16,
+    works_slice_by_slice: true,
+    copies_freely: false,
+    has_optional: false,
+    rounds_to_bf16: false,
+};
 
 /// What the target needs and this host lacks. Without SSE4.1, most primitives would be library calls.
 pub fn missing_feature() -> Option<&'static str> {

@@ -7,7 +7,7 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::{Element, IntOp};
+use vfjit_ir::{Element, IntOp, Width};
 
 use super::facts::Facts;
 use super::{
@@ -97,6 +97,8 @@ pub struct Builder {
     is_terminated: bool,
     homes: SecondaryMap<Node, Home>,
     facts: SecondaryMap<Node, Facts>,
+    /// The lane width at which all lanes of a slice are the same.
+    uniform: SecondaryMap<Node, Option<Width>>,
     numbered: FxHashMap<NodeData, Node>,
     literals: FxHashMap<Box<[u8]>, Literal>,
     shuffles: FxHashMap<Shuffle, ShuffleId>,
@@ -122,6 +124,7 @@ impl Builder {
             is_terminated: false,
             homes: SecondaryMap::new(),
             facts: SecondaryMap::new(),
+            uniform: SecondaryMap::new(),
             numbered: FxHashMap::default(),
             literals: FxHashMap::default(),
             shuffles: FxHashMap::default(),
@@ -183,6 +186,24 @@ impl Builder {
 
     pub fn compare(&mut self, condition: Condition, element: Element, a: Node, b: Node) -> Node {
         self.pure(Prim::Compare(condition, element), &[a, b])
+    }
+
+    /// Notes that no user can tell the lanes of a slice apart.
+    pub fn note_uniform(&mut self, slice: Node, lane: Width) {
+        self.uniform[slice] = Some(lane);
+    }
+
+    pub fn uniform_lane(&self, slice: Node) -> Option<Width> {
+        if let Prim::Splat(lane) = self.program.prim(slice) { Some(lane) } else { self.uniform[slice] }
+    }
+
+    pub fn is_rare(&self) -> bool {
+        self.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::If { likelihood: Likelihood::Rare, .. }))
+    }
+
+    /// Whether work on a node would be hoisted out of a loop.
+    pub fn is_invariant(&self, node: Node) -> bool {
+        self.scopes[self.homes[node].depth as usize + 1..].iter().any(|scope| scope.kind == ScopeKind::Loop)
     }
 
     pub fn literal_bytes(&self, node: Node) -> Option<&[u8]> {
@@ -355,8 +376,7 @@ impl Builder {
     }
 
     fn enter(&mut self, block: Block) {
-        let is_rare = |scope: &Scope| matches!(scope.kind, ScopeKind::If { likelihood: Likelihood::Rare, .. });
-        let is_cold = self.scopes.iter().any(is_rare);
+        let is_cold = self.is_rare();
         let before_loop = self.scopes.windows(2).find(|pair| pair[1].kind == ScopeKind::Loop).filter(|_| !is_cold);
         self.program.blocks[block].is_cold = is_cold;
         self.program.blocks[block].preheader = before_loop.map(|pair| self.segments[pair[0].segment].block);

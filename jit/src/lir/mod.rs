@@ -106,6 +106,8 @@ pub enum LaneOp {
     FromHalf,
     /// Optional. The inverse, rounded as `Round` may be.
     ToHalf(Rounding),
+    /// As `ToHalf`, to even, for `f32`s that are not subnormal. See [`Traits::rounds_to_bf16`].
+    ToBf16,
     /// Optional. The first times 2 to the second.
     Scale,
     /// Optional. The second, or the first where the second is NaN.
@@ -173,6 +175,10 @@ pub enum Prim {
     Select(Width),
 
     Compare(Condition, Element),
+    /// Optional. Of `f32`s.
+    IsSubnormal {
+        or_nan: bool,
+    },
     /// On two predicates of one lane width.
     Logic(MaskOp),
     /// A lane is true if the scalar has the bit set whose number is the lane's offset in bytes.
@@ -192,7 +198,7 @@ impl Prim {
             Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lookup(_) | Compress(_) | Lanes(..) | Select(_) => {
                 Some(Class::Slice)
             }
-            Compare(..) | Logic(_) | PredicateFromBits(_) => Some(Class::Predicate),
+            Compare(..) | IsSubnormal { .. } | Logic(_) | PredicateFromBits(_) => Some(Class::Predicate),
             StoreScalar(_) | Store(_) | StoreMasked(..) | Call => None,
         }
     }
@@ -306,4 +312,6 @@ pub struct Traits {
     pub copies_freely: bool,
     /// Whether it has the primitives that are marked as optional. Lowering makes do with the others if not.
     pub has_optional: bool,
+    /// Whether it has [`LaneOp::ToBf16`].
+    pub rounds_to_bf16: bool,
 }

@@ -112,11 +112,13 @@ pub fn gather(lir: &mut Builder, bytes: &[Byte]) -> Node {
         load(lir, access, &mut bytes);
     }
     let mut sources: SmallVec<[Node; 4]> = SmallVec::new();
-    for byte in &bytes {
-        if let Byte::Slice(node, _) = *byte
-            && !sources.contains(&node)
-        {
-            sources.push(node);
+    for (place, byte) in (0..).zip(&mut bytes) {
+        let Byte::Slice(node, at) = byte else { continue };
+        if lir.uniform_lane(*node).is_some_and(|lane| usize::from(*at ^ place) % lane.bytes() == 0) {
+            *at = place;
+        }
+        if !sources.contains(node) {
+            sources.push(*node);
         }
     }
     if sources.is_empty() || bytes.iter().any(|byte| matches!(byte, Byte::Constant(1..))) {

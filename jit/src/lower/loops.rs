@@ -2,13 +2,16 @@
 //! takes any that are left, which is all of them when the proof fails.
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{End, FaultKind, Inst, Label, Value, Width};
+use vfjit_ir::{End, FaultKind, Inst, Label, Type, Value, Width};
 
 use super::mask::Mask;
 use super::stream::Held;
 use super::{Lowered, Lowering};
-use crate::lir::{Block, Class, Likelihood, Node};
+use crate::lir::{Block, Builder, Class, Likelihood, Node};
 use crate::plan::{self, FastLoop, LoopId, Nest, Scalars};
+
+/// In ops that combine vectors. With its select, a call of the source makes about two.
+const LONG_BODY: usize = 128;
 
 /// What holds in a round that runs only under the proof.
 pub struct ProvedRound {
@@ -50,6 +53,17 @@ impl<'a> Lowering<'a> {
     pub(super) fn loop_(&mut self, label: Label, counter: Option<&'a str>) {
         let (outline, id) = (self.outline, self.outline.loop_named(label));
         let (steps, ends) = (self.steps, self.ends);
+        // Beside a long body, what more copies would save is little, and what they would cost to compile is much.
+        let traits = self.lir.traits;
+        let is_long = |id| {
+            outline.loops[id]
+                .ops
+                .iter()
+                .filter(|inst| inst.op().is_some_and(|op| op.results() == [Type::Vector] && op.operands().len() > 1))
+                .count()
+                > LONG_BODY
+        };
+        self.lir.traits.copies_freely &= !outline.nest(id).any(is_long);
         let nest =
             matches!(self.proof, Proof::NotSought).then(|| Nest::prove(outline, self, id, steps, ends)).flatten();
         let initial = self.flatten(&outline.loops[id].inst.operands);
@@ -72,6 +86,7 @@ impl<'a> Lowering<'a> {
             this.copies(id, counter, initial, after);
             (this.proof, this.proved) = (Proof::NotSought, None);
         });
+        self.lir.traits = traits;
     }
 
     fn copies(&mut self, id: LoopId, counter: Option<&'a str>, initial: Vec<Node>, after: (Block, bool)) {
@@ -173,7 +188,16 @@ impl<'a> Lowering<'a> {
         let looped = &self.outline.loops[copies.id];
         let takes_steps = !looped.children.is_empty();
         initial.extend(takes_steps.then_some(self.steps));
-        let starts = initial.iter().copied().chain(copies.cursors.iter().map(|cursor| cursor.start)).collect();
+        // Cursors that move alike share one offset, which an address adds for free.
+        let mut steps: Vec<Node> = copies.cursors.iter().map(|cursor| cursor.step).collect();
+        steps.sort_unstable();
+        steps.dedup();
+        let pointers_at = |lir: &mut Builder, offsets: &[Node]| {
+            let pointer =
+                |cursor: &Cursor| lir.add(cursor.start, offsets[steps.partition_point(|&step| step < cursor.step)]);
+            copies.cursors.iter().map(pointer).collect::<Vec<Node>>()
+        };
+        let starts = [initial.clone(), vec![self.lir.scalar(0); steps.len()]].concat();
         let mut values = self.unless_zero(rounds, starts, |this, starts| {
             let stream = copies.plan.stream.zip(this.stream_start(copies)).map(|(stream, (inst, pointer, step))| {
                 let [window, length] = stream.carried.map(|index| this.value(looped.inst.operands[index]));
@@ -185,16 +209,15 @@ impl<'a> Lowering<'a> {
             });
             let ending = this.lir.begin_block();
             let (header, carried) = this.lir.begin_loop([starts, &[rounds]].concat());
-            let (values, pointers) = carried[..starts.len()].split_at(initial.len());
+            let (values, offsets) = carried[..starts.len()].split_at(initial.len());
+            let pointers = &pointers_at(&mut this.lir, offsets);
             if takes_steps {
                 this.steps = values[values.len() - 1];
             }
             let mut next = this.round(copies, values, pointers, Some(full_masks));
             next.extend(takes_steps.then_some(this.steps));
             this.lir.fence();
-            next.extend(
-                pointers.iter().zip(&copies.cursors).map(|(&pointer, cursor)| this.lir.add(pointer, cursor.step)),
-            );
+            next.extend(offsets.iter().zip(&steps).map(|(&offset, &step)| this.lir.add(offset, step)));
             let rounds_left = this.lir.sub(carried[starts.len()], 1);
             this.lir.begin_if(rounds_left, Likelihood::Common);
             this.lir.jump(header, [&next[..], &[rounds_left]].concat());
@@ -212,7 +235,7 @@ impl<'a> Lowering<'a> {
             }
             last
         });
-        let pointers = values.split_off(initial.len());
+        let pointers = pointers_at(&mut self.lir, &values.split_off(initial.len()));
         if takes_steps {
             self.steps = values.pop().expect("the steps are carried");
         }

@@ -28,6 +28,10 @@ impl Selector<'_> {
             let args = [Def(to, YMM0), self.slice(operands[0]), rounding_control(rounding)];
             return self.emit(EVEX_Vcvtps2ph_ymmm256_k1z_zmm_imm8_sae, args);
         }
+        if op == LaneOp::ToBf16 {
+            let args = [Def(to, YMM0), self.slice(operands[0])];
+            return self.emit(EVEX_Vcvtneps2bf16_ymm_k1z_zmmm512b32, args);
+        }
         let form = self.form(op, element, operands);
         self.emit_form(form, to, None);
     }
@@ -160,7 +164,7 @@ impl Selector<'_> {
 /// Whether the op's instruction can do the work of a select of this lane width.
 fn takes_mask(op: LaneOp, element: Element, lane: Width, zeroes: bool) -> bool {
     match op {
-        LaneOp::ToHalf(_) => false,
+        LaneOp::ToHalf(_) | LaneOp::ToBf16 => false,
         LaneOp::And | LaneOp::Or | LaneOp::Xor => lane == Width::B32,
         LaneOp::Fma | LaneOp::ReplaceNan => zeroes && lane == element.width(),
         _ => lane == element.width(),

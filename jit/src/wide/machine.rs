@@ -217,7 +217,7 @@ impl regalloc2::Function for Function {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        if class == SLICE { super::TRAITS.slice_bytes / SLOT_BYTES } else { 1 }
+        if class == SLICE { super::SLICE_BYTES / SLOT_BYTES } else { 1 }
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

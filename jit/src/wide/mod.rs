@@ -19,8 +19,21 @@ use vfjit_ir::{Code, Error};
 use crate::executable::Image;
 use crate::lir::{Program, Traits};
 
-pub const TRAITS: Traits =
-    Traits { slice_bytes: 64, works_slice_by_slice: false, copies_freely: true, has_optional: true };
+const SLICE_BYTES: usize = 64;
+
+pub fn traits() -> Traits {
+    #[cfg(target_arch = "x86_64")]
+    let rounds_to_bf16 = is_x86_feature_detected!("avx512bf16");
+    #[cfg(not(target_arch = "x86_64"))]
+    let rounds_to_bf16 = false;
+    Traits {
+        slice_bytes: SLICE_BYTES,
+        works_slice_by_slice: false,
+        copies_freely: true,
+        has_optional: true,
+        rounds_to_bf16,
+    }
+}
 
 /// The first instruction group that the target uses and this host lacks.
 pub fn missing_feature() -> Option<&'static str> {
@@ -46,9 +59,9 @@ pub fn compile(program: &Program) -> Result<Image, Error> {
 pub fn assembly(program: &Program) -> Result<String, Error> {
     let Image { bytes, entry, .. } = compile(program)?;
     let mut text = String::new();
-    for (index, constant) in bytes[..entry].chunks(TRAITS.slice_bytes).enumerate() {
+    for (index, constant) in bytes[..entry].chunks(SLICE_BYTES).enumerate() {
         let digits: String = constant.iter().map(|byte| format!("{byte:02x}")).collect();
-        writeln!(text, "{:6x}  db {digits}", index * TRAITS.slice_bytes).expect("a string takes any text");
+        writeln!(text, "{:6x}  db {digits}", index * SLICE_BYTES).expect("a string takes any text");
     }
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();

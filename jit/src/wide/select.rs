@@ -103,13 +103,18 @@ impl Selector<'_> {
     pub fn memory(&mut self, pointer: Node, offset: i32) -> Arg {
         let (base, offset) = self.program.displaced(pointer, offset);
         match (self.program.prim(base), self.program.operands(base)) {
-            (Prim::Int(IntOp::Add), &[base_part, index])
-                if self.use_counts[base] == 1 && self.blocks[base] == Some(self.block) && base == pointer =>
-            {
+            (Prim::Int(IntOp::Add), &[base_part, index]) if self.is_cheap_sum(base) => {
                 Arg::Indexed(self.register(base_part), self.register(index), offset)
             }
             _ => Arg::Memory(self.register(base), offset),
         }
+    }
+
+    /// Whether an address had better add two registers than keep their sum in a third.
+    fn is_cheap_sum(&self, sum: Node) -> bool {
+        let [_, term] = *self.program.operands(sum) else { return false };
+        let is_local = self.use_counts[sum] == 1 && self.blocks[sum] == Some(self.block);
+        self.program.constant(term).is_none() && (is_local || matches!(self.program.prim(term), Prim::Param(_)))
     }
 
     /// A constant slice as an operand that may be memory. In a loop it is given the chance of a register.

@@ -8,7 +8,7 @@ use vfjit_ir::{Attribute, Width};
 
 use super::machine::Arg::{Def, Imm8, Modify, Use};
 use super::select::Selector;
-use crate::lir::{Node, Pick, Shuffle};
+use crate::lir::{LaneOp, Node, Pick, Prim, Shuffle};
 
 type Table = SmallVec<[u8; 64]>;
 
@@ -30,7 +30,7 @@ impl Selector<'_> {
                 .broadcast(shuffle, source, result)
                 .or_else(|| self.extend(shuffle, source, result))
                 .or_else(|| self.within_quarters(shuffle, source, result)),
-            [a, b] => self.blend(shuffle, a, b, result),
+            [a, b] => self.blend(shuffle, a, b, result).or_else(|| self.round_pair(shuffle, [a, b], result)),
             _ => unreachable!("a shuffle has one source or two"),
         };
         if found.or_else(|| self.of_quarters(shuffle, sources, result)).is_none() {
@@ -87,6 +87,17 @@ impl Selector<'_> {
         let modified = Modify { from: self.register(a), to, size: ZMM0 };
         let args = [modified, self.slice(b), self.constant_operand(&takes_b, ZMM0), Imm8(THIRD_PICKS_SECOND)];
         self.emit(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, args);
+        Some(())
+    }
+
+    /// One instruction rounds two slices to `bf16` and joins them.
+    fn round_pair(&mut self, shuffle: &Shuffle, sources: [Node; 2], result: VReg) -> Option<()> {
+        let is_rounding = |&source: &Node| {
+            matches!(self.program.prim(source), Prim::Lanes(LaneOp::ToBf16, _)) && self.can_absorb(source)
+        };
+        (sources.iter().all(is_rounding) && shuffle.fits(|at| Some(at / 32 * 64 + at % 32))).then_some(())?;
+        let [low, high] = sources.map(|source| self.slice(self.program.operands(source)[0]));
+        self.emit(EVEX_Vcvtne2ps2bf16_zmm_k1z_zmm_zmmm512b32, [Def(result, ZMM0), high, low]);
         Some(())
     }
 

@@ -65,6 +65,16 @@ impl Selector<'_> {
             Prim::Lanes(op, element) => self.lanes(op, element, operands, result),
             Prim::Select(lane) => self.select(lane, operands, result),
             Prim::Compare(condition, element) => self.compare_lanes(condition, element, operands, result),
+            Prim::IsSubnormal { or_nan } => {
+                const SUBNORMAL: u8 = 0x20;
+                const EITHER_NAN: u8 = 0x81;
+                let args = [
+                    Def(result, K0),
+                    self.slice(operands[0]),
+                    Imm8(if or_nan { SUBNORMAL | EITHER_NAN } else { SUBNORMAL }),
+                ];
+                self.emit(EVEX_Vfpclassps_kr_k1_zmmm512b32_imm8, args);
+            }
             Prim::Logic(op) => {
                 let code = match op {
                     MaskOp::And => VEX_Kandq_kr_kr_kr,

@@ -7,7 +7,7 @@ use vfjit_ir::{BinaryOp, Element, MaskOp, Overflow, Rounding, Steps, UnaryOp};
 use super::Nans;
 use super::formats::{self, Layout, canonical, in_chunks, rerounded, to_whole};
 use super::slices::{Input, Slices};
-use crate::lir::{Builder, LaneOp, Node};
+use crate::lir::{Builder, LaneOp, Node, Prim};
 use crate::lower::bytes::Vector;
 
 pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: &Vector, nans: Nans) -> Vector {
@@ -24,6 +24,14 @@ pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: 
 }
 
 pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans: Nans) -> Vector {
+    // A lone value, such as a row's sum, is what all that follows waits for. Testing it adds no latency.
+    if (op, element) == (UnaryOp::Flush, F32) && nans.can_watch() {
+        let slices = a.slices(lir);
+        if slices.iter().all(|&slice| slice == slices[0]) && !lir.is_invariant(slices[0]) {
+            nans.except(lir.pure(Prim::IsSubnormal { or_nan: false }, &[slices[0]]));
+            return Vector::from_slices(&slices);
+        }
+    }
     let infinity = Layout::of(element).infinity();
     let on_bits = |s: &mut Slices, a: Node| match op {
         UnaryOp::Abs => s.magnitude(a),

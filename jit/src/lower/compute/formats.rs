@@ -6,7 +6,7 @@ use vfjit_ir::{Element, MaskOp, Overflow, Rounding, VECTOR_BYTES, Width};
 
 use super::Nans;
 use super::slices::Slices;
-use crate::lir::{Builder, LaneOp, MAX_SLICE_BYTES, Node};
+use crate::lir::{Builder, LaneOp, MAX_SLICE_BYTES, Node, Prim};
 use crate::lower::bytes::{Byte, Vector, ZERO, for_each_part, gather};
 
 const F32: Layout = Layout::of(Element::F32);
@@ -169,8 +169,13 @@ pub fn narrow(s: &mut Slices, to: Element, mut x: Node, rounding: Rounding, over
     }
     let may_be_nan = overflow != Overflow::Saturate;
     if to == Element::F16 && s.lir.traits.has_optional && !matches!(rounding, Rounding::Away | Rounding::Odd) {
-        let x = if may_be_nan { canonical(s, x, nans) } else { x };
+        // A comparison would compete with the conversions for their ports.
+        let x = if may_be_nan && !matches!(nans, Nans::Any) { canonical(s, x, Nans::Canonical) } else { x };
         return Placed { slice: s.unary(LaneOp::ToHalf(rounding), x), start: 0, step: 2, size: 2 };
+    }
+    if (to, rounding) == (Element::Bf16, Rounding::Even) && s.lir.traits.rounds_to_bf16 && nans.can_watch() {
+        nans.except(s.lir.pure(Prim::IsSubnormal { or_nan: true }, &[x]));
+        return Placed { slice: s.unary(LaneOp::ToBf16, x), start: 0, step: 2, size: 2 };
     }
     let (mut placed, position) = match to {
         Element::Bf16 => (Placed { slice: round_upper_half(s, x, rounding), start: 2, step: 4, size: 2 }, 16),

@@ -4,96 +4,28 @@ mod cast;
 mod float;
 mod formats;
 mod integer;
+mod nans;
 mod reduce;
 mod slices;
 
-use std::cell::RefCell;
+use vfjit_ir::{BinaryOp, Element, FloatOp, Op, Overflow, Reduction, Relation, Rounding, UnaryOp, VECTOR_BYTES, Width};
 
-use vfjit_ir::{
-    BinaryOp, Element, FloatOp, MaskOp, Op, Overflow, Reduction, Relation, Rounding, UnaryOp, VECTOR_BYTES, Width,
-};
-
+pub use self::nans::{Nans, expecting_numbers};
 pub use self::reduce::reduce;
 use self::slices::Slices;
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::{Active, Mask};
 use super::registers::{lane_value, splatted};
-use crate::lir::{Builder, Class, LaneOp, Likelihood, Node, Prim};
+use crate::lir::{Builder, LaneOp, Node};
 
-/// What to do about the NaNs of a result.
-#[derive(Clone, Copy)]
-pub enum Nans<'a> {
-    /// They must have the one encoding.
-    Canonical,
-    /// They may have any.
-    Any,
-    /// The result may be wrong if any of the `f32`s that the lowering adds to this list is NaN.
-    Watched(&'a RefCell<Vec<Node>>),
-}
-
-impl Nans<'_> {
-    /// Whether the caller may go on as if none of these were NaN.
-    fn are_watched(self, slices: &[Node]) -> bool {
-        let Nans::Watched(watched) = self else { return false };
-        watched.borrow_mut().extend(slices);
-        true
-    }
-}
-
-/// Lowers an op as if it met no NaN, and again as rare code for when it has. A test of two slices at a time costs
-/// less than a fix to each, and adds no latency.
-pub fn expecting_numbers(
-    lir: &mut Builder,
-    nans: Nans,
-    lower: impl Fn(&mut Builder, Nans) -> Option<Vector>,
-) -> Option<Vector> {
-    if !lir.traits.copies_freely || matches!(nans, Nans::Any) {
-        return lower(lir, nans);
-    }
-    let watched = RefCell::default();
-    let common = lower(lir, Nans::Watched(&watched))?;
-    let mut watched = watched.into_inner();
-    watched.sort_unstable();
-    watched.dedup();
-    // So few slices are cheap to fix, and may then leave a loop.
-    if watched.len() <= 2 {
-        return if watched.is_empty() { Some(common) } else { lower(lir, nans) };
-    }
-    let mut s = Slices::of(lir, Element::F32);
-    let pairs: Vec<Node> = watched.chunks(2).map(|pair| s.has_nan(pair[0], pair[pair.len() - 1])).collect();
-    let any = pairs.into_iter().reduce(|a, b| s.logic(MaskOp::Or, a, b))?;
-    let any = lir.pure(Prim::PredicateToBits(Width::B32), &[any]);
-
-    let after = lir.begin_block();
-    lir.begin_if(any, Likelihood::Rare);
-    let rare = lower(lir, nans)?;
-    let mut merged: Vec<(Node, Node)> = Vec::new();
-    let places = common.iter().zip(rare.iter()).map(|bytes| match bytes {
-        (&Byte::Slice(common, at), &Byte::Slice(rare, rare_at)) if at == rare_at => {
-            let known = merged.iter().position(|&pair| pair == (common, rare));
-            merged.extend(known.is_none().then_some((common, rare)));
-            Some((known.unwrap_or(merged.len() - 1), at))
-        }
-        _ => {
-            assert!(bytes.0 == bytes.1, "both lowerings lay their results out alike");
-            None
-        }
-    });
-    let places: Vec<_> = places.collect();
-    let (common_slices, rare_slices) = merged.iter().copied().unzip();
-    lir.jump(after, rare_slices);
-    lir.end_if();
-    lir.jump(after, common_slices);
-    let slices = lir.end_block(after, merged.iter().map(|_| Class::Slice));
-    Some(Vector::from_fn(|at| places[at].map_or(common[at], |(slice, at)| Byte::Slice(slices[slice], at))))
-}
-
-/// The type of the floats that an op computes, if it does, unless it needs care with NaNs however they are encoded.
+/// The type of the floats that an op computes, unless it has rare cases whatever its users can see.
 pub fn result_element(op: Op) -> Option<Element> {
     match op {
         Op::Binary(BinaryOp::Min | BinaryOp::Max, _)
         | Op::Reduce(Reduction::Min | Reduction::Max, ..)
-        | Op::Cast(_, Element::Bf16, ..) => None,
+        | Op::Cast(_, Element::Bf16, ..)
+        | Op::Binary(_, Element::Bf16)
+        | Op::Unary(UnaryOp::Flush, _) => None,
         Op::Binary(_, element) | Op::Unary(_, element) | Op::Fma(element) | Op::Round(element, _) => Some(element),
         Op::Reduce(_, _, element) | Op::Cast(_, element, ..) => Some(element),
         _ => None,

@@ -38,7 +38,7 @@ pub fn reduce(
 
     let is_max = reduction == Reduction::Max;
     // Where a float may be NaN, it is compared as an integer key, among which NaN is the extreme that is sought.
-    let is_keyed = element.is_float() && !(element == Element::F32 && matches!(nans, Nans::Watched(_)));
+    let is_keyed = element.is_float() && !(element == Element::F32 && nans.can_watch());
     let key_type = Element::integer(lane, element.is_signed() || element.is_float());
     let (least, greatest) = key_type.integer_range().into_inner();
     let (mut keys, mut neutral) = (source.clone(), if is_max { least } else { greatest } as i64);
@@ -62,11 +62,8 @@ pub fn reduce(
     let best = tree(lir, op, compared, bytes, keys.clone(), Nans::Watched(&Default::default()));
     let everywhere = Vector::from_lanes(lane, |_, byte| best[byte]);
     let mut values = if group == Group::Register { everywhere.clone() } else { best };
-    if element.is_float() {
+    if is_keyed {
         values = Vector::map(lir, [&values], |lir, _, [key]| {
-            if !is_keyed {
-                return key;
-            }
             let mut s = Slices::of(lir, key_type);
             let value = flipped_if_negative(&mut s, key);
             if is_max { value } else { s.choose((value, Eq, -1), greatest as i64, value) }
@@ -146,6 +143,12 @@ fn tree(
             &b,
             if group_bytes == lane.bytes() || op != BinaryOp::Add { nans } else { Nans::Any },
         );
+    }
+    if let Byte::Slice(slice, _) = partials[0]
+        && stride * lane.bytes() == size
+        && partials[..size].iter().zip(0..).all(|(&byte, at)| byte == Byte::Slice(slice, at))
+    {
+        lir.note_uniform(slice, lane);
     }
     Vector::from_lanes(lane, |i, byte| {
         if i * stride * lane.bytes() < length { partials.byte(lane, i * stride, byte) } else { ZERO }
