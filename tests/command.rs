@@ -198,3 +198,40 @@ fn ctrl_starts_as_it_is_told() {
         assert!(folder.vfjit(&format!("{run} --ctrl {setting}"), 2).1.contains(words));
     }
 }
+
+const OPERATOR: &str = "using namespace AscendC;
+    struct Tiling { int dims[2]; float gain; };
+    struct Op {
+        const Tiling* tiling; TQue<TPosition::VECIN, 1> in; bool flag;
+        void Run(LocalTensor<float> out) {
+            LocalTensor<int8_t> x = in.DeQue<int8_t>();
+            out.SetValue(0, x.GetValue(1) * tiling->dims[x.GetValue(0)]);
+            ((__ubuf__ float*)out.GetPhyAddr())[1] += tiling->gain;
+            out(2) = x.GetSize() + flag;
+        }
+    };";
+
+#[test]
+fn a_method_takes_its_arguments_from_json() {
+    let folder = Folder::new();
+    folder.write("op.h", OPERATOR);
+    folder.write("examples/x.bin", [1, 0xFE, 0]);
+    // The gain is just above a tie between two floats, and a double would round it onto the tie.
+    let json =
+        r#"{"in": "x.bin", "flag": true, "out": "zeros:3", "tiling": {"dims": [3, 4], "gain": 16777217.000000001}}"#;
+    folder.write("examples/args.json", format!("\u{feff}{json}\r\n"));
+    let run = "run op.h Op::Run --cross-check --args examples/args.json";
+    folder.vfjit(&format!("{run} tiling.dims[1]=5 --save out=out.bin"), 0);
+    assert_eq!(folder.read("out.bin"), [-10f32, 16777218., 4.].map(f32::to_le_bytes).concat());
+
+    folder.write("far.bin", [2, 0]);
+    let error = &folder.json(&format!("{run} in=far.bin"), 1)["error"];
+    assert_eq!((error["code"].as_str(), error["place"]["line"].as_u64()), (Some("out-of-bounds"), Some(7)));
+    for (json, words) in [("[]", "not a JSON object"), ("{", "line 1"), (r#"{"flog": 1}"#, "did you mean `flag`?")] {
+        folder.write("examples/args.json", json);
+        assert!(folder.vfjit(run, 2).1.contains(words), "{json}");
+    }
+    let line =
+        "out=<float buffer> 'tiling.dims[0]'=<int32_t> 'tiling.dims[1]'=<int32_t> tiling.gain=<float> in=<buffer> flag";
+    assert!(folder.vfjit("run op.h Op::Run", 2).1.contains(line));
+}

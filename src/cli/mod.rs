@@ -1,5 +1,6 @@
 //! The command line: the only code that prints, or knows JSON.
 
+mod args_file;
 mod bench;
 mod fuzz;
 mod options;

@@ -57,6 +57,9 @@ pub struct Invocation {
     /// x=random:1024) or a pointer into another argument (dst=@src+64)
     #[arg(value_name = "NAME=VALUE", value_parser = named::<String>)]
     arguments: Vec<(String, String)>,
+    /// Read more arguments from a JSON object; those on the command line win
+    #[arg(long = "args", value_name = "FILE")]
+    args_file: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineChoice,
     /// How many rounds the kernel's loops may take
@@ -71,6 +74,15 @@ impl Invocation {
 
     pub fn bind(&self, kernel: &Kernel) -> Result<Call, Error> {
         let mut arguments = Arguments::new();
+        if let Some(path) = &self.args_file {
+            let folder = path.parent().unwrap_or(path);
+            for (name, text) in super::args_file::read(path)? {
+                if self.arguments.iter().all(|given| given.0 != name) {
+                    let argument = kernel.param(&name).and_then(|param| Argument::parse_in(folder, param, &text));
+                    arguments = arguments.with(name, argument.map_err(|it| it.note(format!("in {}", path.display())))?);
+                }
+            }
+        }
         for (name, text) in &self.arguments {
             arguments = arguments.with(name, Argument::parse(kernel.param(name)?, text)?);
         }

@@ -1,5 +1,7 @@
 //! What a parameter can be bound to, and how a scalar argument becomes bits.
 
+use std::path::Path;
+
 use vfjit_ir::{Element, Error, Param, ParamKind};
 
 use super::{Array, Pattern, argument_error, suggesting};
@@ -124,6 +126,11 @@ impl Argument {
     /// Reads an argument as the command line writes it. For a pointer, that is `@NAME[+BYTES]`,
     /// `PATTERN:COUNT[:TYPE]`, or the path of a file, which is then [read](Array::read).
     pub fn parse(param: &Param, text: &str) -> Result<Argument, Error> {
+        Argument::parse_in(Path::new(""), param, text)
+    }
+
+    /// Like [`parse`](Argument::parse), with a relative path taken from `folder`.
+    pub fn parse_in(folder: &Path, param: &Param, text: &str) -> Result<Argument, Error> {
         if matches!(param.kind, ParamKind::Scalar { .. }) {
             return Ok(text.into());
         }
@@ -139,7 +146,7 @@ impl Argument {
         }
         let Some((pattern, rest)) = text.split_once(':').and_then(|(name, rest)| Some((Pattern::named(name)?, rest)))
         else {
-            return Array::read(text).map(Argument::Array);
+            return Array::read(folder.join(text)).map(Argument::Array);
         };
         let (count, element) = rest.split_once(':').map_or((rest, None), |(count, element)| (count, Some(element)));
         Ok(Argument::Generated {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::{Code, IntOp, Op, Type, Variable};
+use vfjit_ir::{Code, Element, IntOp, Op, Type, Value, Variable};
 
 use super::types::Length;
 use super::{Evaluator, Expr, Failure, Form, Mode, Result, Shape, Ty, Val};
@@ -250,7 +250,7 @@ impl Evaluator<'_> {
             _ if self.mode.is_unevaluated() => Ok(Val::Known(0)),
             (Form::Indexed(array, index), _) => {
                 let mut value = Val::Run(self.builder.unset(Type::Scalar));
-                for (at, &element) in self.parts(array)?.iter().enumerate() {
+                for (at, &element) in self.indexed(array, index)?.iter().enumerate() {
                     let is_chosen = self.int(IntOp::Eq, Val::Run(index), Val::Known(at as i64))?;
                     let candidate = self.load(element)?;
                     value = self.op(Op::Choose, &[is_chosen, candidate, value])?;
@@ -258,7 +258,29 @@ impl Evaluator<'_> {
                 }
                 Ok(value)
             }
-            _ => Err(self.unsupported("a scalar read of UB or GM")),
+            (Form::Memory(address), _) => {
+                let element = self.stored_as(expr.ty)?;
+                let bits = self.op(Op::LoadScalar(element), &[address])?;
+                if expr.ty.is_like(Ty::BOOL) { self.int(IntOp::Ne, bits, Val::Known(0)) } else { Ok(bits) }
+            }
+            _ => Err(self.invalid("this has no value")),
+        }
+    }
+
+    /// The elements of an array, once a run-time index is checked against their number.
+    fn indexed(&mut self, array: Object, index: Value) -> Result<Rc<[Object]>> {
+        let elements = self.parts(array)?;
+        self.access(Op::CheckIndex, &[Val::Run(index), Val::Known(elements.len() as i64)], [None; 2])?;
+        Ok(elements)
+    }
+
+    /// The integer that a scalar in UB travels as.
+    fn stored_as(&self, ty: Ty) -> Result<Element> {
+        match self.types.element(ty) {
+            _ if ty.space() != Ty::UB => Err(self.unsupported("a scalar access to GM")),
+            Some(element) if element.is_integer() => Ok(element),
+            Some(element) => Ok(Element::integer(element.width(), false)),
+            None => Err(self.unsupported(format!("a scalar access to a `{}`", self.show(ty)))),
         }
     }
 
@@ -340,14 +362,19 @@ impl Evaluator<'_> {
                 self.store(object, value)
             }
             Form::Memory(_) | Form::Indexed(..) if self.mode.is_unevaluated() => Ok(()),
-            Form::Indexed(array, index) => self.parts(array)?.iter().enumerate().try_for_each(|(at, &element)| {
-                let is_chosen = self.int(IntOp::Eq, Val::Run(index), Val::Known(at as i64))?;
-                let old = self.load(element)?;
-                let new = self.op(Op::Choose, &[is_chosen, value, old])?;
-                self.spend(1)?;
-                self.store(element, new)
-            }),
-            Form::Memory(_) => Err(self.unsupported("a scalar write to UB or GM")),
+            Form::Indexed(array, index) => {
+                self.indexed(array, index)?.iter().enumerate().try_for_each(|(at, &element)| {
+                    let is_chosen = self.int(IntOp::Eq, Val::Run(index), Val::Known(at as i64))?;
+                    let old = self.load(element)?;
+                    let new = self.op(Op::Choose, &[is_chosen, value, old])?;
+                    self.spend(1)?;
+                    self.store(element, new)
+                })
+            }
+            Form::Memory(address) => {
+                let width = self.stored_as(target.ty)?.width();
+                self.access(Op::StoreScalar(width), &[address, value], [None; 2]).map(drop)
+            }
             _ => Err(self.fail_here(Code::Invalid, "this changes a value that is not a variable")),
         }
     }

@@ -86,3 +86,24 @@ enum class OverrideStrategy : uint8_t { USE_API, USE_GLOBAL };
 template <OverrideStrategy strategy>
 void SetSaturationStrategy() { SetCtrlSpr<60, 60>(strategy == OverrideStrategy::USE_GLOBAL); }
 OverrideStrategy GetSaturationStrategy() { return (OverrideStrategy)GetCtrlSpr<60, 60>(); }
+
+//: GetScalarBitcodeValue
+template <typename T, typename U> constexpr U GetScalarBitcodeValue(T bits) { return *(const U*)&bits; }
+
+//: NumericLimits
+template <typename T>
+struct NumericLimits {
+    using __limits = std::numeric_limits<T>;
+    static constexpr T Max() { return __limits::max(); }
+    static constexpr T Min() { return __limits::min(); }
+    static constexpr T Lowest() { return __limits::lowest(); }
+    static constexpr T Infinity() {
+        static_assert(__limits::has_infinity, "this needs a float type");
+        return __limits::infinity();
+    }
+    static constexpr T NegativeInfinity() { return -Infinity(); }
+    static constexpr T QuietNaN() {
+        static_assert(__limits::has_quiet_NaN, "this needs a float type");
+        return __limits::quiet_NaN();
+    }
+};

@@ -66,6 +66,7 @@ fn numeric_limits() {
             ("L<const uint32_t>::max()", u32::MAX.into()),
             ("L<int64_t>::lowest()", i64::MIN),
             ("L<half>::lowest()", -65504),
+            ("Bits(AscendC::NumericLimits<half>::NegativeInfinity()) >> 23", -1),
             ("Bits(L<float>::epsilon())", f32::EPSILON.to_bits().into()),
             ("Bits(L<float>::min())", f32::MIN_POSITIVE.to_bits().into()),
             ("Bits(L<bfloat16_t>::max())", 0x7F7F_0000),

@@ -1,0 +1,35 @@
+//! `--args FILE`.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+use vfjit::{Code, Error};
+
+/// The arguments in a JSON file, as the command line would write them.
+pub fn read(path: &Path) -> Result<Vec<(String, String)>, Error> {
+    let refuse =
+        |why: String| Error::new(Code::Argument, format!("cannot read arguments from {}: {why}", path.display()));
+    let text = fs::read_to_string(path).map_err(|cause| refuse(cause.to_string()))?;
+    let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| refuse(cause.to_string()))?;
+    let Value::Object(object) = json else { return Err(refuse("it is not a JSON object".to_owned())) };
+    let mut arguments = Vec::new();
+    object.into_iter().try_for_each(|(name, value)| flatten(name, value, &mut arguments)).map_err(refuse)?;
+    Ok(arguments)
+}
+
+/// A number keeps its digits, so that it is rounded only once.
+fn flatten(name: String, value: Value, arguments: &mut Vec<(String, String)>) -> Result<(), String> {
+    match value {
+        Value::Null => return Err(format!("`{name}` is null")),
+        Value::Object(fields) => {
+            fields.into_iter().try_for_each(|(field, value)| flatten(format!("{name}.{field}"), value, arguments))?;
+        }
+        Value::Array(items) => {
+            (0..).zip(items).try_for_each(|(index, value)| flatten(format!("{name}[{index}]"), value, arguments))?;
+        }
+        Value::String(text) => arguments.push((name, text)),
+        Value::Bool(_) | Value::Number(_) => arguments.push((name, value.to_string())),
+    }
+    Ok(())
+}
