@@ -25,6 +25,7 @@
 //! A kernel can also be written with [`ir::Builder`], and compiled by [`Kernel::new`].
 #![forbid(unsafe_code)]
 
+pub mod check;
 pub mod fuzz;
 mod random;
 mod runtime;

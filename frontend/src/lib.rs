@@ -26,6 +26,7 @@ mod lex;
 mod limits;
 mod prelude;
 mod preprocess;
+pub mod survey;
 mod unit;
 
 use std::path::{Path, PathBuf};

@@ -2,6 +2,7 @@
 
 mod args_file;
 mod bench;
+mod check;
 mod fuzz;
 mod options;
 mod report;
@@ -34,6 +35,8 @@ enum Command {
     Run(run::Run),
     /// Time a kernel
     Bench(bench::Bench),
+    /// Find every vector function under some paths, and say whether it compiles
+    Check(check::Check),
     /// Print a kernel's IR
     Ir(Source),
     /// Print a kernel's host code
@@ -73,6 +76,7 @@ impl Command {
         match self {
             Command::Run(run) => run.run(),
             Command::Bench(bench) => bench.run(),
+            Command::Check(check) => check.run(),
             Command::Fuzz(fuzz) => fuzz.run(),
             Command::Ir(source) => {
                 let text = source.read()?.to_string();

@@ -12,6 +12,13 @@ pub struct Source {
     file: PathBuf,
     /// The function, as in C++: Copy, 'Copy<half>', 'ns::Scale<float, true>'
     kernel: String,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// How source is read.
+#[derive(Args)]
+pub struct Settings {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -28,10 +35,16 @@ pub struct Source {
 
 impl Source {
     pub fn read(&self) -> Result<Function, Error> {
+        self.settings.compiler().read_file(&self.file, &self.kernel)
+    }
+}
+
+impl Settings {
+    pub fn compiler(&self) -> Compiler {
         let compiler = self.defines.iter().fold(Compiler::new(), Compiler::define);
         let compiler = self.include_dirs.iter().fold(compiler, Compiler::include_dir);
         let compiler = self.ctrl.iter().fold(compiler, |compiler, &(bit, is_set)| compiler.ctrl(bit, is_set));
-        self.includes.iter().fold(compiler, Compiler::include).read_file(&self.file, &self.kernel)
+        self.includes.iter().fold(compiler, Compiler::include)
     }
 }
 

@@ -48,7 +48,7 @@ impl Report {
     }
 }
 
-fn error_object(error: &Error) -> Value {
+pub fn error_object(error: &Error) -> Value {
     let place =
         error.place.as_ref().map(|place| json!({ "file": place.path, "line": place.line, "column": place.column }));
     json!({ "code": error.code.to_string(), "message": error.message, "place": place, "notes": error.notes })

@@ -91,7 +91,11 @@ impl Compiler {
         Ok(function)
     }
 
-    fn compile(&self, function: Function) -> Result<Kernel, Error> {
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub(crate) fn compile(&self, function: Function) -> Result<Kernel, Error> {
         Kernel::new(function, self.engine.unwrap_or_else(Engine::fastest))
     }
 }

@@ -165,6 +165,7 @@ impl Evaluator<'_> {
             bound.extend(param.name.map(|name| (name, Entity::Value(passed))));
         }
         let (name, returns) = (self.unit[function.of.decl].name, function.returns.clone()?);
+        self.note_call();
         Ok(row.apply(self, name, &bound)?.map_or(Expr::VOID, |value| Expr::value(returns, value)))
     }
 
@@ -236,7 +237,7 @@ impl Evaluator<'_> {
             self.frame.exit = Some(self.begin_block()?);
         }
         self.frame.depth = self.regions.depth();
-        self.statement()?;
+        self.noting(Self::statement)?;
         if self.frame.exit.is_some() {
             self.end();
         }

@@ -39,7 +39,7 @@ struct Input<'a> {
 }
 
 impl Evaluator<'_> {
-    fn kernel(&mut self) -> Result<()> {
+    pub(super) fn kernel(&mut self) -> Result<()> {
         let (overloads, named_class) = self.kernel_name()?;
         let line = self.kernel_line()?;
         let declared = self.pick_kernel(&overloads, line)?;
@@ -82,6 +82,10 @@ impl Evaluator<'_> {
                 return Err(
                     self.invalid("the kernel's class is a template, so it needs arguments, as in `Op<half>::Compute`")
                 );
+            }
+            // Template arguments may be written as they would be inside the kernel's namespace.
+            if let Entity::Namespace(scope) = entity {
+                self.cursor.env = self.envs.namespace(scope);
             }
             owner = if let Entity::Type(class) = entity { Some(class) } else { None };
             entity = self.name_in(entity)?;

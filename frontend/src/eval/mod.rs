@@ -18,6 +18,7 @@ mod names;
 mod objects;
 mod operators;
 mod overload;
+mod probe;
 mod statement;
 mod templates;
 mod type_syntax;
@@ -33,6 +34,8 @@ pub use self::failure::{Cause, Failure, Result};
 pub use self::lookup::{Entity, Env};
 pub use self::objects::Object;
 pub use self::operators::{IntegerOp, integer_op};
+pub use self::probe::{Attempt, Domain, attempt, domain, names_type};
+pub use self::templates::{Param, Takes, scan_params};
 pub use self::types::{Shape, Ty};
 use crate::lex::{Kind, Symbol, Token};
 use crate::limits;
@@ -147,6 +150,8 @@ pub struct Evaluator<'u> {
     /// The functions that dead code has called, each of which is walked once.
     checked: FxHashSet<overload::Candidate>,
     peeked: Option<names::Peeked>,
+    /// Kept only for a search.
+    trail: Option<probe::Trail>,
     depth: usize,
     steps: usize,
 }
@@ -173,6 +178,7 @@ impl<'u> Evaluator<'u> {
             evaluated: FxHashMap::default(),
             checked: FxHashSet::default(),
             peeked: None,
+            trail: None,
             depth: 0,
             steps: 0,
         }

@@ -14,7 +14,7 @@ use super::overload::Instance;
 use super::types::Length;
 use super::{Cause, Entity, Env, Evaluator, Expr, Form, Mode, Result, Shape, Ty, Val};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{DeclId, DeclKind, Pos};
+use crate::unit::{DeclId, DeclKind, Pos, Tokens};
 
 /// A parameter of a template or of a function, as far as its tokens show.
 #[derive(Clone, Copy)]
@@ -68,36 +68,37 @@ impl Templates {
     }
 }
 
+/// The parameters after the `<` or the `(` at `open`.
+pub fn scan_params(tokens: &Tokens, open: Pos) -> Vec<Param> {
+    let close = if tokens.kind(open) == Kind::Less { Kind::Greater } else { Kind::CloseParen };
+    let (mut params, mut start) = (Vec::new(), open + 1);
+    start += usize::from(tokens.kind(start) == Kind::Void && tokens.kind(start + 1) == close);
+    while tokens.kind(start) != close {
+        let last = tokens.item_end(start, close);
+        let end = tokens.item_end(start, Kind::Assign).min(last);
+        let is_pack = end > start + 1 && [end - 1, end - 2].iter().any(|&at| tokens.kind(at) == Kind::Ellipsis);
+        let is_named = end > start + 1 && tokens.kind(end - 1) == Kind::Name && tokens.kind(end - 2) != Kind::Scope;
+        let takes = match tokens.kind(start) {
+            Kind::Typename | Kind::Class if end <= start + 2 + usize::from(is_pack) => Takes::Type,
+            Kind::Template => Takes::Template,
+            _ => Takes::Value,
+        };
+        let (name, default) = (is_named.then(|| tokens[end - 1].symbol), (end < last).then_some(end + 1));
+        params.push(Param { start, end, name, takes, default, is_pack });
+        if tokens.kind(last) != Kind::Comma {
+            break;
+        }
+        start = last + 1;
+    }
+    params
+}
+
 impl Evaluator<'_> {
     /// The parameters after a `<` or a `(`.
     pub(super) fn params(&mut self, open: Option<Pos>) -> Rc<[Param]> {
         let Some(open) = open else { return Rc::default() };
         let tokens = &self.unit.tokens;
-        let close = if tokens.kind(open) == Kind::Less { Kind::Greater } else { Kind::CloseParen };
-        let scan = || {
-            let (mut params, mut start) = (Vec::new(), open + 1);
-            start += usize::from(tokens.kind(start) == Kind::Void && tokens.kind(start + 1) == close);
-            while tokens.kind(start) != close {
-                let last = tokens.item_end(start, close);
-                let end = tokens.item_end(start, Kind::Assign).min(last);
-                let is_pack = end > start + 1 && [end - 1, end - 2].iter().any(|&at| tokens.kind(at) == Kind::Ellipsis);
-                let is_named =
-                    end > start + 1 && tokens.kind(end - 1) == Kind::Name && tokens.kind(end - 2) != Kind::Scope;
-                let takes = match tokens.kind(start) {
-                    Kind::Typename | Kind::Class if end <= start + 2 + usize::from(is_pack) => Takes::Type,
-                    Kind::Template => Takes::Template,
-                    _ => Takes::Value,
-                };
-                let (name, default) = (is_named.then(|| tokens[end - 1].symbol), (end < last).then_some(end + 1));
-                params.push(Param { start, end, name, takes, default, is_pack });
-                if tokens.kind(last) != Kind::Comma {
-                    break;
-                }
-                start = last + 1;
-            }
-            params.into()
-        };
-        self.templates.params.entry(open).or_insert_with(scan).clone()
+        self.templates.params.entry(open).or_insert_with(|| scan_params(tokens, open).into()).clone()
     }
 
     /// Parses `<a, b>`.
@@ -106,7 +107,7 @@ impl Evaluator<'_> {
         self.in_mode(Mode::Constant, |this| this.list(Kind::Greater, |this| this.nested(Self::template_argument)))
     }
 
-    fn template_argument(&mut self) -> Result<Entity> {
+    pub(super) fn template_argument(&mut self) -> Result<Entity> {
         if matches!(self.kind(), Kind::Name | Kind::Scope) && matches!(self.peek_name()?, Entity::Template(..)) {
             return self.name();
         }

@@ -219,7 +219,7 @@ impl Unit {
         Scope(self.scopes.len() as u32 - 1)
     }
 
-    fn is_namespace(&self, scope: Scope) -> bool {
+    pub(crate) fn is_namespace(&self, scope: Scope) -> bool {
         scope == Scope::GLOBAL || self[scope].parent.is_some()
     }
 
@@ -274,6 +274,17 @@ impl Unit {
     /// Every declaration, in the order that they were found.
     pub(crate) fn declarations(&self) -> &[Decl] {
         &self.decls
+    }
+
+    /// Every declaration that has been found.
+    pub(crate) fn decls(&self) -> impl DoubleEndedIterator<Item = Decl> {
+        self.decls.iter().copied()
+    }
+
+    /// The declarations in the class whose body opens at `brace`.
+    pub(crate) fn class_members(&mut self, name: Symbol, brace: Pos) -> Vec<Decl> {
+        let scope = self.class_body(name, brace);
+        self.decls().filter(|decl| decl.scope == scope).collect()
     }
 
     /// Every name that has been declared.
