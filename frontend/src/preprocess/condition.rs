@@ -61,7 +61,7 @@ struct Parser<'a> {
 /// In each method, `is_live` is false in an operand that is passed over, where dividing by zero is no error.
 impl Parser<'_> {
     fn sources(&self) -> &Sources {
-        &self.preprocessor.sources
+        self.preprocessor.sources
     }
 
     fn malformed(&self) -> Error {
