@@ -11,7 +11,7 @@ use super::slices::Slices;
 use crate::lir::{Builder, LaneOp, Node};
 use crate::lower::bytes::{Vector, ZERO};
 
-/// `None` for `hif8`, and between `s64` and `f32`.
+/// `None` from `hif8`, for its hybrid rounding, and between `s64` and `f32`.
 pub fn cast(
     lir: &mut Builder,
     (from, to): (Element, Element),
@@ -23,7 +23,8 @@ pub fn cast(
     let lane = CastPair::of(from, to)?.lane;
     let cast = Cast { from, to, rounding, overflow, nans };
     Some(match (from, to) {
-        (Hif8, _) | (_, Hif8) | (S64, F32) | (F32, S64) => return None,
+        _ if rounding == Rounding::Hybrid => return None,
+        (Hif8, _) | (S64, F32) | (F32, S64) => return None,
         (E8m0, _) | (_, E8m0) => cast.exponents(lir, source),
         _ if from.is_integer() && to.is_integer() => cast.integers(lir, lane, source),
         _ if from.is_nibble() => cast.out_of_nibbles(lir, source),
@@ -138,6 +139,7 @@ impl Cast<'_> {
             F32 if self.from.is_integer() => Placed::low(value, 4),
             F32 => Placed::low(formats::canonical(s, value, self.nans), 4),
             S4 | S8 | U8 | S16 | S32 => Placed::low(self.integer(s, value), self.to.bytes()),
+            Hif8 => super::tapered::narrow(s, value, self.overflow),
             _ => formats::narrow(s, self.to, value, self.rounding, self.overflow, self.nans),
         }
     }

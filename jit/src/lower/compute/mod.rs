@@ -7,6 +7,7 @@ mod integer;
 mod nans;
 mod reduce;
 mod slices;
+mod tapered;
 
 use vfjit_ir::{BinaryOp, Element, FloatOp, Op, Overflow, Reduction, Relation, Rounding, UnaryOp, VECTOR_BYTES, Width};
 

@@ -67,6 +67,10 @@ impl<'a> Slices<'a> {
         self.lir.lanes(op, self.element, &operands)
     }
 
+    pub fn constant(&mut self, bits: i64) -> Node {
+        bits.slice(self)
+    }
+
     pub fn unary(&mut self, op: LaneOp, a: Node) -> Node {
         self.lir.lanes(op, self.element, &[a])
     }
