@@ -28,6 +28,7 @@ struct Family {
     cases: fn(usize) -> Vec<Case>,
 }
 
+mod compute;
 mod indexed;
 mod mask_memory;
 mod masks;
@@ -48,6 +49,7 @@ const FAMILIES: &[Family] = &[
     Family { name: "registers", cases: registers::cases },
     Family { name: "squeeze", cases: squeeze::cases },
     Family { name: "pairs", cases: pairs::cases },
+    Family { name: "compute", cases: compute::cases },
 ];
 
 fn main() -> ExitCode {

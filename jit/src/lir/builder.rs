@@ -4,7 +4,7 @@
 //! does not depend on. Within a block, memory is ordered by *segments*: nodes may change places inside one, and
 //! never leave it.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vfjit_ir::{Element, IntOp, Width};
@@ -99,6 +99,8 @@ pub struct Builder {
     facts: SecondaryMap<Node, Facts>,
     /// The lane width at which all lanes of a slice are the same.
     uniform: SecondaryMap<Node, Option<Width>>,
+    /// Slices of `f32` that `f16` holds exactly.
+    exact_halves: EntitySet<Node>,
     numbered: FxHashMap<NodeData, Node>,
     literals: FxHashMap<Box<[u8]>, Literal>,
     shuffles: FxHashMap<Shuffle, ShuffleId>,
@@ -125,6 +127,7 @@ impl Builder {
             homes: SecondaryMap::new(),
             facts: SecondaryMap::new(),
             uniform: SecondaryMap::new(),
+            exact_halves: EntitySet::new(),
             numbered: FxHashMap::default(),
             literals: FxHashMap::default(),
             shuffles: FxHashMap::default(),
@@ -179,6 +182,13 @@ impl Builder {
         match (op, operands) {
             (LaneOp::ShlBy(0) | LaneOp::ShrBy(0), &[a]) => a,
             (LaneOp::Add, &[a, b]) if element.is_integer() && is_zero(b) => a,
+            (LaneOp::FromHalf, &[halves])
+                if let (Prim::Lanes(LaneOp::ToHalf(_), _), &[value]) =
+                    (self.program.prim(halves), self.program.operands(halves))
+                    && self.exact_halves.contains(value) =>
+            {
+                value
+            }
             (LaneOp::Xor, &[a, b]) if a == b => self.literal(&[0; MAX_SLICE_BYTES][..self.traits.slice_bytes]),
             _ => self.pure(Prim::Lanes(op, element), operands),
         }
@@ -191,6 +201,10 @@ impl Builder {
     /// Notes that no user can tell the lanes of a slice apart.
     pub fn note_uniform(&mut self, slice: Node, lane: Width) {
         self.uniform[slice] = Some(lane);
+    }
+
+    pub fn note_exact_half(&mut self, slice: Node) {
+        self.exact_halves.insert(slice);
     }
 
     pub fn uniform_lane(&self, slice: Node) -> Option<Width> {

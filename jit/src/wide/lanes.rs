@@ -119,6 +119,9 @@ impl Selector<'_> {
     }
 
     fn form(&mut self, op: LaneOp, element: Element, operands: &[Node]) -> Form {
+        if let Some(form) = self.sign_extension(op, element, operands[0]) {
+            return form;
+        }
         let commutes = matches!(op, LaneOp::And | LaneOp::Or | LaneOp::Xor | LaneOp::Add | LaneOp::Mul);
         let mut overwrites = None;
         let mut sources = match (op, operands) {
@@ -146,6 +149,29 @@ impl Selector<'_> {
             _ => None,
         });
         Form { code: codes::lane_op(op, element), overwrites, sources }
+    }
+
+    /// An arithmetic shift of lanes that a shuffle has put narrower ones at the top of.
+    fn sign_extension(&mut self, op: LaneOp, element: Element, operand: Node) -> Option<Form> {
+        let (LaneOp::ShrBy(count), Prim::Shuffle(id), &[source]) =
+            (op, self.program.prim(operand), self.program.operands(operand))
+        else {
+            return None;
+        };
+        let (to, spare) = (element.bytes(), usize::from(count / 8));
+        let code = match (element, count) {
+            (Element::S16, 8) => EVEX_Vpmovsxbw_zmm_k1z_ymmm256,
+            (Element::S32, 24) => EVEX_Vpmovsxbd_zmm_k1z_xmmm128,
+            (Element::S32, 16) => EVEX_Vpmovsxwd_zmm_k1z_ymmm256,
+            (Element::S64, 32) => EVEX_Vpmovsxdq_zmm_k1z_ymmm256,
+            _ => return None,
+        };
+        let raises = self.program.shuffles[id].fits(|at| Some(at / to * (to - spare) + (at % to).checked_sub(spare)?));
+        (raises && self.can_absorb(operand)).then(|| Form {
+            code,
+            overwrites: None,
+            sources: Args::from_iter([self.slice_or_memory(source, 64 / to * (to - spare))]),
+        })
     }
 
     /// Overwrites an operand that nothing else needs, if there is one.

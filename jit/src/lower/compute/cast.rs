@@ -121,7 +121,12 @@ impl Cast<'_> {
         let placed = chunk.gather(s.lir, source, size, offset, 4);
         let whole = s.signed().shr(placed, 8 * offset as u32);
         if size < 4 || self.rounding == Rounding::Even {
-            return s.unary(LaneOp::FromInt, whole);
+            let value = s.unary(LaneOp::FromInt, whole);
+            // Bytes can reach `f32` only by way of `f16`.
+            if size == 1 {
+                s.lir.note_exact_half(value);
+            }
+            return value;
         }
         // Each part is exact, and so is what their sum loses.
         let [high, low] = [!0xFF, 0xFF].map(|bits| {

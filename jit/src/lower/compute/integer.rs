@@ -26,6 +26,10 @@ pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: 
         BinaryOp::Min => LaneOp::Min,
         BinaryOp::Max => LaneOp::Max,
         BinaryOp::And => LaneOp::And,
+        // This is how kernels join the even and the odd results of a cast.
+        BinaryOp::Or if a.iter().zip(b.iter()).all(|(&a, &b)| a == ZERO || b == ZERO) => {
+            return Some(Vector::from_fn(|at| if a[at] == ZERO { b[at] } else { a[at] }));
+        }
         BinaryOp::Or => LaneOp::Or,
         BinaryOp::Xor => LaneOp::Xor,
         BinaryOp::Div => return (element.width() != Width::B64).then(|| divide(lir, element, a, b)),
