@@ -49,6 +49,17 @@ pub struct Finding {
     pub verdict: Verdict,
     /// How far the try that the verdict tells of got.
     progress: Option<usize>,
+    lacks: Lack,
+}
+
+/// What another reading of the source might supply to a vector function that has not compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Lack {
+    /// A declaration from a file that includes its own.
+    Context,
+    /// Values for `DTYPE_` macros, or other values than those that were tried.
+    Macros,
+    Nothing,
 }
 
 /// What became of a vector function.
@@ -100,7 +111,16 @@ impl Finding {
     fn new(path: &Path, form: Form, mark: Token) -> Finding {
         let verdict = Verdict::NeedsArguments(Error::new(Code::Argument, "it is under an `#if` that is false"));
         let Token { line, column, .. } = mark;
-        Finding { path: path.to_owned(), line, column, form, function: None, verdict, progress: None }
+        Finding {
+            path: path.to_owned(),
+            line,
+            column,
+            form,
+            function: None,
+            verdict,
+            progress: None,
+            lacks: Lack::Context,
+        }
     }
 
     /// Whether its verdict is [`Verdict::Compiled`].
@@ -130,12 +150,12 @@ pub fn survey(path: &Path, includers: &[&Path], options: &Options, keep: Keep) -
     for file in std::iter::once(path).chain(includers.iter().copied()) {
         let macros = survey.read(Reading { file: file.to_owned(), defines: Vec::new() });
         for ty in ["float", "half", "bfloat16_t", "int8_t"].iter().filter(|_| !macros.is_empty()) {
-            if !survey.is_done() {
+            if survey.lacks(Lack::Macros) {
                 let define = |name: &String| format!("{name}={}", type_by_name(name).unwrap_or(ty));
                 survey.read(Reading { file: file.to_owned(), defines: macros.iter().map(define).collect() });
             }
         }
-        if survey.is_done() {
+        if !survey.lacks(Lack::Context) {
             break;
         }
     }
@@ -153,8 +173,8 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn is_done(&self) -> bool {
-        self.findings.iter().all(Finding::is_compiled)
+    fn lacks(&self, lack: Lack) -> bool {
+        self.findings.iter().any(|finding| !finding.is_compiled() && finding.lacks == lack)
     }
 
     /// Searches the source as it is read one way, and gives the `DTYPE_` macros that it lacks.
@@ -170,12 +190,13 @@ impl Survey<'_> {
         };
         let routines = outline::routines(&mut unit);
         let marks = self.marks(&unit, &routines);
+        let supplies = if reading.defines.is_empty() { Lack::Context } else { Lack::Macros };
         let end = marks.keys().max().map_or(0, |_| unit.tokens.from(0).len());
         let words = unit.tokens.slice(0..end).iter().map(|token| unit.text(token.symbol));
         let macros = words.filter(|word| word.starts_with("DTYPE_")).map(str::to_owned).collect();
         let (guesser, findings) = (Guesser::new(&unit, &self.uses), &mut self.findings[..]);
         let (unit, routines, reading, proven) = (&mut unit, &routines[..], &reading, FxHashMap::default());
-        Search { unit, routines, guesser, reading, findings, marks, keep: self.keep, proven }.run();
+        Search { unit, routines, guesser, reading, findings, marks, keep: self.keep, proven, supplies }.run();
         macros
     }
 

@@ -10,17 +10,21 @@ use vfjit_ir::{Code, Error};
 
 use super::guess::Guesser;
 use super::outline::Routine;
-use super::{Basis, Finding, Instantiation, Keep, Reading, Verdict};
+use super::{Basis, Finding, Instantiation, Keep, Lack, Reading, Verdict};
 use crate::eval::{self, Attempt, Cause, Failure};
 use crate::lex::{Origin, Symbol};
 use crate::unit::{Pos, Unit};
 
-/// Tries for the routine that holds a vector function, and for one that only calls it.
-const TRIES: [usize; 2] = [250, 40];
-/// A routine is given up after this many tries that all fail at one token.
-const SAME_FAILURES: usize = 40;
+/// The evaluation steps to spend on the routine that holds a vector function, and on one that only calls it.
+const STEPS: [usize; 2] = [600_000, 40_000];
+/// What a try costs besides its steps.
+const STEPS_OF_A_TRY: usize = 500;
+/// A routine is given up after this many tries that all fail at one token: an unknown name, and any other.
+const SAME_FAILURES: [usize; 2] = [6, 40];
 /// How many callers of a routine are tried, at any remove.
-const CALLERS: usize = 6;
+const CALLERS: usize = 3;
+/// How many of the instantiations that the source writes are tried before any argument is changed.
+const STARTS: usize = 24;
 
 pub struct Search<'a> {
     pub unit: &'a mut Unit,
@@ -30,6 +34,8 @@ pub struct Search<'a> {
     pub findings: &'a mut [Finding],
     /// The finding that each token marks.
     pub marks: FxHashMap<Pos, usize>,
+    /// Only the findings that lack this are sought.
+    pub supplies: Lack,
     pub keep: Keep<'a>,
     /// The argument that each parameter of each template last compiled with.
     pub proven: FxHashMap<(Symbol, usize), String>,
@@ -45,30 +51,29 @@ struct Climb {
     best: Option<(Score, Vec<String>)>,
     furthest_failure: Option<(Score, Box<Failure>, String)>,
     failed_at: FxHashSet<Pos>,
+    steps: usize,
     /// Why host code could not be made.
     rejection: Option<Error>,
 }
 
 impl Search<'_> {
     pub fn run(&mut self) {
-        let mut marks: Vec<Pos> = self.marks.keys().copied().collect();
+        let is_wanted = |mark: &Pos| self.findings[self.marks[mark]].lacks == self.supplies;
+        let mut marks: Vec<Pos> = self.marks.keys().copied().filter(is_wanted).collect();
         marks.sort_unstable();
-        let held_by = |routine: &Routine| {
+        let mut left = Vec::new();
+        for routine in self.routines {
             let [first, end] =
                 [routine.body.start, routine.body.end].map(|at| marks.partition_point(|&mark| mark < at));
-            &marks[first..end]
-        };
-        for routine in self.routines {
-            if !self.is_done(held_by(routine)) {
-                let climb = self.climb(routine, held_by(routine), TRIES[0]);
-                self.explain(routine, held_by(routine), climb);
+            let wanted = &marks[first..end];
+            if !self.is_done(wanted) {
+                let climb = self.climb(routine, wanted, STEPS[0]);
+                left.extend(self.explain(routine, wanted, climb).then_some((routine, wanted)));
             }
         }
-        for routine in self.routines {
-            if !self.is_done(held_by(routine)) {
-                for caller in self.callers(routine) {
-                    self.climb(caller, held_by(routine), TRIES[1]);
-                }
+        for (routine, wanted) in left {
+            for caller in self.callers(routine) {
+                self.climb(caller, wanted, STEPS[1]);
             }
         }
     }
@@ -77,12 +82,20 @@ impl Search<'_> {
         wanted.iter().all(|mark| self.findings[self.marks[mark]].is_compiled())
     }
 
-    /// Gives the reason to each vector function of a routine that was not reached.
-    fn explain(&mut self, routine: &Routine, wanted: &[Pos], climb: Climb) {
+    /// Gives the reason to each vector function of a routine that was not reached. Says whether a caller may help.
+    fn explain(&mut self, routine: &Routine, wanted: &[Pos], climb: Climb) -> bool {
         if self.is_done(wanted) {
-            return;
+            return false;
         }
         let is_template = !routine.name.slots.is_empty();
+        let failure = climb.furthest_failure.as_ref().map(|furthest| &furthest.1);
+        let lacks = match failure.map(|failure| (failure.cause, failure.code)) {
+            Some((Cause::Unknown(name), _)) if self.unit.text(name).contains("DTYPE_") => Lack::Macros,
+            Some((Cause::Unknown(_), _) | (_, Code::Undeclared)) => Lack::Context,
+            _ if climb.tried.is_empty() => Lack::Context,
+            _ if self.supplies == Lack::Macros => Lack::Macros,
+            _ => Lack::Nothing,
+        };
         let verdict = match (climb.rejection, climb.furthest_failure) {
             (Some(error), _) => Verdict::Refused(error),
             (_, Some((_, failure, kernel))) => {
@@ -105,13 +118,15 @@ impl Search<'_> {
         let progress = climb.best.map_or(0, |((_, (calls, _)), _)| calls + 1);
         for mark in wanted {
             let finding = &mut self.findings[self.marks[mark]];
+            finding.lacks = lacks;
             if !finding.is_compiled() && finding.progress.is_none_or(|earlier| earlier < progress) {
                 (finding.verdict, finding.progress) = (verdict.clone(), Some(progress));
             }
         }
+        lacks == Lack::Nothing || climb.tried.is_empty()
     }
 
-    fn climb(&mut self, routine: &Routine, wanted: &[Pos], tries: usize) -> Climb {
+    fn climb(&mut self, routine: &Routine, wanted: &[Pos], steps: usize) -> Climb {
         let mut climb = Climb::default();
         let slots = &routine.name.slots;
         let guesses: Vec<_> =
@@ -121,10 +136,12 @@ impl Search<'_> {
         }
         // Makes a try, and says whether the search is over.
         let attempt = |this: &mut Self, climb: &mut Climb, arguments: Vec<String>, basis| {
-            let is_stuck = climb.tried.len() >= SAME_FAILURES
+            let is_unknown =
+                climb.furthest_failure.as_ref().is_some_and(|one| matches!(one.1.cause, Cause::Unknown(_)));
+            let is_stuck = climb.tried.len() >= SAME_FAILURES[usize::from(!is_unknown)]
                 && climb.failed_at.len() == 1
                 && climb.best.as_ref().is_some_and(|((is_compiled, _), _)| !is_compiled);
-            let is_over = this.is_done(wanted) || climb.tried.len() >= tries || is_stuck;
+            let is_over = this.is_done(wanted) || climb.steps >= steps || is_stuck;
             if !is_over && climb.tried.insert(arguments.clone()) {
                 this.attempt(routine, climb, arguments, basis);
             }
@@ -133,7 +150,7 @@ impl Search<'_> {
         let proven = slots.iter().map(|slot| self.proven.get(&(slot.template, slot.index)));
         let likeliest: Vec<String> =
             proven.zip(&guesses).map(|(proven, all)| proven.unwrap_or(&all[0]).clone()).collect();
-        for (arguments, basis) in self.starts(routine, &likeliest).into_iter().take(tries / 4) {
+        for (arguments, basis) in self.starts(routine, &likeliest).into_iter().take(STARTS) {
             if attempt(self, &mut climb, arguments, basis) {
                 return climb;
             }
@@ -150,11 +167,11 @@ impl Search<'_> {
                     return climb;
                 }
             }
-            if best(&climb) == start || climb.tried.len() > tries / 2 {
+            if best(&climb) == start || climb.steps > steps / 2 {
                 break;
             }
         }
-        for round in 0..tries * 4 {
+        for round in 0..steps / STEPS_OF_A_TRY {
             let mut arguments = best(&climb);
             for (slot, all) in guesses.iter().enumerate() {
                 let roll = |die: u8| FxBuildHasher.hash_one(FxBuildHasher.hash_one((round, slot, die))) as usize >> 8;
@@ -200,6 +217,7 @@ impl Search<'_> {
             kernel += &format!("@{}", self.unit.tokens[routine.decl.at].line);
         }
         let Attempt { result, reached, progress } = eval::attempt(self.unit, &kernel);
+        climb.steps += STEPS_OF_A_TRY + progress.1;
         let score = (result.is_ok(), progress);
         match result {
             Ok(function) => {
