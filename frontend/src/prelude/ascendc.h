@@ -3,6 +3,15 @@ constexpr uint32_t VECTOR_REG_WIDTH = 256;
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint32_t GetVecLen() { return 256; }
 
+//: ONE_BLOCK_SIZE ONE_REPEAT_BYTE_SIZE BLOCK_CUBE
+constexpr uint32_t ONE_BLOCK_SIZE = 32;
+constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
+
+//: layoutZSatSMrgZRndR
+constexpr Reg::CastTrait layoutZSatSMrgZRndR = {
+    Reg::RegLayout::ZERO, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT
+};
+
 //: SpecialPurposeReg
 enum class SpecialPurposeReg { AR };
 
@@ -15,6 +24,9 @@ void VF_CALL(Arguments&&... arguments) { function(arguments...); }
 
 //: IsSameType
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;
+
+//: Conditional
+template <bool holds, typename A, typename B> using Conditional = std::conditional<holds, A, B>;
 
 //: SupportType
 template <typename T, typename... Listed>

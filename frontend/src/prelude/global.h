@@ -14,6 +14,9 @@ constexpr uint32_t __quiet_nan = 0x7FC00000;
 constexpr float NAN = *(const float*)&__quiet_nan;
 constexpr float FLT_MAX = 0x1.fffffep127f, FLT_MIN = 0x1p-126f, FLT_EPSILON = 0x1p-23f;
 
+//: __builtin_inff
+constexpr float __builtin_inff() { return INFINITY; }
+
 //: INT8_MIN INT8_MAX UINT8_MAX INT16_MIN INT16_MAX UINT16_MAX
 constexpr int INT8_MIN = -128, INT8_MAX = 127, UINT8_MAX = 255;
 constexpr int INT16_MIN = -32768, INT16_MAX = 32767, UINT16_MAX = 65535;

@@ -54,3 +54,28 @@ constexpr __pattern<AscendC::Reg::MaskPattern::M4> PAT_M4 = {};
 constexpr __pattern<AscendC::Reg::MaskPattern::H> PAT_H = {};
 constexpr __pattern<AscendC::Reg::MaskPattern::Q> PAT_Q = {};
 constexpr __pattern<AscendC::Reg::MaskPattern::ALLF> PAT_ALLF = {};
+
+//: bcnt0 bcnt1 clz sff0 sff1
+constexpr int64_t bcnt1(uint64_t word) {
+    word -= word >> 1 & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+    return (word + (word >> 4) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
+}
+constexpr int64_t bcnt0(uint64_t word) { return bcnt1(~word); }
+constexpr int64_t clz(uint64_t word) {
+    word |= word >> 1, word |= word >> 2, word |= word >> 4, word |= word >> 8, word |= word >> 16;
+    return bcnt0(word | word >> 32);
+}
+constexpr int64_t sff1(uint64_t word) { return word == 0 ? -1 : bcnt1(~word & word - 1); }
+constexpr int64_t sff0(uint64_t word) { return sff1(~word); }
+
+//: vector_u8 vector_s8 vector_u16 vector_s16 vector_u32 vector_s32 vector_f16 vector_bf16 vector_f32
+using vector_u8 = AscendC::Reg::RegTensor<uint8_t>;
+using vector_s8 = AscendC::Reg::RegTensor<int8_t>;
+using vector_u16 = AscendC::Reg::RegTensor<uint16_t>;
+using vector_s16 = AscendC::Reg::RegTensor<int16_t>;
+using vector_u32 = AscendC::Reg::RegTensor<uint32_t>;
+using vector_s32 = AscendC::Reg::RegTensor<int32_t>;
+using vector_f16 = AscendC::Reg::RegTensor<half>;
+using vector_bf16 = AscendC::Reg::RegTensor<bfloat16_t>;
+using vector_f32 = AscendC::Reg::RegTensor<float>;

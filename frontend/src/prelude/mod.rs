@@ -23,6 +23,7 @@ const HEADERS: &[(&str, &str)] = &[
     ("AscendC", include_str!("ascendc.h")),
     ("AscendC", include_str!("tensors.h")),
     ("AscendC", include_str!("pipes.h")),
+    ("AscendC", include_str!("bits.h")),
     ("", include_str!("intrinsics.h")),
     ("AscendC::Reg", include_str!("reg.h")),
     ("ops", include_str!("ops.h")),

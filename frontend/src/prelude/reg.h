@@ -20,6 +20,9 @@ struct UnalignReg { __vector __held; int64_t __length = 0; };
 using UnalignRegForLoad = UnalignReg;
 using UnalignRegForStore = UnalignReg;
 
+//: TypeGet
+template <typename Element> struct TypeGet { using T = RegTensor<Element>; };
+
 //: MaskMergeMode
 enum class MaskMergeMode { UNKNOWN, MERGING, ZEROING };
 

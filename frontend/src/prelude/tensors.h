@@ -36,6 +36,19 @@ struct LocalTensor {
     __ubuf__ T& operator()(uint32_t index) const { return __bound[index]; }
 };
 
+//: Duplicate
+template <typename T>
+void Duplicate(const LocalTensor<T>& dst, const typename LocalTensor<T>::PrimType& value, int32_t count) {
+    static_assert(LocalTensor<T>::__packed == 1, "this takes no 4-bit type");
+    Reg::RegTensor<T> filled;
+    Reg::Duplicate(filled, value);
+    uint32_t left = std::max(count, 0);
+    for (int32_t at = 0; at < count; at += VECTOR_REG_WIDTH / sizeof(T)) {
+        Reg::MaskReg live = Reg::UpdateMask<T>(left);
+        Reg::StoreAlign(dst.__bound + at, filled, live);
+    }
+}
+
 //: TQueBind TQue
 // A queue has the one buffer that is bound to it.
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>

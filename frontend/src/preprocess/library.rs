@@ -50,7 +50,7 @@ impl Unit {
             let mut operators: Vec<_> = sources.files.iter().filter_map(|it| operator_of(it.path.as_ref())).collect();
             operators.dedup();
             // The first operator, the kernel's own, has the last word.
-            operators.iter().rev().flat_map(|operator| tilings_under(&operator.join("op_host"), HOST_DEPTH)).collect()
+            operators.iter().rev().flat_map(|operator| tilings_of(operator)).collect()
         });
         let path = tilings.remove(sources.symbols.text(name))?;
         let tokens = preprocess_apart(&path, sources).ok()?;
@@ -78,19 +78,36 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The name and the file of each tiling struct under a folder. Those for other chips come first.
-fn tilings_under(folder: &Path, depth: usize) -> Vec<(String, PathBuf)> {
-    let mut found = Vec::new();
-    for path in entries(folder) {
-        if path.is_dir() && depth > 0 {
-            found.extend(tilings_under(&path, depth - 1));
-        } else if path.extension().is_some_and(|extension| extension == "h") && path.is_file() {
-            let text = read(&path).unwrap_or_default();
-            let names = text.split(TILING_MACRO).skip(1).filter_map(|rest| rest.split(['(', ')']).nth(1));
-            found.extend(names.map(|name| (name.trim().to_owned(), path.clone())));
+/// The headers under a folder.
+fn headers_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let within = |path: PathBuf| match path.is_dir() {
+        true if depth > 0 => headers_under(&path, depth - 1),
+        _ => Vec::from_iter(Some(path).filter(|path| path.extension().is_some_and(|it| it == "h") && path.is_file())),
+    };
+    entries(folder).into_iter().flat_map(within).collect()
+}
+
+/// The name and the file of each tiling struct that an operator's host code can use. The last of a name counts.
+fn tilings_of(operator: &Path) -> Vec<(String, PathBuf)> {
+    let mut headers = headers_under(&operator.join("op_host"), HOST_DEPTH);
+    headers.sort_by_key(|path| path.strip_prefix(operator).is_ok_and(|it| it.to_string_lossy().contains("arch35")));
+    let (mut borrowed, mut own) = (Vec::new(), Vec::new());
+    for path in headers {
+        let text = read(&path).unwrap_or_default();
+        // Another operator's header is named from the including file, or from the top of the library.
+        let includes = text.lines().filter_map(|line| line.strip_prefix("#include")?.split('"').nth(1));
+        for include in includes.filter(|include| include.contains("/op_host/")) {
+            let folders = path.parent().into_iter().chain(operator.ancestors().skip(1).take(LEVELS));
+            if let Some(other) = folders.map(|folder| folder.join(include)).find(|other| other.is_file()) {
+                borrowed.extend(tilings_in(&read(&other).unwrap_or_default(), &other));
+            }
         }
+        own.extend(tilings_in(&text, &path));
     }
-    found
-        .sort_by_key(|(_, path)| path.strip_prefix(folder).is_ok_and(|rest| rest.to_string_lossy().contains("arch35")));
-    found
+    [borrowed, own].concat()
+}
+
+fn tilings_in(text: &str, path: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+    let names = text.split(TILING_MACRO).skip(1).filter_map(|rest| rest.split(['(', ')']).nth(1));
+    names.map(|name| (name.trim().to_owned(), path.to_owned()))
 }

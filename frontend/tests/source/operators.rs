@@ -85,3 +85,40 @@ fn a_checkout_reads_as_if_it_were_installed() {
         ["tiling.rows", "tiling.tile.dims[0]", "tiling.tile.dims[1]", "spare[0]", "spare[1]", "spare[2]"]
     );
 }
+
+#[test]
+fn bit_counts_and_division_magic() {
+    let source = "using namespace AscendC; void K(uint64_t x) {
+        Emit(0, ScalarCountLeadingZero(x)); Emit(1, ScalarGetCountOfValue<1>(x)); Emit(2, GetSFFValue<0>(x));
+        uint64_t magic, shift; GetUintDivMagicAndShift(magic, shift, x); Emit(3, magic); Emit(4, shift);
+        uint32_t low, by; GetUintDivMagicAndShift<uint32_t>(low, by, x >> 33 | 1); Emit(5, low); Emit(6, by); }";
+    let magic = |divisor: u64, bits: u32| {
+        let (divisor, power) = (u128::from(divisor), u128::from(divisor).next_power_of_two());
+        [(((power - divisor) << bits) / divisor + 1) as i64, power.ilog2().into()]
+    };
+    for x in [1, 7, 64, 1000 << 33, 0x7FFF_FFFF_FFFF_FFFF, 0x8000_0000_0000_0005u64] {
+        let counts = [x.leading_zeros(), x.count_ones(), x.trailing_ones()].map(i64::from);
+        check_kernel(source, "K", &[("x", x as i64)], &[&counts[..], &magic(x, 64), &magic(x >> 33 | 1, 32)].concat());
+    }
+}
+
+#[test]
+fn duplicate_fills_its_count_of_a_tensor() {
+    let source = "void K(AscendC::LocalTensor<int64_t> out, int n) { Duplicate(out, -7, n); }";
+    check_kernel(source, "K", &[("out", 1024), ("n", 33)], &[&[-7; 33][..], &[0]].concat());
+}
+
+#[test]
+fn small_names_of_the_sdk() {
+    let source = "using namespace AscendC;\n#define INFINITY (__builtin_inff())";
+    check(
+        source,
+        &[
+            ("INFINITY > FLT_MAX", 1),
+            ("sizeof(Conditional<BLOCK_CUBE == 16, half, int>::type)", 2),
+            ("IsSameType<Reg::TypeGet<half>::T, vector_f16>::value", 1),
+            ("IsSameType<Reg::TypeGet<bfloat16_t>::T, vector_f16>::value", 0),
+            ("layoutZSatSMrgZRndR.roundMode == RoundMode::CAST_RINT", 1),
+        ],
+    );
+}
