@@ -40,6 +40,9 @@ impl Frame {
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, callee: Expr, arguments: &[Expr]) -> Result<Expr> {
+        if let Form::Lambda(start, env) = callee.form {
+            return self.call_lambda(start, env, arguments);
+        }
         let Form::Functions(set) = callee.form else {
             let result = self.overloaded(Kind::OpenParen, &[&[callee], arguments].concat())?;
             return result.ok_or_else(|| {
@@ -178,13 +181,7 @@ impl Evaluator<'_> {
             Some(start) => self.visit(start, env, Self::type_id)?,
             None => function.returns.clone()?,
         };
-        if self.frame.calls == limits::CALL_DEPTH {
-            let failure = self.fail_here(Code::Limit, format!("calls nest more than {} deep", limits::CALL_DEPTH));
-            return Err(failure.within(|| "every call is inlined, so a recursion must end on constants".to_owned()));
-        }
-        let frame = Frame { returns: Some(returns), calls: self.frame.calls + 1, ..Frame::default() };
-        let outer = std::mem::replace(&mut self.frame, frame);
-        let walked = self.nested(|evaluator| {
+        self.in_frame(returns, |evaluator| {
             if let Some(this) = this.filter(|_| evaluator.unit[function.of.decl].name == Kind::Constructor.symbol()) {
                 evaluator.run_initializers(function, this, env)?;
             }
@@ -195,7 +192,18 @@ impl Evaluator<'_> {
                         .fail_here(Code::Unsupported, "calling a function that is `= default` is not modelled"))
                 }
             }
-        });
+        })
+    }
+
+    /// Walks the body of a function that gives a `returns`.
+    pub(super) fn in_frame(&mut self, returns: Ty, walk: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        if self.frame.calls == limits::CALL_DEPTH {
+            let failure = self.fail_here(Code::Limit, format!("calls nest more than {} deep", limits::CALL_DEPTH));
+            return Err(failure.within(|| "every call is inlined, so a recursion must end on constants".to_owned()));
+        }
+        let frame = Frame { returns: Some(returns), calls: self.frame.calls + 1, ..Frame::default() };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let walked = self.nested(walk);
         self.frame = outer;
         walked
     }
@@ -232,7 +240,7 @@ impl Evaluator<'_> {
         Ok(!starts_statement || tokens.find(brace + offset, &[Kind::Semicolon]) + 2 != end)
     }
 
-    fn function_body(&mut self) -> Result<Expr> {
+    pub(super) fn function_body(&mut self) -> Result<Expr> {
         if self.returns_early(self.cursor.pos)? && self.mode == Mode::Emit {
             self.frame.exit = Some(self.begin_block()?);
         }

@@ -190,6 +190,11 @@ impl Evaluator<'_> {
             Shape::Reference { to: referent, .. } if from.is_lvalue() || from.object().is_some() => {
                 let related = if reinterprets { None } else { self.related(from, referent)? };
                 match related.unwrap_or(from).form {
+                    Form::Object(register)
+                        if from.ty.is_like(Ty::VECTOR) && self.instance_of(referent, "RegTensor").is_some() =>
+                    {
+                        self.tensor_around(register, referent)
+                    }
                     Form::Temporary(object) => Ok(Expr { ty: referent, form: Form::Object(object) }),
                     Form::Indexed(..) if related.is_none() => Err(self.unsupported("this cast of an array's element")),
                     form => Ok(Expr { ty: referent, form }),
@@ -198,6 +203,16 @@ impl Evaluator<'_> {
             Shape::Reference { .. } => self.pass(from, to, Storage::Local),
             _ => self.cast_value(from, to),
         }
+    }
+
+    /// A `RegTensor` whose one register is this one, as in `(RegTensor<int32_t>&)pair.reg[0]`.
+    fn tensor_around(&mut self, register: super::Object, ty: Ty) -> Result<Expr> {
+        let tensor = self.allocate(ty, Storage::Fixed)?;
+        if self.vectors(tensor).len() != 1 {
+            return Err(self.unsupported("using one register as a pair"));
+        }
+        self.objects.replace(self.parts(tensor)?[0], super::objects::Node::Parts([register].into()));
+        Ok(Expr { ty, form: Form::Object(tensor) })
     }
 
     /// The object as a class that it derives from, or that derives from it.

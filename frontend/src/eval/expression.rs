@@ -290,7 +290,7 @@ impl Evaluator<'_> {
                 self.unary(And, this)?
             }
             String => return Err(self.fail_at(self.cursor.pos, Code::Unsupported, "a string is not modelled")),
-            OpenBracket => return Err(self.fail_at(self.cursor.pos, Code::Unsupported, "a lambda is not modelled")),
+            OpenBracket => return self.lambda(),
             OpenParen if let Some(ellipsis) = self.fold_ellipsis() => {
                 return self.parenthesized(|this| this.fold(ellipsis));
             }

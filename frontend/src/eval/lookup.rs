@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::overload::{Candidate, Overloads};
 use super::{Evaluator, Expr, Form, Result, Ty};
-use crate::lex::{Origin, Symbol};
+use crate::lex::{Kind, Origin, Symbol};
 use crate::unit::{DeclId, DeclKind, Decls, Pos, Scope};
 
 /// What a name stands for. A template argument is one too.
@@ -127,6 +127,8 @@ impl Evaluator<'_> {
             env = match self.envs.kind(env) {
                 EnvKind::Namespace(scope) => break scope,
                 EnvKind::Local(parent) => match self.envs.bound(env, name) {
+                    // Before `::`, a variable hides no namespace or class.
+                    Some(Entity::Value(_)) if self.tokens().kind(at + 1) == Kind::Scope => parent,
                     None => parent,
                     found => return Ok(found),
                 },

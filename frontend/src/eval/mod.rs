@@ -13,6 +13,7 @@ mod entry;
 mod expression;
 mod failure;
 mod initialize;
+mod lambda;
 mod lookup;
 mod names;
 mod objects;
@@ -70,6 +71,8 @@ pub enum Form {
     Indexed(Object, Value),
     /// An index into the evaluator's `overloads`.
     Functions(usize),
+    /// A lambda, by its `[` and the environment around it.
+    Lambda(Pos, Env),
     /// A braced list: an index into the evaluator's `lists`.
     List(usize),
     /// A template parameter that is being deduced.

@@ -302,8 +302,7 @@ impl Evaluator<'_> {
                 .ok_or_else(|| self.inapplicable(OpenBracket, &[base, index]));
         }
         let (Shape::Array(element, Length::Of(length)), Some(array)) = (self.types[base.ty], base.object()) else {
-            let pointer = self.binary(Plus, base, index)?;
-            return self.dereference(pointer);
+            return self.subscript_pointer(base, index);
         };
         let index = self.convert(index, Ty::LONG)?;
         match self.read(index)? {
@@ -317,6 +316,22 @@ impl Evaluator<'_> {
             }
             Val::Run(_) => Err(self.unsupported(format!("a run-time index into an array of `{}`", self.show(element)))),
         }
+    }
+
+    /// A pointer into an array of variables has no address to move, so a run-time index goes to the array.
+    fn subscript_pointer(&mut self, base: Expr, index: Expr) -> Result<Expr> {
+        let index = if self.types.leaf(index.ty).is_some() { self.snapshot(index)? } else { index };
+        if matches!(index.form, Form::Value(Val::Run(_)))
+            && let Some(first) = self.pointee(base)?
+            && let Some((array, offset)) = first.object().and_then(|object| self.objects.owner(object))
+            && matches!(self.types[self.objects.ty(array)], Shape::Array(element, _) if element.is_like(first.ty))
+        {
+            let index = self.binary(Plus, index, Expr::value(Ty::LONG, Val::Known(offset as i64)))?;
+            let ty = self.objects.ty(array).with(first.ty.qualifiers);
+            return self.subscript(Expr { ty, form: Form::Object(array) }, index);
+        }
+        let pointer = self.binary(Plus, base, index)?;
+        self.dereference(pointer)
     }
 
     /// The two results of `?:`, converted to one type.
@@ -337,6 +352,15 @@ impl Evaluator<'_> {
             _ if a == b => Ok(a),
             (Form::Value(x), Form::Value(y)) if self.types.leaf(a.ty) == Some(Type::Scalar) => {
                 Ok(Expr::value(a.ty, self.op(Op::Choose, &[condition, x, y])?))
+            }
+            (Form::Value(_), Form::Value(_)) if self.mode.is_unevaluated() => Ok(a),
+            // No op chooses between vectors or masks, so a branch does.
+            (Form::Value(x), Form::Value(y)) if self.mode == super::Mode::Emit => {
+                let chosen = self.new_leaf(a.ty, Some(y), super::objects::Storage::Local)?;
+                self.begin_if(condition)?;
+                self.store(chosen, x)?;
+                self.end();
+                Ok(Expr::value(a.ty, self.load(chosen)?))
             }
             (Form::Temporary(x), Form::Temporary(y)) => {
                 let mut parts = Vec::new();

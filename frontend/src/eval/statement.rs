@@ -156,6 +156,18 @@ impl Evaluator<'_> {
         }
         let (ty, name) = self.declarator(specifiers.ty)?;
         let name = name.ok_or_else(|| self.expected("a name"))?;
+        if self.has_auto(ty) && self.kind() == Assign && self.ahead(1) == OpenBracket {
+            let cursor = self.cursor;
+            self.bump();
+            let lambda = self.lambda()?;
+            if self.kind() == Semicolon {
+                // The rest of the block gets a scope of its own, so that the lambda never sees what is declared later.
+                self.cursor.env = self.envs.local(self.cursor.env);
+                self.bind(self.cursor.env, self.tokens()[name].symbol, Entity::Value(lambda));
+                return Ok(lambda);
+            }
+            self.cursor = cursor;
+        }
         let make = |this: &mut Self, ty| {
             let init = this.initializer()?;
             if matches!(&init, Init::Direct(arguments) if arguments.is_empty()) {
@@ -205,9 +217,14 @@ impl Evaluator<'_> {
             let entity = if is_alias { self.name()? } else { Entity::Type(self.type_id()?) };
             self.bind(env, name, entity);
         } else {
-            self.eat(Typename);
-            let entity = self.name()?;
-            self.bind(env, self.tokens()[self.cursor.pos - 1].symbol, entity);
+            return self
+                .list(Semicolon, |this| {
+                    this.eat(Typename);
+                    let entity = this.name()?;
+                    this.bind(env, this.tokens()[this.cursor.pos - 1].symbol, entity);
+                    Ok(())
+                })
+                .map(drop);
         }
         self.expect(Semicolon)
     }

@@ -158,7 +158,20 @@ impl Unit {
             }
         } else if self.tokens.kind(first + 1) == Assign {
             self.declare(Decl { heads: lead.heads, ..self.plain(DeclKind::Alias(first + 2), lead.scope, first) });
-        } else if self.tokens.kind(end - 1) == Name {
+        } else {
+            let mut first = first;
+            while first < end {
+                let end = self.tokens.item_end(first, Comma);
+                self.using_declaration(lead, first, end);
+                first = end + 1;
+            }
+        }
+        end
+    }
+
+    /// Declares the name that the tokens `first..end` bring in.
+    fn using_declaration(&mut self, lead: Lead, first: Pos, end: Pos) {
+        if self.tokens.kind(end - 1) == Name {
             let mut decl = self.plain(DeclKind::Using(first), lead.scope, end - 1);
             // `using Base<T>::Base` inherits constructors.
             let mut at = first;
@@ -170,7 +183,6 @@ impl Unit {
             }
             self.declare(decl);
         }
-        end
     }
 
     /// Declares the class or enum at `keyword` and gives what follows it, unless the keyword only refers to one.

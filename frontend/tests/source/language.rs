@@ -132,3 +132,61 @@ fn a_line_picks_an_overload() {
     check_kernel(source, "K@2", &[], &[2]);
     assert!(compile(source, "K").unwrap_err().message.contains("`@1`, `@2`"));
 }
+
+#[test]
+fn lambdas() {
+    let source = "
+        template <int N> struct Pick { static constexpr int value = []() { if constexpr (N == 1) return 7; else return 9; }(); };
+        int Count(int n) { int sum = 0; auto add = [&](int by, auto& out) { if (by < 0) return; out += by + sum; };
+            add(n, sum); add(-n, sum); add(1, sum); return sum; }
+        int Shadow(int n) { { auto get = [&n]() -> uint8_t { return n + 256; }; int n = 1; return get() + n; } }";
+    check(source, &[("Pick<1>::value + Pick<2>::value", 16), ("Count(n)", 11), ("Shadow(n)", 6)]);
+    crate::check_error("void K(int n) {\n auto f = [=] { return n; }; }", vfjit_ir::Code::Unsupported, 2, "by copy");
+}
+
+#[test]
+fn a_pointer_into_an_array_takes_a_run_time_index() {
+    let source = "
+        void Fill(int* to, int n) { for (int i = 0; i < n; ++i) to[i] = 10 * i; }
+        int Read(int n) { int t[8] = {1, 1, 1, 1, 1, 1, 1, 1}; Fill(t + 2, n); const int* p = &t[7];
+            return t[1] + t[6] + t[7] + p[-n + 1]; }";
+    check(source, &[("Read(n)", 52)]);
+}
+
+#[test]
+fn names_in_lists_and_before_a_scope() {
+    let source = "
+        namespace a { constexpr int one = 1, two = 2, six = 6; } namespace b { using a::one, a::two; }
+        int Sum(int a) { using a::six, b::two; return a + a::one + two + six; }";
+    check(source, &[("Sum(n) + b::one", 15)]);
+}
+
+#[test]
+fn registers_and_masks_are_chosen_at_run_time() {
+    let source = "
+        using namespace AscendC::Reg;
+        void K(int n) {
+            MaskReg all = CreateMask<int64_t>(), one = CreateMask<int64_t, MaskPattern::VL1>();
+            RegTensor<int64_t> a, b; Duplicate(a, 3); Duplicate(b, 4);
+            RegTensor<int64_t> value = n > 2 ? a : b;
+            MaskReg mask = n > 4 ? all : one;
+            StoreAlign((__ubuf__ int64_t*)1024, value, mask);
+        }";
+    for (n, expected) in [(5, [3, 3]), (3, [3, 0]), (1, [4, 0])] {
+        check_kernel(source, "K", &[("n", n)], &expected);
+    }
+}
+
+#[test]
+fn half_of_a_pair_is_a_register() {
+    let source = "
+        using namespace AscendC::Reg;
+        void K() {
+            RegTensor<int64_t, RegTraitNumTwo> pair; Duplicate(pair, 0x500000007);
+            RegTensor<int32_t> low; low = (RegTensor<int32_t>&)pair.reg[0];
+            (RegTensor<int32_t>&)pair.reg[1] = low;
+            MaskReg all = CreateMask<int64_t, MaskPattern::ALL, RegTraitNumTwo>();
+            StoreAlign((__ubuf__ int64_t*)1024, pair, all);
+        }";
+    check_kernel(source, "K", &[], &[0x7_0000_0007]);
+}
