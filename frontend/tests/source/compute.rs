@@ -284,7 +284,15 @@ fn reductions_take_their_inputs_from_the_mask() {
             ("PairReduceSum(r, a, m);", &[f32(2.0), f32(7.0)]),
         ],
     );
-    check_lanes("int", 4, "RegTensor<int16_t> x; Duplicate(x, 30000);", &[("ReduceDataBlock(r, x, all);", &[480_000])]);
+    check_lanes(
+        "int",
+        4,
+        "RegTensor<int16_t> x; Duplicate(x, 30000);",
+        &[
+            ("ReduceDataBlock(r, x, all);", &[480_000]),
+            ("ReduceSumWithDataBlock((RegTensor<int16_t>&)r, x, all);", &[480_000; 8]),
+        ],
+    );
 }
 
 #[test]
