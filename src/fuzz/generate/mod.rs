@@ -7,15 +7,17 @@ mod catalogue;
 mod chains;
 mod control;
 mod operands;
+mod streams;
 
 use vfjit_ir::{
-    Attribute, BLOCK_BYTES, Builder, Element, File, Function, IntOp, Label, Op, ParamKind, Position, Role, SourceFile,
-    StoreMode, Type, Value, Variable, Width,
+    Attribute, BLOCK_BYTES, BinaryOp, Builder, Element, File, Function, IntOp, Label, Op, ParamKind, Position, Role,
+    SourceFile, StoreMode, Type, Value, Variable, Width,
 };
 
 use self::catalogue::Rows;
 pub(super) use self::catalogue::{Catalogue, elements};
 use self::chains::{Accumulator, Table};
+use self::streams::Stream;
 use super::arena::{Arena, POINTER};
 use crate::random::Random;
 
@@ -38,6 +40,7 @@ pub(super) fn kernel(random: &mut Random, catalogue: &Catalogue, arena: &mut Are
         catalogue,
         table: Table::at(table),
         accumulator: None,
+        stream: None,
         b,
         file,
         line: 0,
@@ -63,6 +66,8 @@ enum Shape {
     Registers,
     /// One statement, mostly in loops.
     Small,
+    /// A store stream that one or two loops carry.
+    Stream,
     /// Many statements and nests of any kind.
     Large,
 }
@@ -84,19 +89,22 @@ struct Style {
     mixing: usize,
     /// The lane width that the kernel mostly counts in.
     width: Width,
+    /// Whether one loop's body is so long that a JIT makes fewer copies of its nest.
+    is_long: bool,
 }
 
 impl Style {
     fn new(random: &mut Random) -> Style {
         let shape = match random.below(100) {
-            0..66 => Shape::Chain,
-            66..76 => Shape::Registers,
-            76..96 => Shape::Small,
+            0..58 => Shape::Chain,
+            58..72 => Shape::Registers,
+            72..92 => Shape::Small,
+            92..96 => Shape::Stream,
             _ => Shape::Large,
         };
         let mut chance = |small: &[usize], large: &[usize]| match shape {
             Shape::Chain | Shape::Registers => 0,
-            Shape::Small => random.pick(small),
+            Shape::Small | Shape::Stream => random.pick(small),
             Shape::Large => random.pick(large),
         };
         Style {
@@ -108,6 +116,7 @@ impl Style {
             constants: random.pick(&[0, 30, 70, 100]),
             mixing: random.pick(&[0, 0, 20, 100]),
             width: random.pick(Width::ALL),
+            is_long: random.percent(3),
         }
     }
 }
@@ -133,6 +142,7 @@ struct Generator<'a> {
     catalogue: &'a Catalogue,
     table: Table,
     accumulator: Option<Accumulator>,
+    stream: Option<Stream>,
     b: Builder,
     file: File,
     line: u32,
@@ -160,6 +170,7 @@ impl Generator<'_> {
                     0 => this.statement(),
                     depth => this.counted_loop(depth),
                 },
+                Shape::Stream => this.stream_kernel(),
                 Shape::Large => {
                     for _ in 0..this.random.pick(&[1, 1, 1, 2]) {
                         let depth = this.random.pick(&[0, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
@@ -185,6 +196,7 @@ impl Generator<'_> {
             Shape::Registers => return (0..3).for_each(|_| self.random_op(&self.catalogue.registers)),
             Shape::Small if depth == 0 => return self.statement(),
             Shape::Small => return self.counted_loop(depth),
+            Shape::Stream => return self.stream_body(self.stream.expect("the kernel has made it"), depth),
             Shape::Large => {}
         }
         if depth == 0 {
@@ -234,6 +246,11 @@ impl Generator<'_> {
     fn random_op(&mut self, rows: &Rows) {
         let op = rows.pick(self.random);
         let mut operands: Vec<Value> = op.operands().iter().map(|&role| self.operand(op, role)).collect();
+        if let Some(at) = op.operands().iter().position(|&role| role == Role::Vector)
+            && op.access().is_some()
+        {
+            operands[at] = self.lengthened(operands[at]);
+        }
         if matches!(op, Op::Divide(_)) && self.random.percent(85) {
             let one = self.b.scalar(1);
             operands[1] = self.b.int(IntOp::Or, operands[1], one);
@@ -245,6 +262,15 @@ impl Generator<'_> {
                 self.reveal(result);
             }
         }
+    }
+
+    /// The vector, or once in a long kernel's loop the end of a long run of cheap ops on it.
+    fn lengthened(&mut self, vector: Value) -> Value {
+        if self.scope.counters.is_empty() || !std::mem::take(&mut self.style.is_long) {
+            return vector;
+        }
+        let add = Op::Binary(BinaryOp::Add, Element::U32);
+        (0..LONG_RUN).fold(vector, |sum, _| self.b.op(add, &[sum, vector]))
     }
 
     /// Makes a value show in memory.
@@ -327,6 +353,9 @@ impl Generator<'_> {
         self.b.at(Position { file: self.file, line: self.line, column: 1 });
     }
 }
+
+/// More ops than the JIT allows the body of a loop that it copies freely.
+const LONG_RUN: usize = 130;
 
 /// Odd, so that every bit of a factor bears on the product's high bits.
 const MIXER: i64 = 0x2545_F491_4F6C_DD1D;
