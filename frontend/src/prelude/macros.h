@@ -10,3 +10,5 @@
 #define TILING_DATA_FIELD_DEF_ARR(type, length, name) type name[length];
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
 #define END_TILING_DATA_DEF };
+#define ASCENDC_ASSERT(...)
+#define KERNEL_LOG(...)

@@ -110,11 +110,14 @@ fn duplicate_fills_its_count_of_a_tensor() {
 
 #[test]
 fn small_names_of_the_sdk() {
-    let source = "using namespace AscendC;\n#define INFINITY (__builtin_inff())";
+    let source = "using namespace AscendC;\n#define INFINITY (__builtin_inff())
+        int Checked(int n) { ASCENDC_ASSERT(n > 0, { KERNEL_LOG(KERNEL_ERROR, \"%d\", n); }); return n; }";
     check(
         source,
         &[
             ("INFINITY > FLT_MAX", 1),
+            ("Checked(n)", 5),
+            ("layoutZMrgZRndR.satMode == Reg::SatMode::UNKNOWN", 1),
             ("sizeof(Conditional<BLOCK_CUBE == 16, half, int>::type)", 2),
             ("IsSameType<Reg::TypeGet<half>::T, vector_f16>::value", 1),
             ("IsSameType<Reg::TypeGet<bfloat16_t>::T, vector_f16>::value", 0),
