@@ -272,6 +272,8 @@ impl<S: Scalars> Prover<'_, S> {
         match drift {
             // A wrap is ruled out only where the form was needed anyway. To ask for more could spoil the proof.
             Drift::Wrapped(_) if !self.evolution.has_form(value) => return None,
+            // An inner loop of no rounds would leave a negative count as it is.
+            Drift::Floored if !self.outline.loops[id].children.is_empty() => return None,
             Drift::Floored => {
                 let form = self.evolution.form(value, Sense::Floored)?;
                 self.evolution.range(&form, None);
