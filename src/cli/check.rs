@@ -53,7 +53,9 @@ fn report(findings: &[Finding]) -> Report {
     reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
 
     let mut text: String = findings.iter().map(line).collect();
-    let share = if total == 0 { String::new() } else { format!(" ({:.1}%)", (compiled * 1000 / total) as f64 / 10.0) };
+    let share = (compiled * 1000)
+        .checked_div(total)
+        .map_or(String::new(), |share| format!(" ({}.{}%)", share / 10, share % 10));
     text += &format!(
         "{}vector functions: {total}\n  compiled           {compiled}{share}\n  needing arguments  {needy}\n  \
          refused            {refused}\n{}",

@@ -30,11 +30,8 @@ const INTEGERS: [&str; 9] = ["1", "0", "2", "3", "4", "8", "32", "64", "128"];
 pub fn type_by_name(name: &str) -> Option<&'static str> {
     let name = name.to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    match () {
-        () if has(&["idx", "index", "indices", "argmax", "id_t", "ids", "count", "target"]) => Some("int32_t"),
-        () if has(&["mask"]) => Some("uint8_t"),
-        () => None,
-    }
+    let is_index = has(&["idx", "index", "indices", "argmax", "id_t", "ids", "count", "target"]);
+    is_index.then_some("int32_t").or(has(&["mask"]).then_some("uint8_t"))
 }
 
 /// Makes and remembers guesses for one unit.
@@ -106,9 +103,12 @@ impl<'a> Guesser<'a> {
                     matches!(decl.kind, DeclKind::Variable { .. }) && unit.tokens[decl.at - 1].symbol == class
                 }),
             },
-            _ if name.to_lowercase().contains("tiling") => declared(unit, |decl| {
-                matches!(decl.kind, DeclKind::Class { .. }) && unit.text(decl.name).contains("Tiling")
-            }),
+            _ if name.to_lowercase().contains("tiling") => {
+                let is_tiling = |decl: &Decl| {
+                    matches!(decl.kind, DeclKind::Class { .. }) && unit.text(decl.name).contains("Tiling")
+                };
+                [declared(unit, is_tiling), texts(&TYPES[..1])].concat()
+            }
             _ => [texts(type_by_name(&name).as_slice()), texts(&TYPES[..2]), compared, texts(&TYPES[2..])].concat(),
         });
         let mut fitting = Vec::new();

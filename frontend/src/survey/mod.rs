@@ -19,8 +19,6 @@ use crate::lex::{Kind, Token};
 use crate::unit::Pos;
 use crate::{Options, Unit};
 
-pub use crate::preprocess::read;
-
 /// How a vector function is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -127,6 +125,11 @@ impl Finding {
     pub fn is_compiled(&self) -> bool {
         matches!(self.verdict, Verdict::Compiled(_))
     }
+}
+
+/// The text of a file, to be searched. Without its NULs, UTF-16 shows its vector functions, so that they are refused.
+pub fn read(path: &Path) -> Result<String, Error> {
+    crate::preprocess::read(path).map(|text| text.replace('\0', ""))
 }
 
 /// Whether a text may hold or call a vector function. It is much quicker than a survey.

@@ -76,7 +76,9 @@ impl Name {
     }
 
     fn ends_in_scope(&self) -> bool {
-        self.pieces.last().is_none_or(|last| matches!(last, Piece::Text(text) if text.ends_with("::")))
+        self.pieces
+            .last()
+            .is_none_or(|last| matches!(last, Piece::Text(text) if text.is_empty() || text.ends_with("::")))
     }
 
     /// Adds a class or a function, whose name is the tokens `written`, with its arguments.

@@ -213,7 +213,7 @@ impl Search<'_> {
 
     fn attempt(&mut self, routine: &Routine, climb: &mut Climb, arguments: Vec<String>, basis: Basis) {
         let mut kernel = routine.name.spell(|slot| &arguments[slot]);
-        if self.routines.iter().filter(|other| other.decl.name == routine.decl.name).count() > 1 {
+        if self.routines.iter().filter(|other| other.decl.name == routine.decl.name).nth(1).is_some() {
             kernel += &format!("@{}", self.unit.tokens[routine.decl.at].line);
         }
         let Attempt { result, reached, progress } = eval::attempt(self.unit, &kernel);
