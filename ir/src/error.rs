@@ -15,6 +15,8 @@ attribute! {
         Overrun = "overrun",
         /// A scalar integer is divided by zero.
         DivisionByZero = "division-by-zero",
+        /// A queue is asked for a buffer that it does not have.
+        Queue = "queue",
         /// Loops ran more rounds than were allowed.
         StepLimit = "step-limit",
         /// A result is not the golden one, or two engines disagree.
@@ -40,7 +42,7 @@ impl Code {
     /// Whether the kernel ran and went wrong, as opposed to not being runnable.
     pub const fn is_fault(self) -> bool {
         use Code::*;
-        matches!(self, Misaligned | OutOfBounds | Overrun | DivisionByZero | StepLimit | Mismatch)
+        matches!(self, Misaligned | OutOfBounds | Overrun | DivisionByZero | Queue | StepLimit | Mismatch)
     }
 }
 

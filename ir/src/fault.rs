@@ -32,6 +32,8 @@ pub enum FaultKind {
         /// The array's length.
         length: i64,
     },
+    /// A queue was asked for a buffer, and had none free.
+    EmptyQueue,
     /// A scalar was divided by zero.
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
@@ -57,6 +59,7 @@ impl FaultKind {
             FaultKind::Access { violation: Violation::OutOfBounds(_), .. } => Code::OutOfBounds,
             FaultKind::Access { violation: Violation::Overrun(_), .. } => Code::Overrun,
             FaultKind::Index { .. } => Code::OutOfBounds,
+            FaultKind::EmptyQueue => Code::Queue,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit => Code::StepLimit,
         }

@@ -125,6 +125,8 @@ ops! {
     Choose = "choose" (Scalar, Scalar, Scalar) -> (Scalar);
     /// Faults unless the first operand, an index into a local array, is below the second when both are unsigned.
     CheckIndex = "check_index" (Count, Count) -> ();
+    /// Faults unless the operand, which says that a queue's only buffer is in use, is 0.
+    CheckQueue = "check_queue" (Scalar) -> ();
     /// Float arithmetic or comparison on the operands' low bits. A computed NaN is all ones with a clear sign.
     Float(op: FloatOp, element: Element) = "float" (Scalar, Scalar) -> (Scalar)
         if matches!(element, Element::F32 | Element::F64);
@@ -270,6 +272,6 @@ impl Op {
 
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
-        self.access().is_none() && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::Barrier(..))
+        self.access().is_none() && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckQueue | Op::Barrier(..))
     }
 }

@@ -14,6 +14,8 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
         }
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
+        FaultKind::EmptyQueue => error("a queue is asked for a second tensor while its first is held".to_owned())
+            .note("a queue that is bound by name has one buffer"),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
             .note("if this loop does end, raise the limit with `--max-steps`"),

@@ -8,7 +8,7 @@ use super::lanes::{fill, lane};
 use super::{Operands, Results, casts, floats, integers, masks, reductions, registers};
 use crate::{FaultKind, Mask, Op, Relation, Width};
 
-/// Computes an op's results from its operands alone. Only a division or an index can fail.
+/// Computes an op's results from its operands alone. Only a division or a check can fail.
 ///
 /// # Panics
 /// If the op touches memory, or an operand or a result lies outside its bytes.
@@ -26,7 +26,8 @@ pub fn evaluate(op: Op, operands: Operands<'_>, mut results: Results<'_>) -> Res
                 return Err(FaultKind::Index { index, length });
             }
         }
-        Op::Barrier(..) => {}
+        Op::CheckQueue if operands.scalar(0) != 0 => return Err(FaultKind::EmptyQueue),
+        Op::CheckQueue | Op::Barrier(..) => {}
         _ => evaluate_wide(op, operands, results),
     }
     Ok(())

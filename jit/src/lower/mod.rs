@@ -167,6 +167,7 @@ impl Lowering<'_> {
             }
             (Op::StoreScalar(width), &[_, S(scalar)]) => return self.store_scalars(inst, width, &[scalar]),
             (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
+            (Op::CheckQueue, &[S(is_in_use)]) => return self.fault_if(is_in_use, FaultKind::EmptyQueue, inst),
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),
             (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {
                 return self.scatter(inst, element, indices, vector, mask);
