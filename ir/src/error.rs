@@ -15,7 +15,7 @@ attribute! {
         Overrun = "overrun",
         /// A scalar integer is divided by zero.
         DivisionByZero = "division-by-zero",
-        /// A queue is asked for a buffer that it does not have.
+        /// A queue or a pool is misused.
         Queue = "queue",
         /// Loops ran more rounds than were allowed.
         StepLimit = "step-limit",

@@ -1,6 +1,6 @@
 //! How a run ends when the kernel breaks a rule. Every engine gives the same fault, and leaves the same memory.
 
-use crate::{Code, Op, Position};
+use crate::{Code, Op, Position, QueueRule, Space};
 
 /// The rule that an access broke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +32,17 @@ pub enum FaultKind {
         /// The array's length.
         length: i64,
     },
-    /// A queue was asked for a buffer, and had none free.
-    EmptyQueue,
+    /// An op that uses the host touched memory wrongly, and so did nothing at all.
+    Transfer {
+        /// The op.
+        op: Op,
+        /// The memory that the violation's address is in.
+        space: Space,
+        /// The rule that it broke.
+        violation: Violation,
+    },
+    /// A queue or a pool was misused.
+    Queue(QueueRule),
     /// A scalar was divided by zero.
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
@@ -55,11 +64,13 @@ impl FaultKind {
     /// The code that it is reported under.
     pub const fn code(self) -> Code {
         match self {
-            FaultKind::Access { violation: Violation::Misaligned(_), .. } => Code::Misaligned,
-            FaultKind::Access { violation: Violation::OutOfBounds(_), .. } => Code::OutOfBounds,
-            FaultKind::Access { violation: Violation::Overrun(_), .. } => Code::Overrun,
+            FaultKind::Access { violation, .. } | FaultKind::Transfer { violation, .. } => match violation {
+                Violation::Misaligned(_) => Code::Misaligned,
+                Violation::OutOfBounds(_) => Code::OutOfBounds,
+                Violation::Overrun(_) => Code::Overrun,
+            },
             FaultKind::Index { .. } => Code::OutOfBounds,
-            FaultKind::EmptyQueue => Code::Queue,
+            FaultKind::Queue(_) => Code::Queue,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit => Code::StepLimit,
         }

@@ -94,6 +94,8 @@ attribute! {
     Space {
         /// The Unified Buffer. The pointer is a byte offset into it.
         Ub = "ub",
+        /// Global memory. The pointer is a [buffer's address](crate::global_address) plus a byte offset.
+        Gm = "gm",
     }
 }
 
@@ -135,6 +137,7 @@ impl Param {
         match self.kind {
             ParamKind::Scalar { element, .. } => element,
             ParamKind::Pointer { space: Space::Ub, .. } => Element::S32,
+            ParamKind::Pointer { space: Space::Gm, .. } => Element::S64,
         }
     }
 }

@@ -15,6 +15,7 @@ mod error;
 mod fault;
 mod float;
 mod function;
+mod host;
 mod interpreter;
 mod mask;
 mod modes;
@@ -36,7 +37,8 @@ pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
-pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret};
+pub use host::{Host, NoHost, PrintStyle, QueueRule, global_address, split_global};
+pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret, perform};
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};
@@ -54,6 +56,8 @@ pub const VECTOR_BYTES: usize = 256;
 pub const BLOCK_BYTES: usize = 32;
 /// The size of the Unified Buffer.
 pub const UB_BYTES: usize = 256 << 10;
+/// How much of UB a kernel may allocate for itself.
+pub const ALLOCATABLE_BYTES: usize = 248 << 10;
 /// Every byte of an unset register and of unwritten UB, so that a kernel that counts on zeros fails.
 pub const UNSET_BYTE: u8 = 0xCD;
 

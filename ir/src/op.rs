@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{
     Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, FloatOp, Group, Half, IntOp, LoadMode,
-    MaskLoadMode, MaskOp, MaskStoreMode, Overflow, Reduction, Relation, Rounding, StoreMode, StreamUnit, Tally,
-    Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
+    MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction, Relation, Rounding, StoreMode,
+    StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -15,6 +15,8 @@ pub enum Role {
     Scalar,
     /// A scalar that is a byte address in UB.
     Address,
+    /// A scalar that is an address in GM.
+    Global,
     /// A signed scalar that counts lanes or bytes.
     Count,
     /// A signed scalar that is a distance in blocks.
@@ -31,7 +33,7 @@ impl Role {
     /// The type of the operand.
     pub const fn ty(self) -> Type {
         match self {
-            Role::Scalar | Role::Address | Role::Count | Role::Stride => Type::Scalar,
+            Role::Scalar | Role::Address | Role::Global | Role::Count | Role::Stride => Type::Scalar,
             Role::Vector | Role::Indices => Type::Vector,
             Role::Mask => Type::Mask,
         }
@@ -125,8 +127,8 @@ ops! {
     Choose = "choose" (Scalar, Scalar, Scalar) -> (Scalar);
     /// Faults unless the first operand, an index into a local array, is below the second when both are unsigned.
     CheckIndex = "check_index" (Count, Count) -> ();
-    /// Faults unless the operand, which says that a queue's only buffer is in use, is 0.
-    CheckQueue = "check_queue" (Scalar) -> ();
+    /// Faults unless the operand, which says that the rule is broken, is 0.
+    CheckQueue(rule: QueueRule) = "check_queue" (Scalar) -> ();
     /// Float arithmetic or comparison on the operands' low bits. A computed NaN is all ones with a clear sign.
     Float(op: FloatOp, element: Element) = "float" (Scalar, Scalar) -> (Scalar)
         if matches!(element, Element::F32 | Element::F64);
@@ -236,12 +238,30 @@ ops! {
     /// The inverse of [`Op::Gather`]. Where indices coincide, the highest active lane wins.
     Scatter(element: Width) = "scatter" (Address, Indices, Vector, Mask) -> ();
 
+    /// The block's index.
+    BlockIndex = "block_index" () -> (Scalar);
+    /// The number of blocks.
+    BlockCount = "block_count" () -> (Scalar);
+    /// Makes so many bytes at an address a buffer. They must be [allocatable](crate::ALLOCATABLE_BYTES).
+    Declare = "declare" (Count, Count) -> ();
+    /// Copies rows from GM to UB. Takes the UB address, a multiple of 32; the GM address, a multiple of the width; the
+    /// number of rows, at most 65535; the bytes in a row; and the distances between rows in UB and in GM.
+    CopyIn(align: Width) = "copy_in" (Address, Global, Count, Count, Count, Count) -> ();
+    /// The same from UB to GM.
+    CopyOut(align: Width) = "copy_out" (Address, Global, Count, Count, Count, Count) -> ();
+    /// One integer from GM, extended as its type says.
+    LoadGlobal(element: Element) = "load_global" (Global) -> (Scalar) if element.is_integer();
+    /// The low bytes of a scalar to GM.
+    StoreGlobal(width: Width) = "store_global" (Global, Scalar) -> ();
+    /// A piece of a `printf`.
+    Print(style: PrintStyle) = "print" (Scalar) -> ();
+
     /// Orders accesses on the device. Every engine keeps program order, so it changes no value.
     Barrier(earlier: Traffic, later: Traffic) = "barrier" () -> () if earlier.may_precede(later);
 }
 
 impl Op {
-    /// How it touches memory, if it does.
+    /// How it touches UB, if it is a load or a store.
     pub const fn access(self) -> Option<Access> {
         let (writes, span) = match self {
             Op::Load(mode) => return Some(mode.access()),
@@ -272,6 +292,8 @@ impl Op {
 
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
-        self.access().is_none() && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckQueue | Op::Barrier(..))
+        self.access().is_none()
+            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckQueue(_) | Op::Barrier(..))
+            && !self.uses_host()
     }
 }

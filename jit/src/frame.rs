@@ -4,7 +4,7 @@ use std::mem::{MaybeUninit, offset_of};
 
 use smallvec::SmallVec;
 use vfjit_ir::{
-    BLOCK_BYTES, Fault, FaultKind, MAX_NESTING, Mask, Op, Operands, Position, Results, Role, Ub, VECTOR_BYTES,
+    BLOCK_BYTES, Fault, FaultKind, Host, MAX_NESTING, Mask, Op, Operands, Position, Results, Role, Ub, VECTOR_BYTES,
     Violation, Width,
 };
 
@@ -28,7 +28,7 @@ pub enum Task {
     Check(Op, MaskForm),
     /// The same for a stream. The words are the address, and how far below and above it the stream writes.
     CheckStream(Op),
-    /// Has the interpreter compute a pure op. The operands lie side by side, and the results follow them.
+    /// Has the interpreter run a pure op, or one that uses the host. The operands lie side by side, and the results follow them.
     Evaluate(Op),
 }
 
@@ -54,7 +54,8 @@ pub struct Frame<'a> {
     has_faulted: MaybeUninit<u64>,
     counters: [MaybeUninit<i64>; MAX_NESTING],
     sites: &'a [Site],
-    ub: &'a Ub,
+    ub: &'a mut Ub,
+    host: &'a dyn Host,
     pub fault: Option<Box<Fault>>,
 }
 
@@ -70,7 +71,7 @@ impl<'a> Frame<'a> {
     pub const COUNTERS: usize = offset_of!(Frame, counters);
 
     #[inline]
-    pub fn new(sites: &'a [Site], ub: &'a Ub) -> Frame<'a> {
+    pub fn new(sites: &'a [Site], ub: &'a mut Ub, host: &'a dyn Host) -> Frame<'a> {
         Frame {
             stage: [MaybeUninit::uninit(); _],
             routine,
@@ -81,6 +82,7 @@ impl<'a> Frame<'a> {
             counters: [MaybeUninit::uninit(); _],
             sites,
             ub,
+            host,
             fault: None,
         }
     }
@@ -119,14 +121,17 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             violation.map(|violation| FaultKind::Access { op, address, violation })
         }
         Task::Evaluate(op) => {
-            let mut offsets = SmallVec::<[u32; 5]>::from_slice(&[0]);
+            let mut offsets = SmallVec::<[u32; 8]>::from_slice(&[0]);
             op.operands().iter().for_each(|role| offsets.push(offsets[offsets.len() - 1] + role.ty().bytes() as u32));
             let (operands, rest) = frame.scratch.split_at_mut(offsets[offsets.len() - 1] as usize);
             let result_bytes = op.results().iter().map(|ty| ty.bytes()).sum();
             let results = rest[..result_bytes].write_copy_of_slice(&[0; 2 * VECTOR_BYTES][..result_bytes]);
             // SAFETY: these are the site's operands, which the caller has set.
             let operands = Operands::new(unsafe { operands.assume_init_ref() }, &offsets);
-            vfjit_ir::evaluate(op, operands, Results::new(results)).err()
+            match op.uses_host() {
+                true => vfjit_ir::perform(op, operands, Results::new(results), frame.ub, frame.host).err(),
+                false => vfjit_ir::evaluate(op, operands, Results::new(results)).err(),
+            }
         }
     };
     frame.has_faulted.write(kind.is_some().into());

@@ -11,7 +11,7 @@ mod lower;
 mod plan;
 mod wide;
 
-use vfjit_ir::{Error, Fault, Function, Ub};
+use vfjit_ir::{Error, Fault, Function, Host, NoHost, Ub};
 
 use self::executable::Executable;
 use self::frame::{Frame, Site};
@@ -75,13 +75,23 @@ impl Code {
     /// Unless there is one argument for each parameter.
     #[inline]
     pub fn run(&self, ub: &mut Ub, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
+        self.run_on(ub, &NoHost, arguments, max_steps)
+    }
+
+    /// Runs it as a block of a launch.
+    ///
+    /// # Panics
+    /// Unless there is one argument for each parameter.
+    #[inline]
+    pub fn run_on(&self, ub: &mut Ub, host: &dyn Host, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
         assert_eq!(arguments.len(), self.param_count, "there is one argument for each parameter");
         let bytes = ub.with_margins_mut().as_mut_ptr().wrapping_add(Ub::MARGIN);
         let ends = ub.writable_ends().as_ptr();
-        let mut frame = Frame::new(&self.sites, ub);
+        let mut frame = Frame::new(&self.sites, ub, host);
         // SAFETY: the code was compiled for this host, with this signature, from a verified function. It reads one
         // argument for each parameter, and proves or checks that each access is within UB's margins before making
-        // it. The frame's reference to `ub` is used for the writable ends alone, never for the bytes.
+        // it. The frame's reference to `ub` is used only while the code waits for the routine, and neither the
+        // bytes nor the ends ever move.
         unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(self.executable.entry());
             entry(&raw mut frame, bytes, arguments.as_ptr(), ends, max_steps.try_into().unwrap_or(i64::MAX));

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use vfjit_ir::{Error, Fault, FaultKind, Function, Kind, LoadMode, Op, StoreMode, UB_BYTES, Violation};
+use vfjit_ir::{
+    ALLOCATABLE_BYTES, BLOCK_BYTES, Error, Fault, FaultKind, Function, Kind, LoadMode, Op, QueueRule, Space, StoreMode,
+    UB_BYTES, Violation, split_global,
+};
 
 use super::Buffer;
 
@@ -14,8 +17,8 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
         }
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
-        FaultKind::EmptyQueue => error("a queue is asked for a second tensor while its first is held".to_owned())
-            .note("a queue that is bound by name has one buffer"),
+        FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
+        FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
             .note("if this loop does end, raise the limit with `--max-steps`"),
@@ -26,6 +29,46 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
     }
     error.place = fault.position.map(|position| Box::new(function.place(position)));
     error
+}
+
+fn queue_misuse(rule: QueueRule) -> &'static str {
+    match rule {
+        QueueRule::NoFreeBuffer => "a queue is asked for a tensor while all its buffers are in use",
+        QueueRule::Empty => "`DeQue` finds nothing queued",
+        QueueRule::Full => "`EnQue` goes past the queue's depth",
+        QueueRule::Foreign => "the tensor is not one that this queue has handed out",
+        QueueRule::NotInitialized => "the queue or buffer is used before `InitBuffer`",
+        QueueRule::TooManyBuffers => "the pipe is asked for more buffers than it has",
+    }
+}
+
+fn transfer(op: Op, space: Space, violation: Violation) -> String {
+    let (Violation::Misaligned(address) | Violation::OutOfBounds(address) | Violation::Overrun(address)) = violation;
+    let byte = match (space, split_global(address)) {
+        (Space::Ub, _) => format!("byte {} of UB", Address(address)),
+        (Space::Gm, (Some(buffer), offset)) => format!("byte {offset} of GM buffer #{buffer}"),
+        (Space::Gm, (None, _)) => format!("GM address {}", Address(address)),
+    };
+    let (name, align) = match op {
+        Op::Declare => {
+            return format!("a buffer reaches {byte}, and a kernel may allocate {} KiB", ALLOCATABLE_BYTES >> 10);
+        }
+        Op::CopyIn(width) => ("a copy to UB", width.bytes()),
+        Op::CopyOut(width) => ("a copy to GM", width.bytes()),
+        Op::LoadGlobal(element) => ("a scalar read", element.bytes()),
+        Op::StoreGlobal(width) => ("a scalar write", width.bytes()),
+        _ => unreachable!("`{op}` cannot fault"),
+    };
+    match (violation, space) {
+        (Violation::Misaligned(_), Space::Ub) => {
+            format!("{name} starts at {byte}, which is not aligned to {BLOCK_BYTES} bytes")
+        }
+        (Violation::Misaligned(_), Space::Gm) => {
+            format!("{name} starts at {byte}, which is not aligned to {align} bytes")
+        }
+        (Violation::Overrun(_), _) => format!("{name} writes {byte}, which is outside every buffer"),
+        (Violation::OutOfBounds(_), _) => format!("{name} touches {byte}, which is out of bounds"),
+    }
 }
 
 /// The message, the byte that it is about, and the rule.

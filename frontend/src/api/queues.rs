@@ -1,6 +1,6 @@
 //! The checks behind the queues and buffers of the prelude.
 
-use vfjit_ir::{Code, Op};
+use vfjit_ir::{Code, Op, QueueRule};
 
 use super::{Call, Expansion, Row};
 use crate::eval::Val;
@@ -18,7 +18,9 @@ fn lend(call: &mut Call) -> Expansion {
         Some(position) => format!("a buffer at {position}"),
         None if is_lent == Val::Known(1) => "holding two tensors of a queue that is bound to one buffer".to_owned(),
         None if is_lent == Val::Known(0) => return Ok(None),
-        None => return call.evaluator.access(Op::CheckQueue, &[is_lent], [None; 2]).map(|_| None),
+        None => {
+            return call.evaluator.access(Op::CheckQueue(QueueRule::NoFreeBuffer), &[is_lent], [None; 2]).map(|_| None);
+        }
     };
     Err(call.evaluator.fail_here(Code::Unsupported, format!("{what} is not modelled")))
 }

@@ -26,8 +26,8 @@ pub fn evaluate(op: Op, operands: Operands<'_>, mut results: Results<'_>) -> Res
                 return Err(FaultKind::Index { index, length });
             }
         }
-        Op::CheckQueue if operands.scalar(0) != 0 => return Err(FaultKind::EmptyQueue),
-        Op::CheckQueue | Op::Barrier(..) => {}
+        Op::CheckQueue(rule) if operands.scalar(0) != 0 => return Err(FaultKind::Queue(rule)),
+        Op::CheckQueue(_) | Op::Barrier(..) => {}
         _ => evaluate_wide(op, operands, results),
     }
     Ok(())

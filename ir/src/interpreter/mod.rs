@@ -17,12 +17,14 @@ mod reductions;
 mod registers;
 mod stores;
 mod streams;
+mod transfers;
 
 pub use self::evaluate::evaluate;
 pub use self::frame::{Operands, Results};
 use self::frame::{scalar, set_scalar};
 use self::program::{Binary, Move, Program, Step};
-use crate::{Access, Error, Fault, FaultKind, Function, IntOp, Op, Type, Ub, Violation, verify};
+pub use self::transfers::perform;
+use crate::{Access, Error, Fault, FaultKind, Function, Host, IntOp, NoHost, Op, Type, Ub, Violation, verify};
 
 /// Runs a function once, with one argument for each parameter. Each round that a loop finishes takes one step.
 ///
@@ -48,6 +50,14 @@ impl Interpreter {
     /// # Panics
     /// If the number of arguments is wrong.
     pub fn run(&self, ub: &mut Ub, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
+        self.run_on(ub, &NoHost, arguments, max_steps)
+    }
+
+    /// Runs the function as a block of a launch.
+    ///
+    /// # Panics
+    /// If the number of arguments is wrong.
+    pub fn run_on(&self, ub: &mut Ub, host: &dyn Host, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
         let program = &self.0;
         let frame = &mut program.start_frame(arguments)[..];
         let mut steps_left = max_steps;
@@ -62,7 +72,7 @@ impl Interpreter {
                 Step::Wrap { to, from, result } => set_scalar(frame, result, to.wrap(scalar(frame, from))),
                 Step::Op { op, access, ref operands, results } => {
                     let (earlier, results) = frame.split_at_mut(results);
-                    execute(op, access, Operands::new(earlier, operands), Results::new(results), ub)
+                    execute(op, access, Operands::new(earlier, operands), Results::new(results), ub, host)
                         .map_err(|kind| program.fault(kind, here, frame))?;
                 }
                 Step::Jump { finishes_round, ref moves, to } => {
@@ -96,7 +106,11 @@ fn execute(
     operands: Operands<'_>,
     results: Results<'_>,
     ub: &mut Ub,
+    host: &dyn Host,
 ) -> Result<(), FaultKind> {
+    if op.uses_host() {
+        return perform(op, operands, results, ub, host);
+    }
     let Some(access) = access else { return evaluate(op, operands, results) };
     let address = operands.scalar(0);
     let outcome = if address & (access.align as i64 - 1) != 0 {

@@ -254,7 +254,7 @@ impl Builder {
     /// A store. It passes no load or store of another segment.
     pub fn store(&mut self, prim: Prim, operands: &[Node]) {
         let AccessData { pointer, memory, .. } = self.accesses[prim.window().expect("it is a store").access];
-        *self.version(memory) += 1;
+        self.forget(memory);
         self.effect(NodeData { prim, operands: [pointer].iter().chain(operands).copied().collect() });
     }
 
@@ -265,10 +265,15 @@ impl Builder {
         self.load(Prim::LoadScalar(element, window))
     }
 
-    /// The routine may write the frame, and leaves UB alone.
+    /// Notes that a memory may change here.
+    pub fn forget(&mut self, memory: Memory) {
+        *self.version(memory) += 1;
+    }
+
+    /// The routine may write the frame.
     pub fn call(&mut self, frame: Node) {
         self.fence();
-        *self.version(Memory::Frame) += 1;
+        self.forget(Memory::Frame);
         self.effect(NodeData { prim: Prim::Call, operands: SmallVec::from_slice(&[frame]) });
         self.fence();
     }

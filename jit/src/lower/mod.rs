@@ -167,7 +167,7 @@ impl Lowering<'_> {
             }
             (Op::StoreScalar(width), &[_, S(scalar)]) => return self.store_scalars(inst, width, &[scalar]),
             (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
-            (Op::CheckQueue, &[S(is_in_use)]) => return self.fault_if(is_in_use, FaultKind::EmptyQueue, inst),
+            (Op::CheckQueue(rule), &[S(is_broken)]) => return self.fault_if(is_broken, FaultKind::Queue(rule), inst),
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),
             (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {
                 return self.scatter(inst, element, indices, vector, mask);
@@ -181,7 +181,11 @@ impl Lowering<'_> {
             }
             (Op::Barrier(..), _) => return,
 
-            _ if let Some(result) = computed(lir, op, &operands, nans) => &[result],
+            _ if op.is_pure()
+                && let Some(result) = computed(lir, op, &operands, nans) =>
+            {
+                &[result]
+            }
             _ => &self.evaluate(op, inst, &operands),
         };
         self.define(&inst.results, results.iter().cloned());

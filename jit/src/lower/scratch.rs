@@ -56,7 +56,7 @@ impl Lowering<'_> {
 
     /// Has the frame's routine do a task, whose operands are in place.
     pub(super) fn call(&mut self, task: Task, inst: &Inst) {
-        let counters = if matches!(task, Task::Evaluate(_)) { &[][..] } else { &self.counters };
+        let counters = if matches!(task, Task::Evaluate(op) if op.is_pure()) { &[][..] } else { &self.counters };
         let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
         let site = self.lir.scalar(self.sites.len() as i64);
         self.sites.push(Site { task, position: inst.position, counters: names });
@@ -65,7 +65,7 @@ impl Lowering<'_> {
         self.lir.call(self.frame);
     }
 
-    /// Has the interpreter compute a pure op that is too rare, on this target, to have a lowering.
+    /// Has the interpreter run an op that uses the host, or a pure one that is too rare to have a lowering.
     pub(super) fn evaluate(&mut self, op: Op, inst: &Inst, operands: &[Lowered]) -> SmallVec<[Lowered; 2]> {
         let mut offset = 0;
         for (operand, role) in operands.iter().zip(op.operands()) {
@@ -79,7 +79,12 @@ impl Lowering<'_> {
             }
             offset += role.ty().bytes();
         }
-        self.call(Task::Evaluate(op), inst);
+        if op.uses_host() {
+            self.lir.forget(Memory::Ub(None));
+            self.call_check(Task::Evaluate(op), inst);
+        } else {
+            self.call(Task::Evaluate(op), inst);
+        }
         let results = op.results().iter().map(|ty| {
             let start = offset;
             offset += ty.bytes();

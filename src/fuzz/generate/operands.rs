@@ -18,6 +18,12 @@ impl Generator<'_> {
             Role::Scalar | Role::Vector => self.any(role.ty()),
             Role::Indices if self.is_wild() => self.any(Type::Vector),
             Role::Indices => self.indices(op),
+            Role::Global if self.is_wild() => self.any(Type::Scalar),
+            Role::Global => {
+                let offset = 8 * self.random.between(-1, 2000);
+                self.setting(vfjit_ir::global_address(0) + offset)
+            }
+            Role::Address if op.uses_host() => self.address(vfjit_ir::StoreMode::NormB8.access()),
             Role::Address => self.address(op.access().expect("an op with an address touches memory")),
             Role::Count if self.random.percent(50) => self.count(self.style.width),
             Role::Count | Role::Stride if self.is_wild() => self.any(Type::Scalar),

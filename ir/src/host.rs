@@ -1,0 +1,106 @@
+//! What lies outside a block: global memory (GM), the block's place in its launch, and the output of `printf`.
+
+use crate::{Function, Op};
+
+/// Buffers lie this many bits apart, so that a pointer that strays from one never reaches another.
+const BUFFER_BITS: u32 = 44;
+
+/// The address of the first byte of a GM buffer. No buffer is at 0.
+pub const fn global_address(buffer: usize) -> i64 {
+    (buffer as i64 + 1) << BUFFER_BITS
+}
+
+/// The buffer that a GM address was made from, if any, and the offset from its start.
+pub fn split_global(address: i64) -> (Option<usize>, i64) {
+    let nearest = address.wrapping_add(1 << (BUFFER_BITS - 1)) >> BUFFER_BITS;
+    (usize::try_from(nearest - 1).ok(), address.wrapping_sub(nearest << BUFFER_BITS))
+}
+
+/// What a block runs in. An engine checks each range against [`size`](Host::size) before it reads or writes.
+pub trait Host {
+    /// The block's index, and the number of blocks.
+    fn block(&self) -> (i64, i64);
+    /// The bytes in a GM buffer, if there is such a one.
+    fn size(&self, buffer: usize) -> Option<usize>;
+    /// Copies out of a GM buffer.
+    fn read(&self, buffer: usize, offset: usize, into: &mut [u8]);
+    /// Copies into a GM buffer.
+    fn write(&self, buffer: usize, offset: usize, from: &[u8]);
+    /// Takes a piece of what the kernel prints.
+    fn print(&self, text: &[u8]);
+}
+
+/// A lone block with no GM, whose output is dropped.
+#[derive(Clone, Copy, Debug)]
+pub struct NoHost;
+
+impl Host for NoHost {
+    fn block(&self) -> (i64, i64) {
+        (0, 1)
+    }
+
+    fn size(&self, _: usize) -> Option<usize> {
+        None
+    }
+
+    fn read(&self, _: usize, _: usize, _: &mut [u8]) {
+        unreachable!("there is no buffer");
+    }
+
+    fn write(&self, _: usize, _: usize, _: &[u8]) {
+        unreachable!("there is no buffer");
+    }
+
+    fn print(&self, _: &[u8]) {}
+}
+
+attribute! {
+    /// A rule of queues and pools that a kernel can break.
+    QueueRule {
+        /// A tensor is allocated, and every buffer is in use.
+        NoFreeBuffer = "no_free_buffer",
+        /// A tensor is dequeued, and none is queued.
+        Empty = "empty",
+        /// A tensor is queued past the queue's depth.
+        Full = "full",
+        /// A tensor is queued or freed that was not taken from the queue.
+        Foreign = "foreign",
+        /// It is used before `InitBuffer`.
+        NotInitialized = "not_initialized",
+        /// A pipe is asked for more buffers than it has.
+        TooManyBuffers = "too_many_buffers",
+    }
+}
+
+attribute! {
+    /// How a scalar is printed.
+    PrintStyle {
+        /// Its bytes, from the lowest up to the first zero.
+        Text = "text",
+        Signed = "signed",
+        Unsigned = "unsigned",
+        Hex = "hex",
+        /// An `f64`, with six decimals.
+        Float = "float",
+    }
+}
+
+impl Op {
+    /// Whether it acts on a block as a whole, or beyond it. All its operands and results are scalars.
+    pub const fn uses_host(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            BlockIndex | BlockCount | Declare | CopyIn(_) | CopyOut(_) | LoadGlobal(_) | StoreGlobal(_) | Print(_)
+        )
+    }
+}
+
+impl Function {
+    /// Whether any of its ops [does](Op::uses_host).
+    pub fn uses_host(&self) -> bool {
+        let mut found = false;
+        self.body.for_each_inst(&mut |inst| found |= inst.op().is_some_and(Op::uses_host));
+        found
+    }
+}
