@@ -24,7 +24,7 @@ fn main() -> Result<(), Error> {
 
     let bytes: Vec<u8> = (0..=255).collect();
     let arguments = Arguments::new().with("dst", Array::of(&[0u32; 256])).with("src", Array::of(&bytes));
-    let mut call = kernel.bind(&arguments.with("rounds", 4))?;
+    let mut call = kernel.bind(arguments.with("rounds", 4))?;
     call.cross_check()?;
     assert_eq!(call.array("dst")?.to_vec::<u32>()?, (0..256).collect::<Vec<u32>>());
     Ok(())

@@ -7,7 +7,7 @@ fn main() -> Result<(), Error> {
         Compiler::new().compile_file(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/copy.asc"), "Copy<float>")?;
     let source: Vec<f32> = (1..=200).map(|number| number as f32).collect();
     let arguments = Arguments::new().with("dst", Array::of(&[0f32; 200])).with("src", Array::of(&source));
-    let mut call = kernel.bind(&arguments.with("count", 0))?;
+    let mut call = kernel.bind(arguments.with("count", 0))?;
 
     for count in 0..=source.len() {
         call.bytes_mut("dst")?.fill(0);

@@ -1,7 +1,7 @@
 //! vfjit runs Ascend C vector functions on the host, from unmodified source and with no SDK.
 //!
 //! A [`Compiler`] turns source into a [`Kernel`]. [Binding](Kernel::bind) [`Arguments`] to it gives a [`Call`], which
-//! holds a UB and can run any number of times.
+//! holds their memory and can run any number of times.
 //!
 //! ```
 //! use vfjit::{Arguments, Array, Compiler};
@@ -16,14 +16,14 @@
 //!     }";
 //! let kernel = Compiler::new().compile_text("fill.asc", source, "Fill")?;
 //! let arguments = Arguments::new().with("dst", Array::of(&[0f32; 4])).with("src", Array::of(&[2.5f32]));
-//! let mut call = kernel.bind(&arguments.with("count", 3))?;
+//! let mut call = kernel.bind(arguments.with("count", 3))?;
 //! call.run()?;
 //! assert_eq!(call.array("dst")?.to_vec::<f32>()?, [2.5, 2.5, 2.5, 0.0]);
 //! # Ok::<(), vfjit::Error>(())
 //! ```
 //!
 //! A kernel can also be written with [`ir::Builder`], and compiled by [`Kernel::new`].
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod check;
 pub mod fuzz;
@@ -31,8 +31,8 @@ mod random;
 mod runtime;
 
 pub use runtime::{
-    Argument, Arguments, Array, Buffer, Call, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Native, Pattern,
-    Tolerance,
+    Argument, Arguments, Array, Buffer, Call, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, MAX_BLOCKS,
+    MAX_GM_BYTES, Native, Pattern, Tolerance,
 };
 pub use vfjit_ir as ir;
 pub use vfjit_ir::{Code, Element, Error, Place};

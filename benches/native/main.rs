@@ -93,7 +93,7 @@ fn run(filter: &str) -> Result<(), Box<dyn Error>> {
 fn measure(family: &str, case: &Case, engines: &[Engine]) -> Result<Vec<f64>, Box<dyn Error>> {
     let path = format!("{}/benches/native/{family}.asc", env!("CARGO_MANIFEST_DIR"));
     let function = Compiler::new().read_file(path, case.kernel)?;
-    let bind = |engine| Kernel::new(function.clone(), engine)?.bind(&case.arguments());
+    let bind = |engine| Kernel::new(function.clone(), engine)?.bind(case.arguments());
 
     let fresh = bind(Engine::Interp)?;
     let mut reference = fresh.clone();

@@ -101,7 +101,7 @@ impl Fuzz {
             format!("vfjit run {path} {name} {arguments} --max-steps {max_steps} --engine {engine} --cross-check");
         let text = format!("// {replay}\n{function}");
         let error = Error::new(Code::Mismatch, format!("case {case}: {description}"));
-        match save_all(&[(Path::new(&path), text.clone().into_bytes()), (Path::new(&file.0), file.1.clone())]) {
+        match save_all(&[(Path::new(&path), [text.as_bytes()]), (Path::new(&file.0), [&file.1])]) {
             Ok(()) => error.note(format!("the shrunk kernel is in {path}")).note(format!("replay it with: {replay}")),
             Err(unsaved) => error.note(unsaved.message).note(text),
         }

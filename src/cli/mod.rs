@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod fuzz;
 mod options;
+mod progress;
 mod report;
 mod run;
 mod save;

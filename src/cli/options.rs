@@ -1,5 +1,6 @@
 //! The options that several commands share.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -75,7 +76,13 @@ pub struct Invocation {
     args_file: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineChoice,
-    /// How many rounds the kernel's loops may take
+    /// How many blocks of a __global__ kernel run
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub blocks: u32,
+    /// How many host threads run them [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// How many rounds the loops of one block may take
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS)]
     max_steps: u64,
 }
@@ -99,8 +106,12 @@ impl Invocation {
         for (name, text) in &self.arguments {
             arguments = arguments.with(name, Argument::parse(kernel.param(name)?, text)?);
         }
-        let mut call = kernel.bind(&arguments)?;
+        let mut call = kernel.bind(arguments)?;
         call.set_max_steps(self.max_steps);
+        call.set_blocks(self.blocks)?;
+        if let Some(threads) = self.threads {
+            call.set_threads(threads);
+        }
         Ok(call)
     }
 }

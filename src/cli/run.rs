@@ -1,17 +1,22 @@
 //! `vfjit run`.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
-use vfjit::{Array, Error, Tolerance};
+use vfjit::{Array, Buffer, Call, Error, Tolerance};
 
 use super::options::{Invocation, named};
+use super::progress::watching;
 use super::report::Report;
 use super::save::save_all;
 
 /// How many elements of a changed buffer are shown.
 const SHOWN: usize = 8;
+/// A larger buffer is not copied to see what changes in it.
+const MAX_COPIED_BYTES: usize = 16 << 20;
 
 #[derive(Args)]
 pub struct Run {
@@ -44,26 +49,40 @@ impl Run {
         let mut call = self.invocation.bind(&kernel)?;
         self.save.iter().chain(&self.expect).try_for_each(|(name, _)| call.bytes_mut(name).map(drop))?;
         let goldens = self.expect.iter().map(|(_, path)| Array::read(path)).collect::<Result<Vec<_>, _>>()?;
-        let before = call.buffers().map(|buffer| call.array(&buffer.name)).collect::<Result<Vec<_>, _>>()?;
+        let small = |buffer: &Buffer| (buffer.bytes.len() <= MAX_COPIED_BYTES).then(|| call.array(&buffer.name));
+        let before = call.buffers().map(|buffer| small(buffer).transpose()).collect::<Result<Vec<_>, _>>()?;
 
-        if self.cross_check { call.cross_check() } else { call.run() }?;
-
-        let mut lines = Vec::new();
-        for ((name, path), golden) in self.expect.iter().zip(&goldens) {
-            call.array(name)?.compare(name, golden, Tolerance { relative: self.rtol, absolute: self.atol })?;
-            lines.push(format!("{name} matches {}", path.display()));
+        let (done, blocks) = (Arc::default(), u64::from(self.invocation.blocks) << u8::from(self.cross_check));
+        call.count_blocks_in(&done);
+        let outcome = watching(&done, blocks, || if self.cross_check { call.cross_check() } else { call.run() });
+        let output = String::from_utf8_lossy(call.output());
+        let mut text = output.to_string();
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
         }
-        let files = self.save.iter().map(|(name, path)| Ok((path.as_path(), call.array(name)?.encode_for(path))));
-        save_all(&files.collect::<Result<Vec<_>, Error>>()?)?;
+        let mut lines = match outcome.and_then(|()| self.compare_and_save(&call, &goldens)) {
+            Ok(lines) => lines,
+            Err(error) => return Ok(Report::new(json!({ "output": output }), text).with_error(Some(error))),
+        };
 
         let (mut buffers, mut views) = (Vec::<Value>::new(), Vec::new());
         for (buffer, before) in call.buffers().zip(&before) {
-            let after = call.array(&buffer.name)?;
-            let pairs = after.bits().zip(before.bits()).enumerate();
-            let changed: Vec<usize> = pairs.filter_map(|(index, (new, old))| (new != old).then_some(index)).collect();
-            views.extend(view(&buffer.name, &after, &changed));
-            let (name, address, ty) = (&buffer.name, buffer.bytes.start, after.dtype().to_string());
-            buffers.push(json!({ "name": name, "address": address, "type": ty, "shape": after.shape(), "changed": changed.len() }));
+            let after = call.view(&buffer.name)?;
+            let width = after.dtype().width().bytes();
+            let (span, count) = match (before, call.written(buffer)) {
+                (Some(before), _) => changes(before, &after),
+                (None, Some(bytes)) => (Some(bytes.start / width..=(bytes.end - 1) / width), None),
+                (None, None) => (None, Some(0)),
+            };
+            views.extend(span.map(|span| view(&buffer.name, &after, span, count)));
+            buffers.push(json!({
+                "name": buffer.name,
+                "space": if buffer.gm.is_some() { "gm" } else { "ub" },
+                "address": buffer.gm.is_none().then_some(buffer.bytes.start),
+                "type": after.dtype().to_string(),
+                "shape": after.shape(),
+                "changed": count,
+            }));
         }
         if self.save.is_empty() && self.expect.is_empty() {
             lines = if views.is_empty() { vec!["no buffer changed".to_owned()] } else { views };
@@ -76,16 +95,45 @@ impl Run {
             "engine": kernel.engine().name(),
             "cross_checked": self.cross_check,
             "buffers": buffers,
+            "output": output,
         });
-        Ok(Report::new(object, lines.into_iter().map(|line| line + "\n").collect()))
+        text.extend(lines.into_iter().map(|line| line + "\n"));
+        Ok(Report::new(object, text))
+    }
+
+    /// Gives a line for each golden file.
+    fn compare_and_save(&self, call: &Call, goldens: &[Array]) -> Result<Vec<String>, Error> {
+        let mut lines = Vec::new();
+        for ((name, path), golden) in self.expect.iter().zip(goldens) {
+            call.view(name)?.compare(name, golden, Tolerance { relative: self.rtol, absolute: self.atol })?;
+            lines.push(format!("{name} matches {}", path.display()));
+        }
+        let arrays = self.save.iter().map(|(name, path)| call.view(name).map(|it| (path, it.header_for(path), it)));
+        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        let files: Vec<_> =
+            arrays.iter().map(|(path, header, array)| (path.as_path(), [header, array.bytes()])).collect();
+        save_all(&files)?;
+        Ok(lines)
     }
 }
 
-/// The start of what changed in a buffer, if anything did.
-fn view(name: &str, array: &Array, changed: &[usize]) -> Option<String> {
-    let (&first, &last) = (changed.first()?, changed.last()?);
+/// The span of the elements that changed, and their number.
+fn changes(before: &Array, after: &Array<&[u8]>) -> (Option<RangeInclusive<usize>>, Option<usize>) {
+    if before.bytes() == after.bytes() {
+        return (None, Some(0));
+    }
+    let changed = after.bits().zip(before.bits()).enumerate().filter(|(_, (new, old))| new != old);
+    let (first, last, count) =
+        changed.fold((usize::MAX, 0, 0), |(first, _, count), (index, _)| (first.min(index), index, count + 1));
+    (Some(first..=last), Some(count))
+}
+
+/// The start of a span of a buffer, in which `count` elements changed if that is known.
+fn view(name: &str, array: &Array<&[u8]>, span: RangeInclusive<usize>, count: Option<usize>) -> String {
+    let (first, last) = span.into_inner();
     let shown: Vec<String> = array.bits().take(last + 1).skip(first).take(SHOWN).map(|bits| array.show(bits)).collect();
     let more = if last - first < SHOWN { "" } else { ", ..." };
-    let (dtype, shape, count) = (array.dtype(), array.shape(), changed.len());
-    Some(format!("{name}: {dtype}{shape:?}, {count} changed\n  [{first}..={last}] {}{more}", shown.join(", ")))
+    let (dtype, shape) = (array.dtype(), array.shape());
+    let what = count.map_or("written".to_owned(), |count| format!("{count} changed"));
+    format!("{name}: {dtype}{shape:?}, {what}\n  [{first}..={last}] {}{more}", shown.join(", "))
 }

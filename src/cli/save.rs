@@ -16,7 +16,8 @@ enum Staged {
     Stream(File),
 }
 
-pub fn save_all(files: &[(&Path, Vec<u8>)]) -> Result<(), Error> {
+/// Each file is a path, and the pieces of its contents.
+pub fn save_all<const PIECES: usize>(files: &[(&Path, [&[u8]; PIECES])]) -> Result<(), Error> {
     let mut staged = Vec::new();
     for (path, bytes) in files {
         staged.push((stage(path, bytes).map_err(|cause| cannot_write(path.display(), cause))?, path, bytes));
@@ -26,13 +27,13 @@ pub fn save_all(files: &[(&Path, Vec<u8>)]) -> Result<(), Error> {
     staged.into_iter().try_for_each(|(staged, path, bytes)| {
         let written = match staged {
             Staged::Beside(temporary, destination) => temporary.persist(destination).map(drop).map_err(io::Error::from),
-            Staged::Stream(mut stream) => stream.write_all(bytes),
+            Staged::Stream(mut stream) => bytes.iter().try_for_each(|piece| stream.write_all(piece)),
         };
         written.map_err(|cause| cannot_write(path.display(), cause))
     })
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
+fn stage(path: &Path, bytes: &[&[u8]]) -> io::Result<Staged> {
     let permissions = match File::options().write(true).open(path) {
         Ok(existing) if !existing.metadata()?.is_file() => return Ok(Staged::Stream(existing)),
         Ok(existing) => Some(existing.metadata()?.permissions()),
@@ -43,7 +44,7 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = destination.parent().unwrap_or(&destination);
     let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    temporary.write_all(bytes)?;
+    bytes.iter().try_for_each(|piece| temporary.write_all(piece))?;
     permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
     Ok(Staged::Beside(temporary, destination))
 }

@@ -74,6 +74,12 @@ impl Arguments {
     }
 }
 
+impl From<&Arguments> for Arguments {
+    fn from(arguments: &Arguments) -> Arguments {
+        arguments.clone()
+    }
+}
+
 impl Argument {
     /// The bits that a scalar parameter receives.
     pub(super) fn to_scalar(&self, param: &Param) -> Result<i64, Error> {
@@ -131,9 +137,7 @@ impl Argument {
 
     /// Like [`parse`](Argument::parse), with a relative path taken from `folder`.
     pub fn parse_in(folder: &Path, param: &Param, text: &str) -> Result<Argument, Error> {
-        if matches!(param.kind, ParamKind::Scalar { .. }) {
-            return Ok(text.into());
-        }
+        let ParamKind::Pointer { space, .. } = param.kind else { return Ok(text.into()) };
         let refuse =
             |what: &str, word: &str| argument_error(format!("in `{}={text}`, `{word}` is not {what}", param.name));
         if let Some(alias) = text.strip_prefix('@') {
@@ -146,7 +150,7 @@ impl Argument {
         }
         let Some((pattern, rest)) = text.split_once(':').and_then(|(name, rest)| Some((Pattern::named(name)?, rest)))
         else {
-            return Array::read(folder.join(text)).map(Argument::Array);
+            return Array::read_for(space, &folder.join(text)).map(Argument::Array);
         };
         let (count, element) = rest.split_once(':').map_or((rest, None), |(count, element)| (count, Some(element)));
         Ok(Argument::Generated {

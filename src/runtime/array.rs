@@ -1,13 +1,24 @@
-//! The contents of a buffer, outside UB.
+//! The contents of a buffer, with their type and shape.
 
 use std::fmt;
 use std::path::Path;
 
 use half::{bf16, f16};
-use vfjit_ir::{Element, Error, UB_BYTES, Width};
+use vfjit_ir::{Element, Error, Space, UB_BYTES, Width};
 
-use super::{argument_error, npy, read_file};
+use super::{allocate, argument_error, npy, read_file};
 use crate::random::Random;
+
+/// The size of the largest GM buffer.
+pub const MAX_GM_BYTES: usize = 64 << 30;
+
+/// The most bytes that a buffer in a space can have, and how errors say so.
+pub(super) fn capacity(space: Space) -> (usize, String) {
+    match space {
+        Space::Ub => (UB_BYTES, format!("UB has {UB_BYTES}")),
+        Space::Gm => (MAX_GM_BYTES, format!("a GM buffer has at most {} GiB", MAX_GM_BYTES >> 30)),
+    }
+}
 
 /// What an array says about its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,42 +119,35 @@ impl Pattern {
         }
     }
 
-    pub(super) fn generate(self, element: Element, count: usize, name: &str) -> Array {
-        let mut random = Random::new(name.bytes().map(u64::from));
-        let mut bytes = Vec::with_capacity(count * element.bytes());
-        for index in 0..count as u64 {
+    pub(super) fn generate(self, element: Element, count: usize, name: &str) -> Result<Array, Error> {
+        let (size, mut random) = (count * element.bytes(), Random::new(name.bytes().map(u64::from)));
+        // Zeroed memory costs nothing until it is touched, but asking for too much of it would abort.
+        drop(std::hint::black_box(allocate(size, &format!("`{name}`"))?));
+        let mut bytes = vec![0; size];
+        for (index, slot) in (0u64..).zip(bytes.chunks_exact_mut(element.bytes())) {
             let bits = match (self, element.format()) {
-                (Pattern::Zeros, _) => 0,
+                (Pattern::Zeros, _) => break,
                 (Pattern::Arange, Some(format)) => format.nearest(index as f64),
                 (Pattern::Arange, None) => index,
                 (Pattern::Random, Some(format)) => format.nearest(random.bits() as i64 as f64 / i64::MAX as f64),
                 (Pattern::Random, None) => random.bits(),
             };
             let bits = if element == Element::Bool { bits & 1 } else { bits };
-            bytes.extend(&bits.to_le_bytes()[..element.bytes()]);
+            slot.copy_from_slice(&bits.to_le_bytes()[..element.bytes()]);
         }
-        Array { dtype: Dtype::Of(element), shape: vec![count], bytes }
+        Ok(Array { dtype: Dtype::Of(element), shape: vec![count], bytes })
     }
 }
 
-/// Little-endian elements in C order, with a type and a shape.
+/// Little-endian elements in C order, with a type and a shape. `Array<&[u8]>` borrows them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Array {
+pub struct Array<Bytes = Vec<u8>> {
     dtype: Dtype,
     shape: Vec<usize>,
-    bytes: Vec<u8>,
+    bytes: Bytes,
 }
 
 impl Array {
-    /// An array of these bytes, which must fill the shape exactly.
-    pub fn new(dtype: Dtype, shape: Vec<usize>, bytes: Vec<u8>) -> Result<Array, Error> {
-        let size = shape.iter().try_fold(dtype.width().bytes(), |size, &extent| size.checked_mul(extent));
-        if size != Some(bytes.len()) {
-            return Err(argument_error(format!("{} bytes do not make an array {dtype}{shape:?}", bytes.len())));
-        }
-        Ok(Array { dtype, shape, bytes })
-    }
-
     /// A copy of a slice.
     pub fn of<T: Native>(elements: &[T]) -> Array {
         let mut bytes = Vec::with_capacity(size_of_val(elements));
@@ -158,20 +162,52 @@ impl Array {
 
     /// Reads a NumPy file if the path ends in `.npy`, and raw bytes otherwise.
     pub fn read(path: impl AsRef<Path>) -> Result<Array, Error> {
-        let path = path.as_ref();
-        let bytes = read_file(path, UB_BYTES + npy::MAX_HEADER_BYTES, &format!("UB, which has {UB_BYTES} bytes"))?;
+        Array::read_for(Space::Gm, path.as_ref())
+    }
+
+    /// Reads a file, unless it is too large for a buffer in `space`.
+    pub(super) fn read_for(space: Space, path: &Path) -> Result<Array, Error> {
+        let (limit, rule) = capacity(space);
+        let bytes = read_file(path, limit + npy::MAX_HEADER_BYTES, &format!("a buffer can be: {rule}"))?;
         let refuse = |why: &str| argument_error(format!("cannot read {}: {why}", path.display()));
         match (npy::is_named_by(path), bytes.starts_with(npy::MAGIC)) {
-            (true, true) => npy::decode(&bytes).map_err(|why| refuse(&why)),
+            (true, true) => npy::decode(bytes).map_err(|why| refuse(&why)),
             (true, false) => Err(refuse("it is not a NumPy file")),
             (false, true) => Err(refuse("it is a NumPy file, so its name must end in .npy")),
             (false, false) => Ok(Array::raw(bytes)),
         }
     }
 
-    /// The contents of a file at `path` that [`read`](Array::read) would read this array from.
-    pub fn encode_for(&self, path: impl AsRef<Path>) -> Vec<u8> {
-        if npy::is_named_by(path.as_ref()) { npy::encode(self) } else { self.bytes.clone() }
+    /// Its bytes, with no copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+impl<Bytes: AsRef<[u8]>> Array<Bytes> {
+    /// An array of these bytes, which must fill the shape exactly.
+    pub fn new(dtype: Dtype, shape: Vec<usize>, bytes: Bytes) -> Result<Self, Error> {
+        let size = shape.iter().try_fold(dtype.width().bytes(), |size, &extent| size.checked_mul(extent));
+        let given = bytes.as_ref().len();
+        if size != Some(given) {
+            return Err(argument_error(format!("{given} bytes do not make an array {dtype}{shape:?}")));
+        }
+        Ok(Array { dtype, shape, bytes })
+    }
+
+    /// The same array, borrowed.
+    pub fn view(&self) -> Array<&[u8]> {
+        Array { dtype: self.dtype, shape: self.shape.clone(), bytes: self.bytes() }
+    }
+
+    /// A copy that owns its bytes.
+    pub fn copied(&self) -> Array {
+        Array { dtype: self.dtype, shape: self.shape.clone(), bytes: self.bytes().to_vec() }
+    }
+
+    /// What must precede its [bytes](Array::bytes) in a file at `path`, for [`read`](Array::read) to read it back.
+    pub fn header_for(&self, path: impl AsRef<Path>) -> Vec<u8> {
+        if npy::is_named_by(path.as_ref()) { npy::header(self.dtype, &self.shape) } else { Vec::new() }
     }
 
     /// Its type.
@@ -186,19 +222,19 @@ impl Array {
 
     /// Its bytes.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        self.bytes.as_ref()
     }
 
     /// Its elements, which must be of type `T`.
     pub fn to_vec<T: Native>(&self) -> Result<Vec<T>, Error> {
-        let array = self.clone().into_type(Dtype::Of(T::ELEMENT), "the array")?;
+        let array = self.view().into_type(Dtype::Of(T::ELEMENT), "the array")?;
         Ok(array.bytes.chunks_exact(T::ELEMENT.bytes()).map(T::read).collect())
     }
 
     /// The bits of each element.
     pub fn bits(&self) -> impl ExactSizeIterator<Item = u64> {
         let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        self.bytes.chunks_exact(self.dtype.width().bytes()).map(little_endian)
+        self.bytes().chunks_exact(self.dtype.width().bytes()).map(little_endian)
     }
 
     /// An element as text: a number if its type is understood, and otherwise its bits in hexadecimal.
@@ -213,12 +249,12 @@ impl Array {
     }
 
     /// The same bytes as elements of `wanted`, if its own type [carries](Dtype::carries) them. Errors call it `what`.
-    pub(super) fn into_type(mut self, wanted: Dtype, what: &str) -> Result<Array, Error> {
+    pub(super) fn into_type(mut self, wanted: Dtype, what: &str) -> Result<Self, Error> {
         if !self.dtype.carries(wanted) {
             return Err(argument_error(format!("{what} holds {}, where {wanted} is needed", self.dtype)));
         }
         if self.dtype == Dtype::Raw {
-            let (size, width) = (self.bytes.len(), wanted.width().bytes());
+            let (size, width) = (self.bytes().len(), wanted.width().bytes());
             if size % width != 0 {
                 return Err(argument_error(format!(
                     "{what} has {size} bytes, which is not a whole number of {wanted}"

@@ -1,11 +1,12 @@
-//! Matches arguments to parameters, and lays their buffers out in UB.
+//! Matches arguments to parameters, and lays their buffers out in UB and GM.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use vfjit_frontend::size_name;
-use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, UB_BYTES, Ub};
+use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, Space, UB_BYTES, Ub, global_address, split_global};
 
+use super::array::capacity;
 use super::{Argument, Arguments, Array, Dtype, argument_error, suggesting};
 
 /// Buffers start on a cache line, without which a copy runs at half its speed.
@@ -13,12 +14,14 @@ const BUFFER_ALIGN: usize = 64;
 /// The gap after each buffer when there is room. A store that lands in it is an overrun.
 const GAP_BYTES: usize = 4096;
 
-/// Where a pointer argument's data lies in UB.
+/// Where a pointer argument's data lies.
 #[derive(Clone, Debug)]
 pub struct Buffer {
     /// The parameter's name.
     pub name: String,
-    /// Its addresses, at the size that it was given.
+    /// The index of the GM buffer that holds it, unless it is in UB.
+    pub gm: Option<usize>,
+    /// Its addresses in UB or its offsets in the GM buffer, at the size that it was given.
     pub bytes: Range<usize>,
     pub(super) dtype: Dtype,
     pub(super) shape: Vec<usize>,
@@ -30,44 +33,69 @@ pub struct Buffer {
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     pub ub: Ub,
+    pub gm: Vec<Vec<u8>>,
     /// One for each parameter.
     pub values: Vec<i64>,
     pub buffers: Vec<Buffer>,
 }
 
 impl Binding {
-    pub fn new(function: &Function, arguments: &Arguments) -> Result<Binding, Error> {
-        let given = match_to_params(function, arguments)?;
+    pub fn new(function: &Function, arguments: impl Into<Arguments>) -> Result<Binding, Error> {
+        let mut given = match_to_params(function, arguments.into())?;
         let mut values: Vec<i64> = function.params.iter().map(|param| param.default.unwrap_or(0)).collect();
-        let (mut arrays, mut aliases) = (Vec::new(), Vec::new());
-        for (index, (param, argument)) in function.params.iter().zip(&given).enumerate() {
-            match (&param.kind, argument) {
-                (_, None) => {}
-                (ParamKind::Pointer { .. }, Some(Argument::Alias { .. })) => aliases.push(index),
-                (&ParamKind::Pointer { element, .. }, Some(argument)) => {
-                    arrays.push((index, contents(&param.name, element, argument)?));
+        let is_alias = |index: &usize| {
+            matches!(
+                (&function.params[*index].kind, &given[*index]),
+                (ParamKind::Pointer { .. }, Some(Argument::Alias { .. }))
+            )
+        };
+        let aliases =
+            (0..given.len()).filter(is_alias).map(|index| Ok((index, resolve_alias(function, &given, index)?)));
+        let aliases = aliases.collect::<Result<Vec<_>, Error>>()?;
+
+        let mut arrays = Vec::new();
+        for (index, (param, argument)) in function.params.iter().zip(&mut given).enumerate() {
+            match (&param.kind, &*argument) {
+                (_, None) | (ParamKind::Pointer { .. }, Some(Argument::Alias { .. })) => {}
+                (&ParamKind::Pointer { space, element }, Some(_)) => {
+                    let argument = argument.take().expect("it is given");
+                    arrays.push((index, space, contents(&param.name, space, element, argument)?));
                 }
                 (ParamKind::Scalar { .. }, Some(argument)) => values[index] = argument.to_scalar(param)?,
             }
         }
 
-        let (mut ub, mut buffers) = (Ub::new(), Vec::new());
-        let (gap, mut start) = (gap(arrays.iter().map(|(_, array)| array))?, 0);
-        for (index, array) in arrays {
-            let (name, bytes) = (function.params[index].name.clone(), start..start + array.bytes().len());
-            ub.bytes_mut()[bytes.clone()].copy_from_slice(array.bytes());
-            ub.declare_buffer(bytes.clone());
-            values[index] = start as i64;
-            start = bytes.end.next_multiple_of(BUFFER_ALIGN) + gap;
-            buffers.push(Buffer { name, bytes, dtype: array.dtype(), shape: array.shape().to_vec(), is_alias: false });
+        let (mut ub, mut gm, mut buffers) = (Ub::new(), Vec::new(), Vec::new());
+        let in_ub = arrays.iter().filter(|(_, space, _)| *space == Space::Ub);
+        let (gap, mut start) = (gap(&in_ub.map(|(.., array)| array.bytes().len()).collect::<Vec<_>>())?, 0);
+        for (index, space, array) in arrays {
+            let (name, size) = (function.params[index].name.clone(), array.bytes().len());
+            let (dtype, shape) = (array.dtype(), array.shape().to_vec());
+            let mut buffer = Buffer { name, gm: None, bytes: 0..size, dtype, shape, is_alias: false };
+            if space == Space::Gm {
+                buffer.gm = Some(gm.len());
+                gm.push(array.into_bytes());
+            } else {
+                buffer.bytes = start..start + size;
+                ub.bytes_mut()[buffer.bytes.clone()].copy_from_slice(array.bytes());
+                ub.declare_buffer(buffer.bytes.clone());
+                start = buffer.bytes.end.next_multiple_of(BUFFER_ALIGN) + gap;
+            }
+            values[index] = buffer.address(0).expect("a buffer's start fits a pointer");
+            buffers.push(buffer);
         }
 
-        for index in aliases {
+        for (index, (owner, offset)) in aliases {
             let param = &function.params[index];
-            let (owner, offset) = resolve_alias(function, &given, index)?;
             let owner = buffers.iter().find(|buffer| buffer.name == owner.name).expect("an alias leads to a buffer");
-            let too_far = |_| argument_error(format!("the offset of `{}` does not fit a pointer", param.name));
-            values[index] = i32::try_from(owner.bytes.start as i128 + offset).map_err(too_far)?.into();
+            if matches!(param.kind, ParamKind::Pointer { space: Space::Gm, .. }) != owner.gm.is_some() {
+                let (alias, owner) = (&param.name, &owner.name);
+                return Err(argument_error(format!(
+                    "`{alias}` cannot point into `{owner}`: one is in UB, and one in GM"
+                )));
+            }
+            let too_far = || argument_error(format!("the offset of `{}` does not fit a pointer", param.name));
+            values[index] = owner.address(offset).ok_or_else(too_far)?;
             buffers.extend(owner.rest_from(offset, param));
         }
         for buffer in &buffers {
@@ -78,11 +106,23 @@ impl Binding {
                 values[index] = buffer.bytes.len() as i64;
             }
         }
-        Ok(Binding { ub, values, buffers })
+        Ok(Binding { ub, gm, values, buffers })
+    }
+
+    pub fn has_ub_buffers(&self) -> bool {
+        self.buffers.iter().any(|buffer| buffer.gm.is_none())
     }
 }
 
 impl Buffer {
+    /// The pointer to a byte, if one can name it.
+    fn address(&self, offset: i128) -> Option<i64> {
+        let offset = self.bytes.start as i128 + offset;
+        let Some(index) = self.gm else { return i32::try_from(offset).ok().map(i64::from) };
+        let address = i64::try_from(i128::from(global_address(index)) + offset).ok()?;
+        (split_global(address).0 == self.gm).then_some(address)
+    }
+
     /// What a pointer into this buffer sees, unless it points outside.
     fn rest_from(&self, offset: i128, pointer: &Param) -> Option<Buffer> {
         let dtype = match pointer.kind {
@@ -94,7 +134,7 @@ impl Buffer {
         let shape = if offset == 0 && dtype.width() == self.dtype.width() { self.shape.clone() } else { vec![count] };
         let start = self.bytes.start + offset;
         let bytes = start..start + count * dtype.width().bytes();
-        Some(Buffer { name: pointer.name.clone(), bytes, dtype, shape, is_alias: true })
+        Some(Buffer { name: pointer.name.clone(), gm: self.gm, bytes, dtype, shape, is_alias: true })
     }
 }
 
@@ -130,10 +170,10 @@ fn usage(function: &Function, needed: &[usize]) -> String {
 }
 
 /// The argument of each parameter. Only one that is never read, or has a default, may lack it.
-fn match_to_params<'a>(function: &Function, arguments: &'a Arguments) -> Result<Vec<Option<&'a Argument>>, Error> {
+fn match_to_params(function: &Function, arguments: Arguments) -> Result<Vec<Option<Argument>>, Error> {
     let mut given = vec![None; function.params.len()];
-    for (name, argument) in &arguments.0 {
-        if given[param_index(function, name)?].replace(argument).is_some() {
+    for (name, argument) in arguments.0 {
+        if given[param_index(function, &name)?].replace(argument).is_some() {
             return Err(argument_error(format!("`{name}` is given twice")));
         }
     }
@@ -159,15 +199,15 @@ fn placeholder(param: &Param) -> String {
 }
 
 /// The array that a pointer to `pointee` is bound to.
-fn contents(name: &str, pointee: Option<Element>, argument: &Argument) -> Result<Array, Error> {
-    let array = match *argument {
-        Argument::Array(ref array) => array.clone(),
+fn contents(name: &str, space: Space, pointee: Option<Element>, argument: Argument) -> Result<Array, Error> {
+    let array = match argument {
+        Argument::Array(array) => array,
         Argument::Generated { pattern, count, element } => {
             let element = element.or(pointee).unwrap_or(Element::U8);
-            if count > UB_BYTES / element.bytes() {
-                return Err(too_large(&format!("`{name}` needs"), count as u128 * element.bytes() as u128));
+            if count > capacity(space).0 / element.bytes() {
+                return Err(too_large(space, &format!("`{name}` needs"), count as u128 * element.bytes() as u128));
             }
-            pattern.generate(element, count, name)
+            pattern.generate(element, count, name)?
         }
         _ => return Err(argument_error(format!("`{name}` is a pointer, and needs a buffer"))),
     };
@@ -177,32 +217,35 @@ fn contents(name: &str, pointee: Option<Element>, argument: &Argument) -> Result
     }
 }
 
-/// The gap that each array can have after it.
-fn gap<'a>(arrays: impl ExactSizeIterator<Item = &'a Array>) -> Result<usize, Error> {
-    let count = arrays.len().max(1);
-    let total: usize = arrays.map(|array| array.bytes().len().next_multiple_of(BUFFER_ALIGN)).sum();
-    let room = UB_BYTES.checked_sub(total).ok_or_else(|| too_large("the buffers need", total as u128))?;
-    Ok((room / count / BUFFER_ALIGN * BUFFER_ALIGN).min(GAP_BYTES))
+/// The gap that UB buffers of these sizes can each have after them.
+fn gap(sizes: &[usize]) -> Result<usize, Error> {
+    let total: usize = sizes.iter().map(|size| size.next_multiple_of(BUFFER_ALIGN)).sum();
+    let room = UB_BYTES.checked_sub(total).ok_or_else(|| too_large(Space::Ub, "the buffers need", total as u128))?;
+    Ok((room / sizes.len().max(1) / BUFFER_ALIGN * BUFFER_ALIGN).min(GAP_BYTES))
 }
 
-fn too_large(subject: &str, bytes: u128) -> Error {
-    Error::new(Code::Limit, format!("{subject} {bytes} bytes, and UB has {UB_BYTES}"))
+fn too_large(space: Space, subject: &str, bytes: u128) -> Error {
+    Error::new(Code::Limit, format!("{subject} {bytes} bytes, and {}", capacity(space).1))
 }
 
 /// The parameter whose buffer an alias leads to, and the offset into it.
 fn resolve_alias<'a>(
     function: &'a Function,
-    given: &[Option<&Argument>],
+    given: &[Option<Argument>],
     alias: usize,
 ) -> Result<(&'a Param, i128), Error> {
     let refuse = |why: String| argument_error(format!("`{}` points into {why}", function.params[alias].name));
     let (mut index, mut total) = (alias, 0);
     for _ in 0..=given.len() {
-        match given[index] {
+        match &given[index] {
             Some(Argument::Alias { name, offset }) => {
                 (index, total) = (param_index(function, name)?, total + i128::from(*offset))
             }
-            Some(Argument::Array(_) | Argument::Generated { .. }) => return Ok((&function.params[index], total)),
+            Some(Argument::Array(_) | Argument::Generated { .. })
+                if matches!(function.params[index].kind, ParamKind::Pointer { .. }) =>
+            {
+                return Ok((&function.params[index], total));
+            }
             _ => return Err(refuse(format!("`{}`, which is not a buffer", function.params[index].name))),
         }
     }

@@ -26,19 +26,22 @@ impl Tolerance {
     }
 }
 
-impl Array {
+impl<Bytes: AsRef<[u8]>> Array<Bytes> {
     /// Compares it, under the name `name`, with a golden array of the same type and length. Numbers compare by value,
     /// any NaN equals any other, and other types must have the same bits.
     pub fn compare(&self, name: &str, golden: &Array, tolerance: Tolerance) -> Result<(), Error> {
         const SHOWN: usize = 5;
         let dtype = if self.dtype() == Dtype::Raw { golden.dtype() } else { self.dtype() };
-        let got = self.clone().into_type(dtype, &format!("`{name}`"))?;
-        let golden = golden.clone().into_type(dtype, &format!("the golden array for `{name}`"))?;
+        let got = self.view().into_type(dtype, &format!("`{name}`"))?;
+        let golden = golden.view().into_type(dtype, &format!("the golden array for `{name}`"))?;
         let (count, golden_count) = (got.bits().len(), golden.bits().len());
         if count != golden_count {
             return Err(argument_error(format!(
                 "`{name}` has {count} elements, and its golden array has {golden_count}"
             )));
+        }
+        if got.bytes() == golden.bytes() {
+            return Ok(());
         }
         let pairs = got.bits().zip(golden.bits()).enumerate();
         let mut wrong =
@@ -70,15 +73,24 @@ pub(crate) fn disagreement(
             |outcome: &Outcome| outcome.as_ref().map_or_else(|fault| format!("{fault:?}"), |()| "no fault".to_owned());
         return Some(format!("{engine} gives {}, and {other} gives {}", show(outcome), show(other_outcome)));
     }
-    if ub.bytes() == other_ub.bytes() {
+    let (address, difference) = difference((engine, ub.bytes()), (other, other_ub.bytes()))?;
+    Some(difference + &nearest_buffer(address as i64, buffers).map_or(String::new(), |place| format!(" ({place})")))
+}
+
+/// The first offset at which two engines leave different bytes, and the difference in words.
+pub(super) fn difference(
+    (engine, bytes): (Engine, &[u8]),
+    (other, other_bytes): (Engine, &[u8]),
+) -> Option<(usize, String)> {
+    if bytes == other_bytes {
         return None;
     }
-    let mut wrong = ub.bytes().iter().zip(other_ub.bytes()).enumerate().filter(|(_, (byte, other))| byte != other);
-    let (address, (byte, other_byte)) = wrong.next()?;
-    let place = nearest_buffer(address as i64, buffers).map_or(String::new(), |place| format!(" ({place})"));
+    let mut wrong = bytes.iter().zip(other_bytes).enumerate().filter(|(_, (byte, other))| byte != other);
+    let (offset, (byte, other_byte)) = wrong.next()?;
     let count = 1 + wrong.count();
-    Some(format!(
-        "{count} bytes differ; at {address:#x}, {engine} leaves {byte:#04x} and {other} {other_byte:#04x}{place}"
+    Some((
+        offset,
+        format!("{count} bytes differ; at {offset:#x}, {engine} leaves {byte:#04x} and {other} {other_byte:#04x}"),
     ))
 }
 

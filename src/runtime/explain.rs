@@ -18,7 +18,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
         }
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
         FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
-        FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation)),
+        FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
             .note("if this loop does end, raise the limit with `--max-steps`"),
@@ -42,12 +42,15 @@ fn queue_misuse(rule: QueueRule) -> &'static str {
     }
 }
 
-fn transfer(op: Op, space: Space, violation: Violation) -> String {
+fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> String {
     let (Violation::Misaligned(address) | Violation::OutOfBounds(address) | Violation::Overrun(address)) = violation;
-    let byte = match (space, split_global(address)) {
+    let (index, offset) = split_global(address);
+    let byte = match (space, buffers.iter().find(|buffer| index.is_some() && buffer.gm == index)) {
         (Space::Ub, _) => format!("byte {} of UB", Address(address)),
-        (Space::Gm, (Some(buffer), offset)) => format!("byte {offset} of GM buffer #{buffer}"),
-        (Space::Gm, (None, _)) => format!("GM address {}", Address(address)),
+        (Space::Gm, Some(buffer)) => {
+            format!("byte {offset} of `{}` ({})", buffer.name, Bytes(buffer.bytes.len() as i128))
+        }
+        (Space::Gm, None) => format!("GM address {}", Address(address)),
     };
     let (name, align) = match op {
         Op::Declare => {
@@ -141,7 +144,7 @@ fn vendor_name(op: Op, fault: &Fault, function: &Function) -> String {
 pub(super) fn nearest_buffer(byte: i64, buffers: &[Buffer]) -> Option<String> {
     let offset = |buffer: &Buffer| i128::from(byte) - buffer.bytes.start as i128;
     let distance = |buffer: &&Buffer| (-offset(buffer)).max(offset(buffer) + 1 - buffer.bytes.len() as i128);
-    let buffer = buffers.iter().filter(|buffer| !buffer.is_alias).min_by_key(distance)?;
+    let buffer = buffers.iter().filter(|buffer| !buffer.is_alias && buffer.gm.is_none()).min_by_key(distance)?;
     let (side, size) = (if offset(buffer) < 0 { "before" } else { "from" }, Bytes(buffer.bytes.len() as i128));
     Some(format!(
         "{} is {} {side} the start of `{}`, which has {size}",

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use vfjit_ir::{Code, Error, Function, Interpreter, Param, Ub};
+use vfjit_ir::{Code, Error, Function, Host, Interpreter, Param, Ub};
 use vfjit_jit::Target;
 
 use super::binding::param_index;
@@ -105,9 +105,17 @@ impl Kernel {
         param_index(self.function(), name).map(|index| &self.function().params[index])
     }
 
-    /// Checks the arguments, and lays their buffers out in a new UB.
-    pub fn bind(&self, arguments: &Arguments) -> Result<Call, Error> {
-        Call::new(self.clone(), arguments)
+    /// Checks the arguments, and lays their buffers out in GM and in a new UB. Arrays that are passed by value become
+    /// GM buffers with no copy.
+    pub fn bind(&self, arguments: impl Into<Arguments>) -> Result<Call, Error> {
+        Call::new(self.clone(), arguments.into())
+    }
+
+    pub(crate) fn execute_on(&self, ub: &mut Ub, host: &dyn Host, values: &[i64], max_steps: u64) -> Outcome {
+        match &self.0.executable {
+            Executable::Interpreted(interpreter) => interpreter.run_on(ub, host, values, max_steps),
+            Executable::Jitted(code) => code.run_on(ub, host, values, max_steps),
+        }
     }
 
     #[inline]

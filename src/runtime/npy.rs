@@ -30,7 +30,7 @@ pub(super) fn has_type(element: Element) -> bool {
 }
 
 /// The array in a file, or why there is none.
-pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
+pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
     const NOT_NUMBERS: &str = "its elements are not plain numbers";
     // A plain header has a dictionary and a tuple. Nested brackets would cost the header's parser exponential time.
     let header_text = file.iter().skip(MAGIC.len() + 4).take_while(|&&byte| byte != b'\n');
@@ -39,7 +39,6 @@ pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
         return Err(NOT_NUMBERS.to_owned());
     }
     // ml_dtypes calls `float8_e5m2` a float of one byte, which is no type of NumPy's. Its other types are void.
-    let mut file = file.to_vec();
     if let Some(at) = file[..header_length].windows(5).position(|text| text == b"'<f1'") {
         file[at..at + 5].copy_from_slice(b"'|V1'");
     }
@@ -54,13 +53,14 @@ pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
     let dtype = dtype.ok_or_else(|| format!("no kernel takes its type, `{written}`"))?;
 
     let shape = header.shape().iter().map(|&extent| usize::try_from(extent).unwrap_or(usize::MAX)).collect();
-    let stored = Array::new(dtype, shape, data.to_vec()).map_err(|error| error.message)?;
-    let size = dtype.width().bytes();
-    let mut bytes = if header.order() == Order::Fortran { to_c_order(&stored) } else { data.to_vec() };
+    file.drain(..file.len() - data.len());
+    let stored = Array::new(dtype, shape, file).map_err(|error| error.message)?;
+    let (size, shape) = (dtype.width().bytes(), stored.shape().to_vec());
+    let mut bytes = if header.order() == Order::Fortran { to_c_order(&stored) } else { stored.into_bytes() };
     if written.endianness() == Endianness::Big {
         bytes.chunks_exact_mut(if letter == "c" { size / 2 } else { size }).for_each(<[u8]>::reverse);
     }
-    Array::new(dtype, stored.shape().to_vec(), bytes).map_err(|error| error.message)
+    Array::new(dtype, shape, bytes).map_err(|error| error.message)
 }
 
 /// The bytes of an array that was stored with its first index running fastest.
@@ -73,14 +73,12 @@ fn to_c_order(stored: &Array) -> Vec<u8> {
     (0..stored.bits().len()).flat_map(|index| &stored.bytes()[source(index) * size..][..size]).copied().collect()
 }
 
-pub(super) fn encode(array: &Array) -> Vec<u8> {
-    let (dtype, size) = (array.dtype(), array.dtype().width().bytes());
+pub(super) fn header(dtype: Dtype, shape: &[usize]) -> Vec<u8> {
+    let size = dtype.width().bytes();
     let letter = if matches!(dtype, Dtype::Void(_)) { "V" } else { kind(dtype.element()).unwrap_or("u") };
     let order = if size == 1 || letter == "V" { '|' } else { '<' };
     let written = format!("{order}{letter}{size}").parse().expect("it is a NumPy type");
-    let shape: Vec<u64> = array.shape().iter().map(|&extent| extent as u64).collect();
+    let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
     let options = WriteOptions::new_header_only().dtype(DType::new_scalar(written)).shape(&shape);
-    let mut file = options.writer(Vec::new()).write_header_only().expect("a vector takes any bytes");
-    file.extend(array.bytes());
-    file
+    options.writer(Vec::new()).write_header_only().expect("a vector takes any bytes")
 }

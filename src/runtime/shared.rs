@@ -1,0 +1,57 @@
+//! A GM buffer while blocks on several threads read and write it.
+#![allow(unsafe_code, reason = "safe Rust has no copy at full speed to memory that threads share")]
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+unsafe extern "C" {
+    fn memmove(to: *mut c_void, from: *const c_void, count: usize) -> *mut c_void;
+}
+
+static MOVE: unsafe extern "C" fn(*mut c_void, *const c_void, usize) -> *mut c_void = memmove;
+
+/// Bytes that any thread may copy to and from. Where copies race, each byte is one that some copy wrote.
+///
+/// A race in Rust code is undefined, so no Rust code touches the bytes while they are shared. The C library's machine
+/// code does, called through a pointer that the compiler cannot see through. That acts as a relaxed atomic access to
+/// each byte, and any value is valid for a byte.
+pub(super) struct SharedBytes<'a> {
+    start: *mut u8,
+    length: usize,
+    owner: PhantomData<&'a mut [u8]>,
+}
+
+// SAFETY: the bytes are borrowed exclusively, no reference to them is handed out, and `copy` tolerates races.
+unsafe impl Sync for SharedBytes<'_> {}
+
+impl<'a> SharedBytes<'a> {
+    pub fn new(bytes: &'a mut [u8]) -> SharedBytes<'a> {
+        SharedBytes { start: bytes.as_mut_ptr(), length: bytes.len(), owner: PhantomData }
+    }
+
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn read(&self, offset: usize, into: &mut [u8]) {
+        // SAFETY: `at` checks the source, and the destination is a slice of that length.
+        unsafe { copy(into.as_mut_ptr(), self.at(offset, into.len()), into.len()) }
+    }
+
+    pub fn write(&self, offset: usize, from: &[u8]) {
+        // SAFETY: `at` checks the destination, and the source is a slice of that length.
+        unsafe { copy(self.at(offset, from.len()), from.as_ptr(), from.len()) }
+    }
+
+    fn at(&self, offset: usize, count: usize) -> *mut u8 {
+        assert!(offset <= self.length && count <= self.length - offset, "an engine checks each range first");
+        self.start.wrapping_add(offset)
+    }
+}
+
+/// # Safety
+/// `count` bytes must be writable at `to`, and readable at `from`.
+unsafe fn copy(to: *mut u8, from: *const u8, count: usize) {
+    // SAFETY: `MOVE` is a static, and the caller vouches for both ranges. The volatile read hides which function it is.
+    unsafe { (&raw const MOVE).read_volatile()(to.cast(), from.cast(), count) };
+}
