@@ -99,7 +99,7 @@ fn numpy_files_read_alike_in_any_order_and_endianness() {
     let saved = folder.json(&format!("{COPY} dst=out.npy src=raw count=6"), 0);
     assert_eq!(
         saved["buffers"][0],
-        serde_json::json!({"name": "dst", "address": 0, "type": "int16_t", "shape": [2, 3], "changed": 0})
+        serde_json::json!({"name": "dst", "space": "ub", "address": 0, "type": "int16_t", "shape": [2, 3], "changed": 0})
     );
 }
 
