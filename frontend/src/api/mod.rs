@@ -13,6 +13,7 @@ mod casts;
 mod complex;
 mod ctrl;
 mod functions;
+mod global;
 mod indexed;
 mod lanes;
 mod logic;
@@ -49,6 +50,7 @@ const FAMILIES: &[&[Row]] = &[
     across::ROWS,
     ctrl::ROWS,
     queues::ROWS,
+    global::ROWS,
 ];
 
 const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];
@@ -101,6 +103,11 @@ impl Row {
         expand: fn(&mut Call) -> Expansion,
     ) -> Row {
         Row { namespace: "AscendC::Reg", names: Names::new(names), signature, rules, expand }
+    }
+
+    /// A row of `AscendC` that only the prelude calls.
+    const fn hidden(name: &'static str, signature: &'static str, expand: fn(&mut Call) -> Expansion) -> Row {
+        Row::reg(name, signature, &[], expand).within("AscendC")
     }
 
     /// The same row in another namespace.

@@ -3,24 +3,72 @@
 use vfjit_ir::{Code, Op, QueueRule};
 
 use super::{Call, Expansion, Row};
-use crate::eval::Val;
+use crate::eval::{Result, Val};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
-    Row::reg("__lend", "template <TPosition from, TPosition to> void (bool is_lent)", &[], lend).within("AscendC"),
+    Row::hidden("__lend", "template <TPosition from, TPosition to> void (bool is_lent)", lend),
+    Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
+    Row::hidden("__check", "template <__Rule rule> void (bool is_broken)", check),
+    Row::hidden("__check_depth", "template <int32_t depth> void ()", check_depth),
 ];
+
+/// How many indices of six bits a queue's one scalar holds.
+const DEPTH: i64 = 10;
+
+fn refuse(call: &Call, what: &str) -> Expansion {
+    Err(call.evaluator.fail_here(Code::Unsupported, format!("{what} is not modelled")))
+}
+
+/// Refuses a position that is not in UB. One end of a queue may be GM.
+fn require_ub(call: &Call, name: &str) -> Result<()> {
+    match call.enumerator(name)? {
+        position if position.starts_with("VEC") || position == "GM" && name != "position" => Ok(()),
+        position => refuse(call, &format!("a buffer at {position}")).map(drop),
+    }
+}
 
 /// Refuses to hand out a buffer that is not in UB, or that is in use.
 fn lend(call: &mut Call) -> Expansion {
-    let is_lent = call.value("is_lent")?;
-    let positions = [call.enumerator("from")?, call.enumerator("to")?];
-    let what = match positions.iter().find(|name| !name.starts_with("VEC") && **name != "GM") {
-        Some(position) => format!("a buffer at {position}"),
-        None if is_lent == Val::Known(1) => "holding two tensors of a queue that is bound to one buffer".to_owned(),
-        None if is_lent == Val::Known(0) => return Ok(None),
-        None => {
-            return call.evaluator.access(Op::CheckQueue(QueueRule::NoFreeBuffer), &[is_lent], [None; 2]).map(|_| None);
-        }
+    ["from", "to"].into_iter().try_for_each(|name| require_ub(call, name))?;
+    match call.value("is_lent")? {
+        Val::Known(1) => refuse(call, "holding two tensors of a queue that is bound to one buffer"),
+        is_lent => fault_if(call, QueueRule::NoFreeBuffer, is_lent),
+    }
+}
+
+fn declare(call: &mut Call) -> Expansion {
+    if call.evaluator.has_ub_inputs {
+        return refuse(call, "allocating UB in a function that also takes buffers in UB as inputs");
+    }
+    require_ub(call, "position")?;
+    let operands = [call.value("address")?, call.value("bytes")?];
+    call.evaluator.access(Op::Declare, &operands, [None; 2]).map(|_| None)
+}
+
+fn check(call: &mut Call) -> Expansion {
+    let rule = match call.enumerator("rule")? {
+        "NO_FREE_BUFFER" => QueueRule::NoFreeBuffer,
+        "EMPTY" => QueueRule::Empty,
+        "FULL" => QueueRule::Full,
+        "FOREIGN" => QueueRule::Foreign,
+        "NOT_INITIALIZED" => QueueRule::NotInitialized,
+        _ => QueueRule::TooManyBuffers,
     };
-    Err(call.evaluator.fail_here(Code::Unsupported, format!("{what} is not modelled")))
+    let is_broken = call.value("is_broken")?;
+    fault_if(call, rule, is_broken)
+}
+
+fn fault_if(call: &mut Call, rule: QueueRule, is_broken: Val) -> Expansion {
+    if is_broken != Val::Known(0) {
+        call.evaluator.access(Op::CheckQueue(rule), &[is_broken], [None; 2])?;
+    }
+    Ok(None)
+}
+
+fn check_depth(call: &mut Call) -> Expansion {
+    match call.value("depth")? {
+        Val::Known(0..=DEPTH) => Ok(None),
+        _ => refuse(call, &format!("a queue deeper than {DEPTH}")),
+    }
 }

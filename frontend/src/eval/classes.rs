@@ -159,9 +159,11 @@ impl Evaluator<'_> {
     /// Looks up a member, own or inherited.
     pub(super) fn member(&mut self, ty: Ty, name: Symbol, in_dependent_bases: bool) -> Result<Option<Entity>> {
         let class = self.class_index(ty)?;
-        if self.unit[self.types.classes[class].decl].name == name {
+        let decl = self.unit[self.types.classes[class].decl];
+        if decl.name == name {
             return Ok(Some(Entity::Type(ty.unqualified())));
         }
+        let name = self.unit.without_alias(&decl, name);
         let found = self.own_members(ty, name)?;
         if let Some(entity) = self.entity_of(&found, name)? {
             return Ok(Some(entity));

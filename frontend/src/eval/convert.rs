@@ -63,6 +63,7 @@ impl Evaluator<'_> {
         let standard = match (self.types[source], self.types[to]) {
             _ if source.is_like(to) => Some(Rank::Exact),
             (_, shape) if let Form::List(list) = from.form => match (&self.lists[list][..], shape) {
+                ([_, _, ..], Shape::Class(_)) => self.takes_list(to, list)?.then_some(Rank::User),
                 (_, Shape::Class(_)) => Some(Rank::User),
                 ([], _) | (_, Shape::Array(..)) => Some(Rank::Exact),
                 ([_, _], _) if self.complex_part(to).is_some() => Some(Rank::User),

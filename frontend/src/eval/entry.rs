@@ -191,7 +191,12 @@ impl Evaluator<'_> {
                 ParamKind::Scalar { element: data.element, enumerators: enumerators.collect() }
             }
             Shape::Pointer(to) if to.space() == Ty::UB => {
+                self.has_ub_inputs = true;
                 ParamKind::Pointer { space: Space::Ub, element: self.types.element(to) }
+            }
+            // `GM_ADDR` is a pointer to bytes, and stands for a tensor of any type.
+            Shape::Pointer(to) if to.space() == Ty::GM => {
+                ParamKind::Pointer { space: Space::Gm, element: self.types.element(to).filter(|&it| it != Element::U8) }
             }
             Shape::Pointer(to) if to.space() == 0 && self.types.class(to).is_some() => {
                 let target = self.input(to, &Input { default: None, ..*input })?;
@@ -220,8 +225,12 @@ impl Evaluator<'_> {
                     let name = match member.field.map(|field| self.text(self.unit[field].name)) {
                         None | Some("__bound") => input.name.to_owned(),
                         Some("__bytes") => size_name(input.name),
-                        Some("__is_lent") => {
-                            parts.push(self.new_leaf(Ty::BOOL, Some(Val::Known(0)), Storage::Local)?);
+                        // The rest of a built-in's state is no input, and starts as zero.
+                        Some(field)
+                            if field.starts_with("__") && self.unit[self.types.classes[class].decl].is_built_in =>
+                        {
+                            let value = Val::Known((field == "__is_input").into());
+                            parts.push(self.new_leaf(member.ty.clone()?, Some(value), Storage::Local)?);
                             continue;
                         }
                         Some(field) if input.name.is_empty() => field.to_owned(),

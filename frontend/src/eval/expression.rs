@@ -203,6 +203,7 @@ impl Evaluator<'_> {
         loop {
             let (kind, at) = (self.kind(), self.cursor.pos);
             expr = match kind {
+                OpenParen if self.is_printf(expr) => self.printf(start)?,
                 OpenParen => {
                     let arguments = self.arguments()?;
                     self.mark(start);

@@ -158,10 +158,22 @@ impl Evaluator<'_> {
         Ok(Overloads::new(class.unwrap_or(Kind::Constructor.symbol()), candidates))
     }
 
-    fn initialize_class(&mut self, object: Object, ty: Ty, init: Init) -> Result<()> {
-        self.refuse_destructor(ty)?;
+    /// Whether a class is an aggregate, or has a constructor for the items of a braced list.
+    pub(super) fn takes_list(&mut self, ty: Ty, list: usize) -> Result<bool> {
+        let constructors = self.written_constructors(ty)?;
+        let arguments: Vec<_> = self.lists[list].iter().map(|item| item.value).collect();
+        Ok(constructors.candidates.is_empty() || self.nested(|this| this.resolve(&constructors, &arguments))?.is_ok())
+    }
+
+    fn written_constructors(&mut self, ty: Ty) -> Result<Overloads> {
         let mut constructors = self.constructors(ty)?;
         constructors.candidates.retain(|candidate| !matches!(self.function(candidate.decl).body, Body::Defaulted));
+        Ok(constructors)
+    }
+
+    fn initialize_class(&mut self, object: Object, ty: Ty, init: Init) -> Result<()> {
+        self.refuse_destructor(ty)?;
+        let constructors = self.written_constructors(ty)?;
         let this = Expr { ty: ty.unqualified(), form: Form::Object(object) };
         if let Some(sole) = self.sole(&init)
             && let Some(source) = self.upcast(sole, ty)?
@@ -175,8 +187,7 @@ impl Evaluator<'_> {
             {
                 return self.invoke(&copier, Some(this), &[source]).map(drop);
             }
-            return self
-                .copy(object, source.object().ok_or_else(|| self.unsupported("a copy of a struct in UB or GM"))?);
+            return self.copy_from(object, source);
         }
         let (is_default, is_aggregate) = (matches!(init, Init::Default), constructors.candidates.is_empty());
         let arguments = match init {

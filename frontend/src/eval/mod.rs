@@ -15,10 +15,12 @@ mod failure;
 mod initialize;
 mod lambda;
 mod lookup;
+mod memory;
 mod names;
 mod objects;
 mod operators;
 mod overload;
+mod print;
 mod probe;
 mod statement;
 mod templates;
@@ -140,6 +142,8 @@ pub struct Evaluator<'u> {
     registers: FxHashMap<Object, Register>,
     /// What each wrapped scalar was wrapped from, and to which width.
     wrapped: FxHashMap<Val, (Val, Width)>,
+    /// Whether any input is a buffer in UB, which the caller places.
+    pub has_ub_inputs: bool,
     types: types::Types,
     envs: lookup::Envs,
     objects: objects::Objects,
@@ -170,6 +174,7 @@ impl<'u> Evaluator<'u> {
             files: FxHashMap::default(),
             registers: FxHashMap::default(),
             wrapped: FxHashMap::default(),
+            has_ub_inputs: false,
             types: types::Types::default(),
             envs: lookup::Envs::default(),
             objects: objects::Objects::default(),

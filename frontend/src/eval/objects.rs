@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::{Code, Element, IntOp, Op, Type, Value, Variable};
+use vfjit_ir::{Code, IntOp, Op, Type, Value, Variable};
 
 use super::types::Length;
 use super::{Evaluator, Expr, Failure, Form, Mode, Result, Shape, Ty, Val};
@@ -179,7 +179,10 @@ impl Evaluator<'_> {
     }
 
     /// A part of a struct or an array, which is a `ty`.
-    pub(super) fn part(&self, whole: Expr, index: usize, ty: Ty) -> Result<Expr> {
+    pub(super) fn part(&mut self, whole: Expr, index: usize, ty: Ty) -> Result<Expr> {
+        if let Form::Memory(address) = whole.form {
+            return self.part_in_memory(whole.ty, address, index, ty);
+        }
         let object = whole.object().ok_or_else(|| self.unsupported("a member of this kind of object"))?;
         let part = *self.parts(object)?.get(index).ok_or_else(|| self.misread(object))?;
         match self.objects.node(part) {
@@ -258,11 +261,7 @@ impl Evaluator<'_> {
                 }
                 Ok(value)
             }
-            (Form::Memory(address), _) => {
-                let element = self.stored_as(expr.ty)?;
-                let bits = self.op(Op::LoadScalar(element), &[address])?;
-                if expr.ty.is_like(Ty::BOOL) { self.int(IntOp::Ne, bits, Val::Known(0)) } else { Ok(bits) }
-            }
+            (Form::Memory(address), _) => self.read_memory(expr.ty, address),
             _ => Err(self.invalid("this has no value")),
         }
     }
@@ -272,16 +271,6 @@ impl Evaluator<'_> {
         let elements = self.parts(array)?;
         self.access(Op::CheckIndex, &[Val::Run(index), Val::Known(elements.len() as i64)], [None; 2])?;
         Ok(elements)
-    }
-
-    /// The integer that a scalar in UB travels as.
-    fn stored_as(&self, ty: Ty) -> Result<Element> {
-        match self.types.element(ty) {
-            _ if ty.space() != Ty::UB => Err(self.unsupported("a scalar access to GM")),
-            Some(element) if element.is_integer() => Ok(element),
-            Some(element) => Ok(Element::integer(element.width(), false)),
-            None => Err(self.unsupported(format!("a scalar access to a `{}`", self.show(ty)))),
-        }
     }
 
     /// The value of an expression that must be a constant.
@@ -371,10 +360,7 @@ impl Evaluator<'_> {
                     self.store(element, new)
                 })
             }
-            Form::Memory(address) => {
-                let width = self.stored_as(target.ty)?.width();
-                self.access(Op::StoreScalar(width), &[address, value], [None; 2]).map(drop)
-            }
+            Form::Memory(address) => self.write_memory(target.ty, address, value),
             _ => Err(self.fail_here(Code::Invalid, "this changes a value that is not a variable")),
         }
     }

@@ -225,9 +225,10 @@ impl Evaluator<'_> {
             None => source,
         };
         let source = self.convert(source, target.ty)?;
-        match (target.object(), source.object()) {
-            (Some(to), Some(from)) if self.types.class(target.ty).is_some() && !target.ty.is_const() => {
-                self.copy(to, from)?
+        match target.object() {
+            Some(to) if self.types.class(target.ty).is_some() && !target.ty.is_const() => self.copy_from(to, source)?,
+            None if self.types.class(target.ty).is_some() && matches!(target.form, Form::Memory(_)) => {
+                return Err(self.unsupported("writing a whole struct to UB or GM"));
             }
             _ => {
                 let value = self.read(source)?;

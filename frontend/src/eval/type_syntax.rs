@@ -50,6 +50,14 @@ fn spelt_type(words: &[Kind]) -> Ty {
     Ty::number(Element::integer(width, !has(Unsigned)))
 }
 
+/// How a class lies in memory.
+pub(super) struct Placement {
+    size: usize,
+    alignment: usize,
+    /// Where each base and field starts.
+    pub offsets: Vec<usize>,
+}
+
 impl Evaluator<'_> {
     /// Whether a type, or a declaration, starts here.
     pub(super) fn starts_type(&mut self) -> Result<bool> {
@@ -217,18 +225,18 @@ impl Evaluator<'_> {
                 let size = size.checked_mul(length).filter(|&size| size <= u32::MAX as usize);
                 return Ok((size.ok_or_else(|| self.too_many_objects())?, alignment));
             }
-            Shape::Class(class) => return self.nested(|this| this.class_size(class)),
+            Shape::Class(class) => return self.nested(|this| this.placement(class)).map(|it| (it.size, it.alignment)),
             _ => return Err(self.invalid(format!("`{}` has no size", self.show(ty)))),
         };
         Ok((size, size))
     }
 
-    fn class_size(&mut self, class: usize) -> Result<(usize, usize)> {
+    pub(super) fn placement(&mut self, class: usize) -> Result<Placement> {
         if self.unit.sources.has_packing {
             return Err(self.unsupported("the size of a struct in source that packs or aligns structs"));
         }
         let layout = self.layout(class)?;
-        let (mut end, mut widest) = (0usize, 1);
+        let (mut end, mut widest, mut offsets) = (0usize, 1, Vec::new());
         for member in &layout.members {
             let ty = member.ty.clone()?;
             let is_empty_base = match self.types.class(ty) {
@@ -236,9 +244,11 @@ impl Evaluator<'_> {
                 _ => false,
             };
             let (size, alignment) = if is_empty_base { (0, 1) } else { self.size_and_alignment(ty)? };
-            end = if layout.is_union { end.max(size) } else { end.next_multiple_of(alignment) + size };
+            let offset = if layout.is_union { 0 } else { end.next_multiple_of(alignment) };
+            offsets.push(offset);
+            end = end.max(offset + size);
             widest = widest.max(alignment);
         }
-        Ok((end.max(1).next_multiple_of(widest), widest))
+        Ok(Placement { size: end.max(1).next_multiple_of(widest), alignment: widest, offsets })
     }
 }

@@ -1,4 +1,4 @@
-//! The types and values of number and character literals.
+//! The types and values of literals.
 
 use vfjit_ir::{Element, Op};
 
@@ -26,6 +26,23 @@ pub fn parse_literal(text: &str) -> Option<Literal> {
         _ if text.contains(['.', 'e']) => decimal_float(&text),
         _ => integer(&text, if text.starts_with('0') { 8 } else { 10 }),
     }
+}
+
+/// The bytes of the plain string literal that is spelt `text`.
+pub fn parse_string(text: &str) -> Option<Vec<u8>> {
+    let (mut rest, mut bytes) = (text.strip_prefix('"')?.strip_suffix('"')?, Vec::new());
+    while let Some(at) = rest.find('\\') {
+        let escape = &rest[at + 1..];
+        let length = match escape.strip_prefix('x') {
+            Some(digits) => 1 + digits.bytes().take_while(u8::is_ascii_hexdigit).count(),
+            None => escape.bytes().take(3).take_while(|digit| (b'0'..b'8').contains(digit)).count().max(1),
+        };
+        bytes.extend(rest[..at].bytes());
+        bytes.push(character(rest.get(at..=at + length)?)?.try_into().ok()?);
+        rest = &escape[length..];
+    }
+    bytes.extend(rest.bytes());
+    Some(bytes)
 }
 
 fn character(body: &str) -> Option<i64> {

@@ -3,7 +3,7 @@
 mod literal;
 mod token;
 
-pub use literal::{Literal, parse_literal};
+pub use literal::{Literal, parse_literal, parse_string};
 pub use token::{Kind, Origin, Symbol, Symbols, Token, binary_operator};
 
 /// Appends the tokens of `text`.

@@ -122,3 +122,12 @@ struct NumericLimits {
         return __limits::quiet_NaN();
     }
 };
+
+//: GetBlockIdx GetBlockNum
+int64_t GetBlockIdx() { return __block_index(); }
+int64_t GetBlockNum() { return __block_count(); }
+
+//: printf PRINTF
+// The evaluator reads the arguments of these itself, as nothing else takes a string.
+void printf();
+void PRINTF();

@@ -79,3 +79,13 @@ using vector_s32 = AscendC::Reg::RegTensor<int32_t>;
 using vector_f16 = AscendC::Reg::RegTensor<half>;
 using vector_bf16 = AscendC::Reg::RegTensor<bfloat16_t>;
 using vector_f32 = AscendC::Reg::RegTensor<float>;
+
+//: __BlockIndex __BlockCount block_idx block_num
+// Objects and not macros, so that a kernel may have variables of these names.
+struct __BlockIndex { operator int64_t() const { return AscendC::GetBlockIdx(); } };
+struct __BlockCount { operator int64_t() const { return AscendC::GetBlockNum(); } };
+constexpr __BlockIndex block_idx = {};
+constexpr __BlockCount block_num = {};
+
+//: printf
+using AscendC::printf;

@@ -22,6 +22,8 @@ const HEADERS: &[(&str, &str)] = &[
     ("std", include_str!("std.h")),
     ("AscendC", include_str!("ascendc.h")),
     ("AscendC", include_str!("tensors.h")),
+    ("AscendC", include_str!("copies.h")),
+    ("AscendC", include_str!("queues.h")),
     ("AscendC", include_str!("pipes.h")),
     ("AscendC", include_str!("bits.h")),
     ("", include_str!("intrinsics.h")),
@@ -33,6 +35,10 @@ const HEADERS: &[(&str, &str)] = &[
 
 /// Other names for namespaces, each in `AscendC`.
 const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg"), ("Std", "std")];
+
+/// Other names for fields, where the vendor has a union: the class, the other name, and the field.
+const FIELD_ALIASES: &[[&str; 3]] =
+    &[["DataCopyParams", "srcStride", "srcGap"], ["DataCopyParams", "dstStride", "dstGap"]];
 
 /// The global types that C++ cannot spell, besides the numbers.
 const PRIMITIVES: &[(&str, Ty)] =
@@ -91,6 +97,12 @@ impl Unit {
             let name = self.sources.symbols.intern(name);
             self.open_namespace(scope, name)
         })
+    }
+
+    /// The field of a built-in class that has this other name, or else the name itself.
+    pub(crate) fn without_alias(&mut self, class: &Decl, name: Symbol) -> Symbol {
+        let is_meant = |alias: &&[&str; 3]| class.is_built_in && alias[..2] == [self.text(class.name), self.text(name)];
+        FIELD_ALIASES.iter().find(is_meant).map_or(name, |alias| self.sources.symbols.intern(alias[2]))
     }
 
     /// Declares the built-ins of this name, the first time that it is sought.

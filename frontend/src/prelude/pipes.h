@@ -16,12 +16,48 @@ template <HardEvent event> void WaitFlag(int32_t) {}
 template <pipe_t pipe> void PipeBarrier() {}
 void InitSocState() {}
 
-//: TPipe __pipe GetTPipePtr
+//: __State
+// What a block remembers outside its objects.
+enum class __State { PIPE_BYTES, PIPE_BUFFERS, PAD_VALUE };
+
+//: TPipe __Stateless __pipe GetTPipePtr
+// One pipe is live at a time, so its state is the block's, and any object stands for it.
 struct TPipe {
-    TEventID FetchEventID(HardEvent) const { return 0; }
-    template <HardEvent event> TEventID FetchEventID() const { return 0; }
-    template <HardEvent event> TEventID AllocEventID() const { return 0; }
-    template <HardEvent event> void ReleaseEventID(TEventID) const {}
+    TPipe() { Reset(); }
+    static void Init() { Reset(); }
+    static void Destroy() { Reset(); }
+    static void Reset() {
+        __set<__State::PIPE_BYTES>(0);
+        __set<__State::PIPE_BUFFERS>(0);
+    }
+
+    template <typename Queue> static bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+        // A queue tells its buffers apart by their addresses, so none is empty.
+        __carve(queue, Queue::__position, count, std::max(bytes, 1u));
+        queue.__clear();
+        return true;
+    }
+    template <TPosition position> static bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
+        __carve(buffer, position, 1, bytes);
+        return true;
+    }
+    static void __carve(__Pool& pool, const TPosition position, uint8_t count, uint64_t bytes) {
+        const uint64_t start = __get<__State::PIPE_BYTES>(), each = __whole_blocks(bytes);
+        const int64_t buffers = __get<__State::PIPE_BUFFERS>() + count;
+        __check<__Rule::TOO_MANY_BUFFERS>(buffers > 64);
+        for (uint32_t slot = 0; slot < count; ++slot) __declare(position, start + slot * each, each);
+        __set<__State::PIPE_BYTES>(start + count * each);
+        __set<__State::PIPE_BUFFERS>(buffers);
+        pool.__bound = (__ubuf__ void*)start;
+        pool.__bytes = each;
+        pool.__count = count;
+    }
+
+    static TEventID FetchEventID(HardEvent) { return 0; }
+    template <HardEvent event> static TEventID FetchEventID() { return 0; }
+    template <HardEvent event> static TEventID AllocEventID() { return 0; }
+    template <HardEvent event> static void ReleaseEventID(TEventID) {}
 };
-constexpr TPipe __pipe = {};
+struct __Stateless {};
+constexpr __Stateless __pipe = {};
 TPipe* GetTPipePtr() { return (TPipe*)&__pipe; }

@@ -18,6 +18,13 @@ struct LocalTensor {
     // A tensor counts 4-bit elements one by one, and a pointer by pairs.
     static constexpr uint32_t __packed = SupportType<T, int4x2_t, fp4x2_e2m1_t, fp4x2_e1m2_t>() ? 2 : 1;
 
+    LocalTensor() {}
+    LocalTensor(__ubuf__ T* start, uint32_t bytes) : __bound(start), __bytes(bytes) {}
+    LocalTensor(const TPosition position, uint32_t address, uint32_t count)
+        : __bound((__ubuf__ T*)address), __bytes(count / __packed * sizeof(T)) {
+        __declare(position, address, (uint64_t)count / __packed * sizeof(T));
+    }
+
     uint64_t GetPhyAddr() const { return (uint64_t)__bound; }
     uint64_t GetPhyAddr(uint32_t offset) const { return (uint64_t)(__bound + offset / __packed); }
     LocalTensor operator[](uint32_t offset) const {
@@ -49,51 +56,58 @@ void Duplicate(const LocalTensor<T>& dst, const typename LocalTensor<T>::PrimTyp
     }
 }
 
-//: TQueBind TQue
-// A queue has the one buffer that is bound to it.
-template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
-struct TQueBind {
-    __ubuf__ void* __bound;
-    uint32_t __bytes;
-    bool __is_lent = false;
+//: CacheMode CacheRwMode
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode { READ = 1, WRITE, RW };
 
-    template <typename T> LocalTensor<T> AllocTensor() {
-        __lend<from, to>(__is_lent);
-        __is_lent = true;
-        return {(__ubuf__ T*)__bound, __bytes};
+//: GlobalTensor
+template <typename T>
+struct GlobalTensor {
+    using PrimType = T;
+    __gm__ T* __bound;
+    uint64_t __bytes;
+    static constexpr uint32_t __packed = LocalTensor<T>::__packed;
+
+    void SetGlobalBuffer(__gm__ T* start, uint64_t count = 0) {
+        __bound = start;
+        __bytes = count / __packed * sizeof(T);
     }
-    template <typename T> void AllocTensor(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
-    template <typename T> LocalTensor<T> DeQue() { return AllocTensor<T>(); }
-    template <typename T> void DeQue(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
-    template <TPosition, TPosition, typename T> LocalTensor<T> DeQue() { return AllocTensor<T>(); }
-    template <typename T> bool EnQue(const LocalTensor<T>&) {
-        __is_lent = false;
-        return true;
+    const __gm__ T* GetPhyAddr() const { return __bound; }
+    __gm__ T* GetPhyAddr(uint64_t offset) const { return __bound + offset / __packed; }
+    GlobalTensor operator[](uint64_t offset) const {
+        return {__bound + offset / __packed, __bytes - offset / __packed * sizeof(T)};
     }
-    template <TPosition, TPosition, typename T> bool EnQue(const LocalTensor<T>& tensor) { return EnQue(tensor); }
-    template <typename T> void FreeTensor(const LocalTensor<T>&) { __is_lent = false; }
+    template <typename U> GlobalTensor<U> ReinterpretCast() const { return {(__gm__ U*)__bound, __bytes}; }
+    uint64_t GetSize() const { return __bytes / sizeof(T) * __packed; }
+    template <CacheRwMode = CacheRwMode::RW> void SetL2CacheHint(CacheMode) const {}
+
+    template <typename U = T> std::enable_if_t<LocalTensor<U>::__packed == 1, T> GetValue(uint64_t index) const {
+        return __bound[index];
+    }
+    template <typename U> std::enable_if_t<__packed == 1 && sizeof(U)> SetValue(uint64_t index, U value) const {
+        __bound[index] = (T)value;
+    }
+    __gm__ T& operator()(uint64_t index) const { return __bound[index]; }
 };
-template <TPosition position, int32_t depth, auto mask = 0>
-struct TQue : TQueBind<position, position, depth, mask> {};
 
-//: TBuf
-template <TPosition position = TPosition::VECCALC>
-struct TBuf {
-    __ubuf__ void* __bound;
-    uint32_t __bytes;
+//: Hardware
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
-    template <typename T> LocalTensor<T> Get() const {
-        __lend<position, position>(false);
-        return {(__ubuf__ T*)__bound, __bytes};
-    }
-    template <typename T> LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
-    template <typename T> LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) const {
-        LocalTensor<T> tensor = Get<uint8_t>()[offset].template ReinterpretCast<T>();
-        tensor.SetSize(count);
+//: LocalMemAllocator
+template <Hardware memory = Hardware::UB>
+struct LocalMemAllocator {
+    static constexpr TPosition __position = memory == Hardware::UB ? TPosition::VECCALC : TPosition::A1;
+    uint32_t __end = 0;
+
+    uint32_t GetCurAddr() const { return __end; }
+    template <TPosition position, typename T> LocalTensor<T> Alloc(uint32_t count) {
+        LocalTensor<T> tensor(position, __end, count);
+        __end += tensor.__bytes;
         return tensor;
     }
-    template <typename T> LocalTensor<T> AllocTensor() const { return Get<T>(); }
-    template <typename T> LocalTensor<T> DeQue() const { return Get<T>(); }
-    template <typename T> void EnQue(const LocalTensor<T>&) const {}
-    template <typename T> void FreeTensor(const LocalTensor<T>&) const {}
+    template <TPosition position, typename T, uint32_t count> LocalTensor<T> Alloc() {
+        return Alloc<position, T>(count);
+    }
+    template <typename T> LocalTensor<T> Alloc(uint32_t count) { return Alloc<__position, T>(count); }
+    template <typename T, uint32_t count> LocalTensor<T> Alloc() { return Alloc<__position, T>(count); }
 };

@@ -1,0 +1,73 @@
+//! What the prelude builds whole kernels on: blocks, copies between GM and UB, and the state of a block.
+
+use vfjit_ir::{Op, Width};
+
+use super::{Call, Expansion, Row};
+use crate::eval::{Object, Result, Val};
+
+const COPY: &str = "template <class T>
+    void (__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch)";
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    Row::hidden("__block_index", "int64_t ()", |call| ask(call, Op::BlockIndex)),
+    Row::hidden("__block_count", "int64_t ()", |call| ask(call, Op::BlockCount)),
+    Row::hidden("__copy_in", COPY, |call| copy(call, Op::CopyIn)),
+    Row::hidden("__copy_out", COPY, |call| copy(call, Op::CopyOut)),
+    Row::hidden("__check_rows", "template <class T> void (int64_t rows, int64_t bytes, int64_t left, int64_t right)",
+        check_rows),
+    Row::hidden("__get", "template <__State state> int64_t ()", get),
+    Row::hidden("__set", "template <__State state> void (int64_t value)", set),
+];
+
+fn ask(call: &mut Call, op: Op) -> Expansion {
+    Ok(Some(call.evaluator.access(op, &[], [None; 2])?[0]))
+}
+
+fn copy(call: &mut Call, op: fn(Width) -> Op) -> Expansion {
+    let operands = ["ub", "gm", "rows", "bytes", "ub_pitch", "gm_pitch"].map(|name| call.value(name));
+    let operands = operands.into_iter().collect::<Result<Vec<_>>>()?;
+    call.evaluator.access(op(call.element("T")?.width()), &operands, [None; 2]).map(|_| None)
+}
+
+/// Holds those parameters of a padded copy that are constants to the vendor's ranges.
+fn check_rows(call: &mut Call) -> Expansion {
+    let size = call.element("T")?.bytes() as i64;
+    let ranges = [
+        ("rows", "blockCount", 4095),
+        ("bytes", "blockLen", (1 << 21) - 1),
+        ("left", "leftPadding", 32 / size),
+        ("right", "rightPadding", 32 / size),
+    ];
+    for (name, field, most) in ranges {
+        let reason = match call.value(name)? {
+            Val::Known(value) if value > most => format!("`{field}` is {value}, and may be {most} at most"),
+            Val::Known(value) if name == "bytes" && value % size != 0 => {
+                format!("`{field}` is {value}, which is not a multiple of the element's {size} bytes")
+            }
+            _ => continue,
+        };
+        return Err(call.evaluator.fail_here(vfjit_ir::Code::Invalid, reason));
+    }
+    Ok(None)
+}
+
+fn state(call: &mut Call) -> Result<Object> {
+    let (name, initial) = match call.enumerator("state")? {
+        "PIPE_BYTES" => ("pipe bytes", 0),
+        "PIPE_BUFFERS" => ("pipe buffers", 0),
+        // It is undefined until it is set, and all ones is a NaN.
+        _ => ("pad value", -1),
+    };
+    call.evaluator.machine_scalar(name, initial)
+}
+
+fn get(call: &mut Call) -> Expansion {
+    let state = state(call)?;
+    call.evaluator.load(state).map(Some)
+}
+
+fn set(call: &mut Call) -> Expansion {
+    let (state, value) = (state(call)?, call.value("value")?);
+    call.evaluator.store(state, value).map(|()| None)
+}

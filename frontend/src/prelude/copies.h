@@ -1,0 +1,111 @@
+// Copies between GM and UB.
+
+//: DataCopyParams
+struct DataCopyParams {
+    uint16_t blockCount = 1, blockLen = 0, srcGap = 0, dstGap = 0;
+    constexpr DataCopyParams() {}
+    constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t src, uint16_t dst)
+        : blockCount(count), blockLen(length), srcGap(src), dstGap(dst) {}
+};
+
+//: DataCopyExtParams
+struct DataCopyExtParams {
+    uint16_t blockCount = 1;
+    uint32_t blockLen = 0;
+    int64_t srcStride = 0, dstStride = 0;
+    uint32_t rsv = 0;
+    constexpr DataCopyExtParams() {}
+    constexpr DataCopyExtParams(uint16_t count, uint32_t length, int64_t src, int64_t dst, uint32_t reserved)
+        : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
+};
+
+//: DataCopyPadExtParams DataCopyPadParams
+template <typename T>
+struct DataCopyPadExtParams {
+    bool isPad = false;
+    uint8_t leftPadding = 0, rightPadding = 0;
+    T paddingValue = {};
+    constexpr DataCopyPadExtParams() {}
+    constexpr DataCopyPadExtParams(bool pads, uint8_t left, uint8_t right, T value)
+        : isPad(pads), leftPadding(left), rightPadding(right), paddingValue(value) {}
+};
+using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+
+//: PaddingMode
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+//: __whole_blocks
+constexpr uint64_t __whole_blocks(uint64_t bytes) { return bytes + 31 & ~31ul; }
+
+//: __Bits __bits
+template <typename T>
+using __Bits = std::conditional_t<sizeof(T) == 1, uint8_t,
+    std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+template <typename T> __Bits<T> __bits(T value) { return *(const __Bits<T>*)&value; }
+
+//: SetPadValue
+template <typename T, TPosition = TPosition::MAX> void SetPadValue(T value) { __set<__State::PAD_VALUE>(__bits(value)); }
+
+//: DataCopy
+template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count) {
+    __copy_in<T>(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+}
+template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+    __copy_out<T>(src.__bound, dst.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+}
+template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p) {
+    __copy_in<T>(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
+        32 * (p.blockLen + p.srcGap));
+}
+template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
+    __copy_out<T>(src.__bound, dst.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.srcGap),
+        32 * (p.blockLen + p.dstGap));
+}
+
+//: __pad_row DataCopyPad
+// Moves a row of `count` elements past its left padding, and fills both sides of it, up to `end`.
+template <typename B> void __pad_row(__ubuf__ B* row, int64_t left, int64_t count, int64_t end, B fill) {
+    if (left != 0) {
+        for (int64_t at = count - 1; at >= 0; --at) row[left + at] = row[at];
+        for (int64_t at = 0; at < left; ++at) row[at] = fill;
+    }
+    for (int64_t at = left + count; at < end; ++at) row[at] = fill;
+}
+
+template <typename T, PaddingMode mode = PaddingMode::Normal, typename U = T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
+    const DataCopyPadExtParams<U>& pad) {
+    using B = __Bits<T>;
+    constexpr bool packs = mode == PaddingMode::Compact;
+    const int64_t left = packs ? 0 : pad.leftPadding, sides = packs ? 0 : left + pad.rightPadding;
+    __check_rows<T>(p.blockCount, p.blockLen, left, sides - left);
+    const int64_t padded = __whole_blocks(p.blockLen + sides * sizeof(T));
+    const int64_t pitch = packs ? p.blockLen : padded + 32 * p.dstStride;
+    __copy_in<uint8_t>(dst.__bound, src.__bound, p.blockCount, p.blockLen, pitch, p.blockLen + p.srcStride);
+
+    // Rows that are packed have one block to finish, after the last of them.
+    const int64_t first = packs ? p.blockCount - 1 : 0;
+    const int64_t end = packs ? __whole_blocks(p.blockCount * pitch) - first * pitch : padded;
+    if ((end != p.blockLen) & (p.blockLen != 0) & (p.blockCount != 0)) {
+        for (int64_t index = first; index < p.blockCount; ++index) {
+            __ubuf__ B* row = (__ubuf__ B*)(dst.GetPhyAddr() + index * pitch);
+            const B fill = pad.isPad ? (B)__bits(pad.paddingValue) : sides == 0 ? *row : (B)__get<__State::PAD_VALUE>();
+            __pad_row<B>(row, left, p.blockLen / sizeof(T), end / sizeof(T), fill);
+        }
+    }
+}
+template <typename T, PaddingMode mode = PaddingMode::Normal>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p) {
+    __check_rows<T>(p.blockCount, p.blockLen, 0, 0);
+    const int64_t pitch = mode == PaddingMode::Compact ? p.blockLen : __whole_blocks(p.blockLen) + 32 * p.srcStride;
+    __copy_out<uint8_t>(src.__bound, dst.__bound, p.blockCount, p.blockLen, pitch, p.blockLen + p.dstStride);
+}
+template <typename T, PaddingMode mode = PaddingMode::Normal>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p,
+    const DataCopyPadParams& pad) {
+    DataCopyPad<T, mode>(dst, src, DataCopyExtParams(p.blockCount, p.blockLen, p.srcGap, p.dstGap, 0), pad);
+}
+template <typename T, PaddingMode mode = PaddingMode::Normal>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
+    DataCopyPad<T, mode>(dst, src, DataCopyExtParams(p.blockCount, p.blockLen, p.srcGap, p.dstGap, 0));
+}
