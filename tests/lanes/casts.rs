@@ -1,10 +1,11 @@
 //! Every cast from a type of at most 16 bits on all inputs, and every cast from `f32` on some in each binade.
 
+use vfjit::Engine;
 use vfjit::ir::Element::{self, *};
-use vfjit::ir::{CastPair, Op};
+use vfjit::ir::{CastPair, Op, Overflow, Rounding, Width};
 
-use crate::check;
 use crate::oracle::{Table, bits, nan, to_integer, value};
+use crate::{apply, bind_chain, bytes, check};
 
 /// Each code, below bits that must be ignored. Nibbles come in pairs, which differ.
 fn inputs(from: Element, to: Element) -> Vec<u64> {
@@ -71,4 +72,23 @@ fn from_the_other_narrow_types() {
 #[test]
 fn from_f32() {
     check_casts(|from| from == F32);
+}
+
+/// A JIT may skip the codes between the two.
+#[test]
+fn to_f16_and_back() {
+    let (inputs, table) = (inputs(F32, F16), Table::new(F16));
+    for overflow in [Overflow::Plain, Overflow::Saturate] {
+        let is_back = |op: &Op| matches!(op, Op::Cast(F16, F32, ..));
+        let (there, back) = (Op::Cast(F32, F16, Rounding::Even, overflow), Op::all().into_iter().find(is_back));
+        let nearest = |&code: &u64| match value(F16, table.round(value(F32, code), Rounding::Even, overflow, 0.0)) {
+            x if x.is_nan() => nan(F32),
+            x => (x as f32).to_bits().into(),
+        };
+        let (input, expected) =
+            (bytes(Width::B32, inputs.iter().copied()), bytes(Width::B32, inputs.iter().map(nearest)));
+        for engine in Engine::available() {
+            assert!(apply(&mut bind_chain(there, back, engine, 0), &input) == expected, "{there} on {engine}");
+        }
+    }
 }

@@ -13,6 +13,12 @@ const SOURCES: [&str; 3] = ["a", "b", "c"];
 
 /// A kernel that applies one op to whole buffers. A mask has the first `active` bytes set.
 fn bind(op: Op, engine: Engine, active: usize) -> Call {
+    bind_chain(op, None, engine, active)
+}
+
+/// The same, with a second op that takes the first's result.
+fn bind_chain(op: Op, then: Option<Op>, engine: Engine, active: usize) -> Call {
+    let (next, result) = then.map_or((String::new(), "%result"), |then| (format!("%last = {then} %result"), "%last"));
     let operand =
         |(role, name): (&Role, &str)| if *role == Role::Mask { "%mask".into() } else { format!("%{name}_lanes") };
     let operands = op.operands().iter().zip(SOURCES).map(operand).collect::<Vec<String>>().join(", ");
@@ -31,8 +37,9 @@ fn bind(op: Op, engine: Engine, active: usize) -> Call {
              %offset = int.mul %i, {VECTOR_BYTES}
              {loads}
              %result = {op} {operands}
+             {next}
              %to = int.add %dst, %offset
-             store.norm_b8 %to, %result, mask(0xffffffffffffffff)
+             store.norm_b8 %to, {result}, mask(0xffffffffffffffff)
              %next = int.add %i, 1
              yield %next
            }}

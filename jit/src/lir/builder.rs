@@ -101,6 +101,7 @@ pub struct Builder {
     uniform: SecondaryMap<Node, Option<Width>>,
     /// Slices of `f32` that `f16` holds exactly.
     exact_halves: EntitySet<Node>,
+    narrowed: FxHashMap<Node, Node>,
     numbered: FxHashMap<NodeData, Node>,
     literals: FxHashMap<Box<[u8]>, Literal>,
     shuffles: FxHashMap<Shuffle, ShuffleId>,
@@ -128,6 +129,7 @@ impl Builder {
             facts: SecondaryMap::new(),
             uniform: SecondaryMap::new(),
             exact_halves: EntitySet::new(),
+            narrowed: FxHashMap::default(),
             numbered: FxHashMap::default(),
             literals: FxHashMap::default(),
             shuffles: FxHashMap::default(),
@@ -205,6 +207,15 @@ impl Builder {
 
     pub fn note_exact_half(&mut self, slice: Node) {
         self.exact_halves.insert(slice);
+    }
+
+    pub fn note_narrowing(&mut self, halves: Node, floats: Node) {
+        self.narrowed.insert(halves, floats);
+    }
+
+    /// The `f32`s that a slice of `f16` codes was rounded from, to nearest.
+    pub fn before_narrowing(&self, halves: Node) -> Option<Node> {
+        self.narrowed.get(&halves).copied()
     }
 
     pub fn uniform_lane(&self, slice: Node) -> Option<Width> {

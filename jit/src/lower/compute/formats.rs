@@ -95,6 +95,15 @@ impl Chunk {
         let bytes: SmallVec<[Byte; MAX_SLICE_BYTES]> = (0..lir.traits.slice_bytes / 4 * step).map(byte).collect();
         gather(lir, &bytes)
     }
+
+    /// The slice that has the chunk's 16-bit lanes in the low half of each 32 bits, if one does.
+    fn low_halves_of(self, vector: &Vector, lir: &Builder) -> Option<Node> {
+        let Byte::Slice(slice, 0) = vector[self.start] else { return None };
+        let is_there = |i: usize, byte: usize| {
+            vector[self.start + i * self.step + byte] == Byte::Slice(slice, (4 * i + byte) as u8)
+        };
+        (0..lir.traits.slice_bytes / 4).all(|i| is_there(i, 0) && is_there(i, 1)).then_some(slice)
+    }
 }
 
 /// Makes a vector with lanes of 16 or 32 bits, a chunk at a time. `source` and its type decide what a chunk is.
@@ -134,8 +143,29 @@ pub fn widen(s: &mut Slices, from: Element, vector: &Vector, chunk: Chunk) -> No
         let halves = chunk.gather(s.lir, vector, size, 0, size);
         return s.unary(LaneOp::FromHalf, halves);
     }
+    if from == Element::F16
+        && let Some(unrounded) = chunk.low_halves_of(vector, s.lir).and_then(|codes| s.lir.before_narrowing(codes))
+    {
+        return nearest_half(s, unrounded);
+    }
     let raised = chunk.gather(s.lir, vector, size, 4 - size, 4);
     widen_raised(s, from, raised)
+}
+
+/// Some `f32`s rounded to `f16`, and still in `f32`: half the work of going there and back.
+fn nearest_half(s: &mut Slices, x: Node) -> Node {
+    let layout = Layout::of(Element::F16);
+    let (magnitude, sign, power) = (s.magnitude(x), s.and(x, s.sign_bit()), s.and(x, F32.infinity()));
+    let power = s.signed().max(power, layout.in_f32(1 << layout.fraction_bits));
+    let power = s.signed().min(power, layout.in_f32(layout.infinity()));
+    let shifter = s.signed().add(power, i64::from(layout.dropped()) << F32.fraction_bits);
+    let sum = s.add(magnitude, shifter);
+    let rounded = s.sub(sum, shifter);
+    // What is too great for `f16` overflows on the way up.
+    let headroom = 2f64.powi((F32.bias - layout.bias) as i32);
+    let raised = s.mul(rounded, headroom);
+    let value = s.mul(raised, headroom.recip());
+    s.or(value, sign)
 }
 
 /// The same for codes at the top of 32-bit lanes, with zeros below.
@@ -191,6 +221,9 @@ pub fn narrow(s: &mut Slices, to: Element, mut x: Node, rounding: Rounding, over
         };
         placed.slice = s.select(is_number, placed.slice, layout.nan() << position);
     }
+    if (to, rounding) == (Element::F16, Rounding::Even) {
+        s.lir.note_narrowing(placed.slice, x);
+    }
     placed
 }
 
@@ -212,39 +245,40 @@ fn round_upper_half(s: &mut Slices, x: Node, rounding: Rounding) -> Node {
 }
 
 /// Scales a value so that the format's last place is 1, rounds it to a whole number, and adds the exponent's field.
-/// A NaN gives the code of an overflow.
+/// A NaN gives the code of an overflow. Only the low half of a lane means anything.
 fn encode(s: &mut Slices, layout: Layout, x: Node, rounding: Rounding, overflow: Overflow) -> Node {
     let (whole_magnitude, sign) = (s.magnitude(x), s.and(x, s.sign_bit()));
     let magnitude = s.signed().min(whole_magnitude, layout.in_f32(layout.infinity()) - 1);
     let least_normal = layout.in_f32(1 << layout.fraction_bits);
     let power = s.and(magnitude, F32.infinity());
     let power = s.signed().max(power, least_normal);
-    let places = if rounding == Rounding::Even {
-        // The sum's last place is the format's, so the addition itself rounds.
-        let shifter = s.signed().add(power, i64::from(layout.dropped()) << F32.fraction_bits);
-        let sum = s.add(magnitude, shifter);
-        s.signed().sub(sum, shifter)
+    let code = if rounding == Rounding::Even {
+        // The sum's last place is the format's, so the addition itself rounds. The shifter's low bits are the field.
+        let bias = (i64::from(layout.dropped()) << F32.fraction_bits) - (least_normal >> layout.dropped());
+        let (field, raised) = (s.signed().shr(power, layout.dropped()), s.signed().add(power, bias));
+        let shifter = s.signed().add(raised, field);
+        s.add(magnitude, shifter)
     } else {
         let factor = s.signed().sub((2 * F32.bias + i64::from(layout.fraction_bits)) << F32.fraction_bits, power);
         let signed = s.or(magnitude, sign);
         // Scaling down could lose a subnormal, but no format here has its least normal number above 2.
         let scaled = s.mul(signed, factor);
         let whole = to_whole(s, scaled, if rounding == Rounding::Odd { Rounding::Trunc } else { rounding });
-        let whole_magnitude = s.magnitude(whole);
-        let mut places = s.unary(LaneOp::ToInt, whole_magnitude);
+        let whole_places = s.magnitude(whole);
+        let mut places = s.unary(LaneOp::ToInt, whole_places);
         if rounding == Rounding::Odd {
             let lost = s.choose((whole, Eq, scaled), 0, 1);
             places = s.or(places, lost);
         }
-        places
+        let s = &mut s.signed();
+        let exponent = s.sub(power, least_normal);
+        let field = s.shr(exponent, layout.dropped());
+        let code = s.add(field, places);
+        match overflow == Overflow::Plain && rounding != Rounding::Away {
+            true => s.choose((whole_magnitude, Eq, F32.infinity()), layout.infinity(), code),
+            false => code,
+        }
     };
-    let s = &mut s.signed();
-    let exponent = s.sub(power, least_normal);
-    let exponent = s.shr(exponent, layout.dropped());
-    let mut code = s.add(exponent, places);
-    if overflow == Overflow::Plain && !matches!(rounding, Rounding::Even | Rounding::Away) {
-        code = s.choose((whole_magnitude, Eq, F32.infinity()), layout.infinity(), code);
-    }
     let sign = s.unsigned().shr(sign, F32.sign_position() - layout.sign_position());
     s.or(code, sign)
 }
