@@ -1,6 +1,6 @@
 //! What the prelude builds whole kernels on: blocks, copies between GM and UB, and the state of a block.
 
-use vfjit_ir::{Op, Width};
+use vfjit_ir::{Code, Op, UNSET_BYTE, Width};
 
 use super::{Call, Expansion, Row};
 use crate::eval::{Object, Result, Val};
@@ -47,7 +47,7 @@ fn check_rows(call: &mut Call) -> Expansion {
             }
             _ => continue,
         };
-        return Err(call.evaluator.fail_here(vfjit_ir::Code::Invalid, reason));
+        return Err(call.evaluator.fail_here(Code::Invalid, reason));
     }
     Ok(None)
 }
@@ -56,8 +56,7 @@ fn state(call: &mut Call) -> Result<Object> {
     let (name, initial) = match call.enumerator("state")? {
         "PIPE_BYTES" => ("pipe bytes", 0),
         "PIPE_BUFFERS" => ("pipe buffers", 0),
-        // It is undefined until it is set, and all ones is a NaN.
-        _ => ("pad value", -1),
+        _ => ("pad value", i64::from_le_bytes([UNSET_BYTE; 8])),
     };
     call.evaluator.machine_scalar(name, initial)
 }

@@ -8,6 +8,7 @@ mod moves;
 mod operators;
 mod refusals;
 mod text;
+mod whole;
 
 use vfjit_frontend::{Options, compile_text};
 use vfjit_ir::{Code, Error, Function, Ub, interpret, verify};
