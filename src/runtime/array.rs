@@ -6,6 +6,7 @@ use std::path::Path;
 use half::{bf16, f16};
 use vfjit_ir::{Element, Error, Space, UB_BYTES, Width};
 
+use super::shared::prefer_huge_pages;
 use super::{allocate, argument_error, npy, read_file};
 use crate::random::Random;
 
@@ -124,6 +125,7 @@ impl Pattern {
         // Zeroed memory costs nothing until it is touched, but asking for too much of it would abort.
         drop(std::hint::black_box(allocate(size, &format!("`{name}`"))?));
         let mut bytes = vec![0; size];
+        prefer_huge_pages(&mut bytes);
         for (index, slot) in (0u64..).zip(bytes.chunks_exact_mut(element.bytes())) {
             let bits = match (self, element.format()) {
                 (Pattern::Zeros, _) => break,
@@ -151,6 +153,7 @@ impl Array {
     /// A copy of a slice.
     pub fn of<T: Native>(elements: &[T]) -> Array {
         let mut bytes = Vec::with_capacity(size_of_val(elements));
+        prefer_huge_pages(&mut bytes);
         elements.iter().for_each(|element| element.write(&mut bytes));
         Array { dtype: Dtype::Of(T::ELEMENT), shape: vec![elements.len()], bytes }
     }

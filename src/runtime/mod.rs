@@ -65,5 +65,6 @@ fn allocate(size: usize, what: &str) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let refused = |_| Error::new(Code::Limit, format!("{what} needs {size} bytes, which this host cannot give"));
     bytes.try_reserve_exact(size).map_err(refused)?;
+    shared::prefer_huge_pages(&mut bytes);
     Ok(bytes)
 }

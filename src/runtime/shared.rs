@@ -1,4 +1,4 @@
-//! A GM buffer while blocks on several threads read and write it.
+//! The memory of a GM buffer, which blocks on several threads read and write.
 #![allow(unsafe_code, reason = "safe Rust has no copy at full speed to memory that threads share")]
 
 use std::ffi::c_void;
@@ -46,6 +46,21 @@ impl<'a> SharedBytes<'a> {
     fn at(&self, offset: usize, count: usize) -> *mut u8 {
         assert!(offset <= self.length && count <= self.length - offset, "an engine checks each range first");
         self.start.wrapping_add(offset)
+    }
+}
+
+/// Asks Linux to back a large allocation that is not yet touched with huge pages, which fill and stream faster.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub(super) fn prefer_huge_pages(bytes: &mut Vec<u8>) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE_BYTES: usize = 2 << 20;
+        let skipped = bytes.as_ptr().align_offset(HUGE_PAGE_BYTES);
+        let length = bytes.capacity().saturating_sub(skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        if length > 0 {
+            // SAFETY: the range is inside the vector's allocation. The advice changes no byte, and may be refused.
+            unsafe { libc::madvise(bytes.as_mut_ptr().add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+        }
     }
 }
 
