@@ -60,6 +60,8 @@ impl Bench {
 
 /// Gives an estimate of a call's time, in nanoseconds.
 fn warm_up(call: &mut Call) -> Result<f64, Error> {
+    // The first call may have to fault in the pages of large buffers.
+    call.run()?;
     let (start, mut calls) = (Instant::now(), 1);
     loop {
         let estimate = ns_per_call(call, calls)?;
