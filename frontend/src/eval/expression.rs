@@ -58,10 +58,12 @@ impl Evaluator<'_> {
         }
         let at = self.bump();
         let holds = self.truth(condition)?;
-        let then = self.guarded(holds, |this| this.in_angles(false, Self::expression))?;
+        let (first_new, mut written) = (self.objects.next(), [Expr::VOID; 2]);
+        let then =
+            self.guarded(holds, |this| this.in_angles(false, Self::expression).inspect(|&one| written[0] = one))?;
         self.expect(Colon)?;
         let fails = self.int(IntOp::Xor, holds, Val::Known(1))?;
-        let otherwise = self.guarded(fails, Self::assignment)?;
+        let otherwise = self.guarded(fails, |this| this.assignment().inspect(|&one| written[1] = one))?;
         self.mark(at);
         let ty = self.unify(then, otherwise)?;
         let converted =
@@ -69,6 +71,7 @@ impl Evaluator<'_> {
         match holds {
             Val::Known(0) => converted(self, otherwise),
             Val::Known(_) => converted(self, then),
+            Val::Run(_) if let Some(lvalue) = self.either(holds, written, first_new)? => Ok(lvalue),
             Val::Run(_) => {
                 let (then, otherwise) = (converted(self, then)?, converted(self, otherwise)?);
                 self.choose(holds, then, otherwise)

@@ -8,6 +8,7 @@ mod control;
 mod convert;
 mod dead;
 mod declarations;
+mod either;
 mod emit;
 mod entry;
 mod expression;

@@ -10,7 +10,7 @@ use super::types::Length;
 use super::{Evaluator, Expr, Failure, Form, Mode, Result, Shape, Ty, Val};
 use crate::limits;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub struct Object(u32);
 
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub enum Node {
         region: u32,
     },
     Variable(Variable),
+    /// A scalar that stands for the first of two others if a run-time condition holds, and else for the second.
+    Either(Val, [Object; 2]),
     /// The bases and then the fields of a class, or the elements of an array.
     Parts(Rc<[Object]>),
     /// A member that is a reference.
@@ -56,6 +58,11 @@ impl Objects {
         &self.nodes[object.0 as usize].1
     }
 
+    /// The next object to be made. Those that exist now are less than it.
+    pub fn next(&self) -> Object {
+        Object(self.nodes.len() as u32)
+    }
+
     pub fn replace(&mut self, object: Object, node: Node) {
         self.nodes[object.0 as usize].1 = node;
     }
@@ -77,7 +84,7 @@ impl Evaluator<'_> {
         if self.objects.nodes.len() == limits::OBJECTS {
             return Err(self.too_many_objects());
         }
-        let object = Object(self.objects.nodes.len() as u32);
+        let object = self.objects.next();
         if let Node::Parts(parts) = &node {
             self.objects.owners.extend(parts.iter().enumerate().map(|(index, &part)| (part, (object, index))));
         }
@@ -314,6 +321,7 @@ impl Evaluator<'_> {
                 let value = self.builder.get(variable);
                 Ok(self.val(value))
             }
+            (&Node::Either(holds, both), _) => self.nested(|this| this.load_either(holds, both)),
         }
     }
 
@@ -338,6 +346,7 @@ impl Evaluator<'_> {
                 let value = self.ir(value);
                 self.builder.set(variable, value);
             }
+            (&Node::Either(holds, both), _) => self.nested(|this| this.store_either(holds, both, value))?,
         }
         Ok(())
     }

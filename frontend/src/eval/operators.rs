@@ -256,6 +256,9 @@ impl Evaluator<'_> {
         match operator {
             Star => self.dereference(operand),
             And => match operand.form {
+                Form::Object(object) if self.is_stand_in(object) => {
+                    Err(self.unsupported("the address of a variable that is chosen at run time"))
+                }
                 Form::Object(object) => Ok(Expr::value(self.types.pointer(operand.ty), object.address())),
                 Form::Memory(address) => Ok(Expr::value(self.types.pointer(operand.ty), address)),
                 Form::Functions(_) => Ok(operand),

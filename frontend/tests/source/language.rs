@@ -1,6 +1,8 @@
 //! The C++ that is read.
 
-use crate::{check, check_kernel, compile};
+use vfjit_ir::Code;
+
+use crate::{check, check_error, check_kernel, compile};
 
 #[test]
 fn expressions() {
@@ -189,4 +191,23 @@ fn half_of_a_pair_is_a_register() {
             StoreAlign((__ubuf__ int64_t*)1024, pair, all);
         }";
     check_kernel(source, "K", &[], &[0x7_0000_0007]);
+}
+
+#[test]
+fn a_reference_is_bound_to_a_variable_chosen_at_run_time() {
+    let source = "
+        struct Tile { int start; int sizes[2]; void Grow() { sizes[1] += 10; } };
+        void K(int n) {
+            Tile ping = {1, {2, 3}}, pong = {4, {5, 6}};
+            int low = 0, high = 0;
+            for (int i = 0; i < n; ++i) {
+                Tile& now = (i & 1) == 0 ? ping : pong;
+                now.Grow();
+                ping.start += 100;
+                (i < 1 ? low : high) += now.start;
+            }
+            Emit(0, ping.sizes[1]); Emit(1, pong.sizes[1]); Emit(2, low); Emit(3, high);
+        }";
+    check_kernel(source, "K", &[("n", 3)], &[23, 16, 101, 305]);
+    check_error("void K(int a, int b) { int* p = &(a < b ? a : b); }", Code::Unsupported, 1, "chosen at run time");
 }
