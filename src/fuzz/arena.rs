@@ -9,6 +9,9 @@ use crate::runtime::{Argument, Arguments, Binding};
 /// Every case takes these buffers first. It reaches them through further pointers, which may lead anywhere.
 const BUFFERS: [&str; 4] = ["a", "b", "c", "d"];
 
+/// And then this GM buffer, at which not every address that a case picks is sound.
+const GLOBAL: (&str, &str) = ("gm", "random:15000");
+
 /// The first buffer starts with a table of this size, which each case fills with numbers that suit its ops.
 pub(super) const TABLE_BYTES: usize = 8 << 10;
 
@@ -28,7 +31,8 @@ impl Arena {
     fn new(buffer_bytes: usize) -> Arena {
         let (function, contents) = (Arena::builder().0.finish(), format!("random:{buffer_bytes}"));
         let arguments = function.params.iter().fold(Arguments::new(), |arguments, param| {
-            arguments.with(&param.name, Argument::parse(param, &contents).expect("it is a pattern"))
+let contents = if param.name == GLOBAL.0 { GLOBAL.1 } else { &contents };
+ arguments.with(&param.name, Argument::parse(param, contents).expect("it is a pattern"))
         });
         Arena { binding: Binding::new(&function, &arguments).expect("the buffers fit"), contents }
     }
@@ -37,6 +41,7 @@ impl Arena {
     pub fn builder() -> (Builder, Value) {
         let mut builder = Builder::new("fuzz");
         let [table, ..] = BUFFERS.map(|name| builder.param(name, POINTER, None));
+        builder.param(GLOBAL.0, ParamKind::Pointer { space: Space::Gm, element: None }, None);
         (builder, table)
     }
 
@@ -54,7 +59,7 @@ impl Arena {
 
     /// The indices of the parameters that a case has added.
     pub fn own_params(function: &Function) -> Range<usize> {
-        BUFFERS.len()..function.params.len()
+        BUFFERS.len() + 1..function.params.len()
     }
 
     /// The `NAME=VALUE` words that bind a function to this memory and these values. The first buffer is in a file.
@@ -65,11 +70,11 @@ impl Arena {
                 let exact = if param.element().is_signed() { i128::from(value) } else { value.cast_unsigned().into() };
                 return format!("{}={exact}", param.name);
             }
-            let buffers = &self.binding.buffers;
+            let buffers = &self.binding.buffers[..BUFFERS.len()];
             let buffer = buffers.iter().rfind(|buffer| buffer.bytes.start as i64 <= value).unwrap_or(&buffers[0]);
             format!("{}=@{}{:+}", param.name, buffer.name, value - buffer.bytes.start as i64)
         });
         let contents = std::iter::once(file).chain(std::iter::repeat(self.contents.as_str()));
-        BUFFERS.iter().zip(contents).map(|(name, contents)| format!("{name}={contents}")).chain(own).collect()
+        BUFFERS.into_iter().zip(contents).chain([GLOBAL]).map(|(name, contents)| format!("{name}={contents}")).chain(own).collect()
     }
 }

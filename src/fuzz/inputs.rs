@@ -1,8 +1,9 @@
 //! The inputs of a case. A check that is hoisted out of a loop goes wrong at an edge, so edges are sought out.
 
-use vfjit_ir::{BLOCK_BYTES, UB_BYTES, Ub};
+use vfjit_ir::{BLOCK_BYTES, UB_BYTES};
 
 use super::arena::{Arena, POINTER};
+use super::memory::Memory;
 use super::{awkward, generate};
 use crate::random::Random;
 use crate::runtime::Kernel;
@@ -26,15 +27,15 @@ pub(super) fn around(
     reference: &Kernel,
     arena: &Arena,
     values: Vec<i64>,
-    scratch: &mut Ub,
+    scratch: &mut Memory,
 ) -> Vec<Input> {
     let function = reference.function();
     let read = function.params_read();
     let (pointers, scalars): (Vec<usize>, Vec<usize>) = Arena::own_params(function)
         .filter(|&index| read[index])
         .partition(|&index| function.params[index].kind == POINTER);
-    scratch.clone_from(&arena.binding.ub);
-    let mut is_sound = |input: &Input| reference.execute(scratch, &input.values, input.max_steps).is_ok();
+    scratch.reset(arena);
+    let mut is_sound = |input: &Input| scratch.run(reference, input).is_ok();
 
     let mut computes = false;
     function.body.for_each_inst(&mut |inst| computes |= inst.op().and_then(generate::elements).is_some());

@@ -7,17 +7,19 @@ mod arena;
 mod awkward;
 mod generate;
 mod inputs;
+mod memory;
 mod shrink;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
-use vfjit_ir::{Code, Function, Op, Ub};
+use vfjit_ir::{Code, Function, Op};
 
 use self::arena::Arena;
 use self::generate::Catalogue;
 use self::inputs::Input;
+use self::memory::Memory;
 use crate::random::Random;
 use crate::runtime::{Engine, Kernel, Outcome, disagreement};
 
@@ -122,8 +124,8 @@ struct Finding {
 /// One thread's memory, which all of its cases reuse.
 #[derive(Default)]
 struct Judge {
-    expected: Ub,
-    actual: Ub,
+    expected: Memory,
+    actual: Memory,
 }
 
 impl Judge {
@@ -143,9 +145,9 @@ impl Judge {
             })
         };
         let kernels = engines.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
-        let run = |kernel: &Kernel, input: &Input, ub: &mut Ub| {
-            ub.clone_from(&arena.binding.ub);
-            kernel.execute(ub, &input.values, input.max_steps)
+        let run = |kernel: &Kernel, input: &Input, memory: &mut Memory| {
+            memory.reset(arena);
+            memory.run(kernel, input)
         };
         let mut outcomes = Vec::new();
         for input in inputs {
@@ -153,8 +155,9 @@ impl Judge {
             for kernel in &kernels {
                 let (engine, outcome) = (kernel.engine(), run(kernel, input, &mut self.actual));
                 let (actual, expected) =
-                    ((engine, &self.actual, &outcome), (Engine::Interp, &self.expected, &expected));
-                if let Some(description) = disagreement(actual, expected, &arena.binding.buffers) {
+                    ((engine, &self.actual.ub, &outcome), (Engine::Interp, &self.expected.ub, &expected));
+                let outside = || (self.actual.outside != self.expected.outside).then(|| "GM or the output differs".into());
+if let Some(description) = disagreement(actual, expected, &arena.binding.buffers).or_else(outside) {
                     return Err(Finding { engine, input: input.clone(), description });
                 }
             }
@@ -216,10 +219,11 @@ mod tests {
                 );
                 let mut call = saved.bind(&arguments).unwrap();
                 call.set_max_steps(input.max_steps);
-                let mut ub = arena.binding.ub.clone();
-                let outcome = vfjit_ir::interpret(&function, &mut ub, &input.values, input.max_steps);
+                let mut memory = Memory::default();
+memory.reset(arena);
+let outcome = memory.run(&Kernel::new(function, Engine::Interp).unwrap(), &input);
                 assert_eq!(call.run().map_err(|error| error.code), outcome.map_err(|fault| fault.kind.code()));
-                assert!(call.ub().bytes() == ub.bytes());
+                assert!(call.ub().bytes() == memory.ub.bytes());
             }
         }
     }
