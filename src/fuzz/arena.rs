@@ -31,8 +31,8 @@ impl Arena {
     fn new(buffer_bytes: usize) -> Arena {
         let (function, contents) = (Arena::builder().0.finish(), format!("random:{buffer_bytes}"));
         let arguments = function.params.iter().fold(Arguments::new(), |arguments, param| {
-let contents = if param.name == GLOBAL.0 { GLOBAL.1 } else { &contents };
- arguments.with(&param.name, Argument::parse(param, contents).expect("it is a pattern"))
+            let contents = if param.name == GLOBAL.0 { GLOBAL.1 } else { &contents };
+            arguments.with(&param.name, Argument::parse(param, contents).expect("it is a pattern"))
         });
         Arena { binding: Binding::new(&function, &arguments).expect("the buffers fit"), contents }
     }
@@ -75,6 +75,12 @@ let contents = if param.name == GLOBAL.0 { GLOBAL.1 } else { &contents };
             format!("{}=@{}{:+}", param.name, buffer.name, value - buffer.bytes.start as i64)
         });
         let contents = std::iter::once(file).chain(std::iter::repeat(self.contents.as_str()));
-        BUFFERS.into_iter().zip(contents).chain([GLOBAL]).map(|(name, contents)| format!("{name}={contents}")).chain(own).collect()
+        BUFFERS
+            .into_iter()
+            .zip(contents)
+            .chain([GLOBAL])
+            .map(|(name, contents)| format!("{name}={contents}"))
+            .chain(own)
+            .collect()
     }
 }

@@ -156,8 +156,9 @@ impl Judge {
                 let (engine, outcome) = (kernel.engine(), run(kernel, input, &mut self.actual));
                 let (actual, expected) =
                     ((engine, &self.actual.ub, &outcome), (Engine::Interp, &self.expected.ub, &expected));
-                let outside = || (self.actual.outside != self.expected.outside).then(|| "GM or the output differs".into());
-if let Some(description) = disagreement(actual, expected, &arena.binding.buffers).or_else(outside) {
+                let outside =
+                    || (self.actual.outside != self.expected.outside).then(|| "GM or the output differs".into());
+                if let Some(description) = disagreement(actual, expected, &arena.binding.buffers).or_else(outside) {
                     return Err(Finding { engine, input: input.clone(), description });
                 }
             }
@@ -220,8 +221,8 @@ mod tests {
                 let mut call = saved.bind(&arguments).unwrap();
                 call.set_max_steps(input.max_steps);
                 let mut memory = Memory::default();
-memory.reset(arena);
-let outcome = memory.run(&Kernel::new(function, Engine::Interp).unwrap(), &input);
+                memory.reset(arena);
+                let outcome = memory.run(&Kernel::new(function, Engine::Interp).unwrap(), &input);
                 assert_eq!(call.run().map_err(|error| error.code), outcome.map_err(|fault| fault.kind.code()));
                 assert!(call.ub().bytes() == memory.ub.bytes());
             }

@@ -27,7 +27,7 @@ pub(super) fn kernel(random: &mut Random, catalogue: &Catalogue, arena: &mut Are
     let file = b.file(SourceFile { path: "fuzz".to_owned(), text: None });
     let mut values = arena.binding.values.clone();
     let mut pointers = Vec::new();
-    for (index, buffer) in arena.binding.buffers.iter().enumerate() {
+    for (index, buffer) in arena.binding.buffers.iter().filter(|buffer| buffer.gm.is_none()).enumerate() {
         pointers.push(b.param(format!("p{index}"), POINTER, None));
         values.push((buffer.bytes.start + BLOCK_BYTES * (400 + random.below(200))) as i64);
     }
