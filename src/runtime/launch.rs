@@ -10,7 +10,7 @@ use std::thread;
 
 use vfjit_ir::{Fault, Host, Ub};
 
-use super::shared::SharedBytes;
+use super::shared::{SharedBytes, publish_writes};
 use super::{Binding, Kernel};
 
 /// The most blocks in a launch.
@@ -124,6 +124,7 @@ impl Job<'_> {
                 progress.fetch_add(1, Relaxed);
             }
         }
+        publish_writes();
         for (all, own) in self.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(written.into_inner()) {
             own.into_iter().for_each(|own| widen(all, own));
         }

@@ -10,6 +10,10 @@ unsafe extern "C" {
 
 static MOVE: unsafe extern "C" fn(*mut c_void, *const c_void, usize) -> *mut c_void = memmove;
 
+const LINE_BYTES: usize = 64;
+/// A buffer this large does not stay in a cache, so to fetch a line that will be overwritten is waste.
+const UNCACHED_BYTES: usize = 16 << 20;
+
 /// Bytes that any thread may copy to and from. Where copies race, each byte is one that some copy wrote.
 ///
 /// A race in Rust code is undefined, so no Rust code touches the bytes while they are shared. The C library's machine
@@ -39,8 +43,17 @@ impl<'a> SharedBytes<'a> {
     }
 
     pub fn write(&self, offset: usize, from: &[u8]) {
-        // SAFETY: `at` checks the destination, and the source is a slice of that length.
-        unsafe { copy(self.at(offset, from.len()), from.as_ptr(), from.len()) }
+        let to = self.at(offset, from.len());
+        let head = if self.length >= UNCACHED_BYTES { to.align_offset(LINE_BYTES).min(from.len()) } else { from.len() };
+        let tail = from.len() - (from.len() - head) % LINE_BYTES;
+        // SAFETY: `at` checks the destination, the three parts divide the slice, and the second is of whole lines.
+        unsafe {
+            copy(to, from.as_ptr(), head);
+            if head < from.len() {
+                copy_past_cache(to.add(head), from.as_ptr().add(head), tail - head);
+                copy(to.add(tail), from.as_ptr().add(tail), from.len() - tail);
+            }
+        }
     }
 
     fn at(&self, offset: usize, count: usize) -> *mut u8 {
@@ -61,6 +74,42 @@ pub(super) fn prefer_huge_pages(bytes: &mut Vec<u8>) {
             // SAFETY: the range is inside the vector's allocation. The advice changes no byte, and may be refused.
             unsafe { libc::madvise(bytes.as_mut_ptr().add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
         }
+    }
+}
+
+/// Makes this thread's writes visible to any thread that later synchronises with it.
+pub(super) fn publish_writes() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a fence touches no memory, and every x86-64 has it.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
+    }
+}
+
+/// # Safety
+/// As for [`copy`], with `to` and `count` multiples of a line. Only this thread sees the bytes until it
+/// [publishes](publish_writes) them.
+unsafe fn copy_past_cache(to: *mut u8, from: *const u8, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..count).step_by(LINE_BYTES) {
+        // SAFETY: the line is inside both ranges, and aligned at `to`. As machine code, it tolerates races.
+        unsafe {
+            std::arch::asm!(
+                ".irp at, 0, 16, 32, 48",
+                "movdqu {part}, [{from} + \\at]",
+                "movntdq [{to} + \\at], {part}",
+                ".endr",
+                to = in(reg) to.add(offset),
+                from = in(reg) from.add(offset),
+                part = out(xmm_reg) _,
+                options(nostack, preserves_flags),
+            );
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    // SAFETY: the caller vouches for both ranges.
+    unsafe {
+        copy(to, from, count);
     }
 }
 
