@@ -16,9 +16,9 @@ const UNCACHED_BYTES: usize = 16 << 20;
 
 /// Bytes that any thread may copy to and from. Where copies race, each byte is one that some copy wrote.
 ///
-/// A race in Rust code is undefined, so no Rust code touches the bytes while they are shared. The C library's machine
-/// code does, called through a pointer that the compiler cannot see through. That acts as a relaxed atomic access to
-/// each byte, and any value is valid for a byte.
+/// A race in Rust code is undefined, so no Rust code touches the bytes while they are shared. Assembly does, or the C
+/// library through a pointer that the compiler cannot see through. That acts as a relaxed atomic access to each byte,
+/// and any value is valid for a byte.
 pub(super) struct SharedBytes<'a> {
     start: *mut u8,
     length: usize,
@@ -118,4 +118,22 @@ unsafe fn copy_past_cache(to: *mut u8, from: *const u8, count: usize) {
 unsafe fn copy(to: *mut u8, from: *const u8, count: usize) {
     // SAFETY: `MOVE` is a static, and the caller vouches for both ranges. The volatile read hides which function it is.
     unsafe { (&raw const MOVE).read_volatile()(to.cast(), from.cast(), count) };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_past_the_cache_changes_exactly_its_bytes() {
+        let (mut bytes, from) = (vec![0; UNCACHED_BYTES], Vec::from_iter(1..=200));
+        for (offset, count) in (0..=LINE_BYTES).flat_map(|offset| (0..=from.len()).map(move |count| (offset, count))) {
+            SharedBytes::new(&mut bytes).write(offset, &from[..count]);
+            publish_writes();
+            let mut expected = [0; 400];
+            expected[offset..][..count].copy_from_slice(&from[..count]);
+            assert_eq!(bytes[..400], expected, "{count} bytes at {offset}");
+            bytes[..400].fill(0);
+        }
+    }
 }
