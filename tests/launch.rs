@@ -109,3 +109,26 @@ fn the_command_runs_blocks_over_buffers_larger_than_ub() {
         assert!(text.contains(expected), "{words}: {text}");
     }
 }
+
+/// What a kernel in `examples/` leaves in `y`, in three blocks, once the interpreter agrees.
+fn example(file: &str, kernel: &str, x: &[f32], scalars: Arguments) -> Vec<f32> {
+    let text = std::fs::read_to_string(format!("{}/examples/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let arguments = scalars.with("x", Array::of(x)).with("y", Array::of(&vec![0f32; x.len()]));
+    let mut call = Compiler::new().compile_text(file, &text, kernel).unwrap().bind(arguments).unwrap();
+    call.set_blocks(3).unwrap();
+    call.cross_check().unwrap();
+    call.array("y").unwrap().to_vec().unwrap()
+}
+
+#[test]
+fn the_examples_cover_ragged_tensors() {
+    let x = Vec::from_iter((0..17_017).map(|index| (index % 23) as f32 / 4.0));
+    let y = example("axpb.asc", "axpb", &x, Arguments::new().with("total", 17_017).with("a", 2).with("b", 1));
+    assert_eq!(y, Vec::from_iter(x.iter().map(|x| 2.0 * x + 1.0)));
+
+    let y = example("rows.asc", "softmax", &x, Arguments::new().with("rows", 17).with("columns", 1001));
+    for (x, y) in x.chunks(1001).zip(y.chunks(1001)) {
+        let sum: f64 = x.iter().map(|&x| f64::from(x).exp()).sum();
+        assert!(x.iter().zip(y).all(|(&x, &y)| (f64::from(y) * sum / f64::from(x).exp() - 1.0).abs() < 1e-5));
+    }
+}
