@@ -47,6 +47,8 @@ pub struct Options {
     pub forced_includes: Vec<PathBuf>,
     /// Bits of the CTRL register, each with the value that it starts with in place of the usual one.
     pub ctrl: Vec<(u32, bool)>,
+    /// Whether a kernel may allocate the last 8 KiB of UB too.
+    pub no_reserved_ub: bool,
 }
 
 /// Compiles one kernel of a file. `kernel` is written as in C++, such as `ns::Scale<float, 4>`.

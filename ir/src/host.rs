@@ -89,10 +89,8 @@ impl Op {
     /// Whether it acts on a block as a whole, or beyond it. All its operands and results are scalars.
     pub const fn uses_host(self) -> bool {
         use Op::*;
-        matches!(
-            self,
-            BlockIndex | BlockCount | Declare | CopyIn(_) | CopyOut(_) | LoadGlobal(_) | StoreGlobal(_) | Print(_)
-        )
+        matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_))
+            || matches!(self, CheckCopy | CopyIn(_) | CopyOut(_) | LoadGlobal(_) | StoreGlobal(_))
     }
 }
 

@@ -244,6 +244,10 @@ ops! {
     BlockCount = "block_count" () -> (Scalar);
     /// Makes so many bytes at an address a buffer. They must be [allocatable](crate::ALLOCATABLE_BYTES).
     Declare = "declare" (Count, Count) -> ();
+    /// The same anywhere in UB, for a kernel that is built with none of it reserved.
+    DeclareAnywhere = "declare_anywhere" (Count, Count) -> ();
+    /// Faults if a parameter of a copy is above the second operand. Both are unsigned.
+    CheckCopy = "check_copy" (Count, Count) -> ();
     /// Copies rows from GM to UB. Takes the UB address, a multiple of 32; the GM address, a multiple of the width; the
     /// number of rows, at most 65535; the bytes in a row; and the distances between rows in UB and in GM.
     CopyIn(align: Width) = "copy_in" (Address, Global, Count, Count, Count, Count) -> ();

@@ -32,6 +32,9 @@ pub struct Settings {
     /// Start with this bit of the CTRL register (48, 50, 53, 59 or 60) at 0 or 1
     #[arg(long, value_name = "BIT=VALUE", value_parser = ctrl_bit)]
     ctrl: Vec<(u32, bool)>,
+    /// Let the kernel allocate all 256 KiB of UB, and not 248
+    #[arg(long)]
+    no_reserved_ub: bool,
 }
 
 impl Source {
@@ -42,7 +45,7 @@ impl Source {
 
 impl Settings {
     pub fn compiler(&self) -> Compiler {
-        let compiler = self.defines.iter().fold(Compiler::new(), Compiler::define);
+        let compiler = self.defines.iter().fold(Compiler::new().reserve_ub(!self.no_reserved_ub), Compiler::define);
         let compiler = self.include_dirs.iter().fold(compiler, Compiler::include_dir);
         let compiler = self.ctrl.iter().fold(compiler, |compiler, &(bit, is_set)| compiler.ctrl(bit, is_set));
         self.includes.iter().fold(compiler, Compiler::include)

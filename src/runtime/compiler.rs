@@ -58,6 +58,13 @@ impl Compiler {
         self
     }
 
+    /// Says whether the last 8 KiB of UB are kept from a kernel's allocators, as they are by default.
+    #[must_use]
+    pub fn reserve_ub(mut self, reserves: bool) -> Compiler {
+        self.options.no_reserved_ub = !reserves;
+        self
+    }
+
     /// Compiles a kernel in a file.
     pub fn compile_file(&self, path: impl AsRef<Path>, kernel: &str) -> Result<Kernel, Error> {
         self.compile(self.read_file(path, kernel)?)

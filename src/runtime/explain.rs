@@ -54,7 +54,12 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
     };
     let (name, align) = match op {
         Op::Declare => {
-            return format!("a buffer reaches {byte}, and a kernel may allocate {} KiB", ALLOCATABLE_BYTES >> 10);
+            let most = ALLOCATABLE_BYTES >> 10;
+            return format!("a buffer reaches {byte}, and a kernel may allocate {most} KiB without `--no-reserved-ub`");
+        }
+        Op::DeclareAnywhere => ("a buffer", 1),
+        Op::CheckCopy => {
+            return format!("a count, length, padding or stride of a copy is {address}, which it may not be");
         }
         Op::CopyIn(width) => ("a copy to UB", width.bytes()),
         Op::CopyOut(width) => ("a copy to GM", width.bytes()),

@@ -43,7 +43,8 @@ fn declare(call: &mut Call) -> Expansion {
     }
     require_ub(call, "position")?;
     let operands = [call.value("address")?, call.value("bytes")?];
-    call.evaluator.access(Op::Declare, &operands, [None; 2]).map(|_| None)
+    let op = if call.evaluator.unit.no_reserved_ub { Op::DeclareAnywhere } else { Op::Declare };
+    call.evaluator.access(op, &operands, [None; 2]).map(|_| None)
 }
 
 fn check(call: &mut Call) -> Expansion {

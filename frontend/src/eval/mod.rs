@@ -133,7 +133,7 @@ struct Cursor {
 
 /// The state of compiling one kernel.
 pub struct Evaluator<'u> {
-    unit: &'u mut Unit,
+    pub unit: &'u mut Unit,
     builder: Builder,
     cursor: Cursor,
     mode: Mode,

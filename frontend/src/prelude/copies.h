@@ -1,4 +1,4 @@
-// Copies between GM and UB.
+// Copies between GM and UB, and within UB.
 
 //: DataCopyParams
 struct DataCopyParams {
@@ -46,23 +46,69 @@ template <typename T> __Bits<T> __bits(T value) { return *(const __Bits<T>*)&val
 //: SetPadValue
 template <typename T, TPosition = TPosition::MAX> void SetPadValue(T value) { __set<__State::PAD_VALUE>(__bits(value)); }
 
+//: __at_most
+// The branch keeps the call out of a kernel's way until it faults.
+void __at_most(uint64_t value, uint64_t most) {
+    if (value > most) __check_copy(value, most);
+}
+
+//: __check_rows
+template <typename T> void __check_rows(uint64_t rows, uint64_t bytes, uint64_t left, uint64_t right) {
+    __check_constants<T>(rows, bytes, left, right);
+    __at_most(rows, 4095);
+    __at_most(bytes, bytes & (1 << 21) - sizeof(T));
+    __at_most(left, 32 / sizeof(T));
+    __at_most(right, 32 / sizeof(T));
+}
+
+//: __rows_in __rows_out
+template <typename T>
+void __rows_in(__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch) {
+    __copy_in<T>(ub, gm, rows, bytes, ub_pitch, gm_pitch);
+}
+template <typename T>
+void __rows_out(__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch) {
+    __copy_out<T>(ub, gm, rows, bytes, ub_pitch, gm_pitch);
+}
+
+//: __copy_within
+void __copy_within(uint64_t dst, uint64_t src, uint32_t bytes) {
+    Reg::RegTensor<uint8_t> part;
+    uint32_t left = bytes;
+    for (int64_t at = 0; at < bytes; at += VECTOR_REG_WIDTH) {
+        Reg::MaskReg live = Reg::UpdateMask<uint8_t>(left);
+        // Unlike a plain load, this one reads no block past the end.
+        Reg::LoadAlign<uint8_t, Reg::DataCopyMode::DATA_BLOCK_COPY>(part, (__ubuf__ uint8_t*)(src + at), 1, live);
+        Reg::StoreAlign((__ubuf__ uint8_t*)(dst + at), part, live);
+    }
+}
+
 //: DataCopy
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count) {
-    __copy_in<T>(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    __copy_out<T>(src.__bound, dst.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+}
+template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+    __copy_within(dst.GetPhyAddr(), src.GetPhyAddr(), count / dst.__packed * sizeof(T) & ~31ul);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p) {
-    __copy_in<T>(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
+    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
         32 * (p.blockLen + p.srcGap));
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
-    __copy_out<T>(src.__bound, dst.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.srcGap),
-        32 * (p.blockLen + p.dstGap));
+    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, p.blockCount, 32 * p.blockLen,
+        32 * (p.blockLen + p.srcGap), 32 * (p.blockLen + p.dstGap));
+}
+template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
+    for (int64_t row = 0; row < p.blockCount; ++row) {
+        __copy_within(dst.GetPhyAddr() + 32 * row * (p.blockLen + p.dstGap),
+            src.GetPhyAddr() + 32 * row * (p.blockLen + p.srcGap), 32 * p.blockLen);
+    }
 }
 
-//: __pad_row DataCopyPad
+//: __pad_row __padded_rows_in DataCopyPad
 // Moves a row of `count` elements past its left padding, and fills both sides of it, up to `end`.
 template <typename B> void __pad_row(__ubuf__ B* row, int64_t left, int64_t count, int64_t end, B fill) {
     if (left != 0) {
@@ -72,8 +118,8 @@ template <typename B> void __pad_row(__ubuf__ B* row, int64_t left, int64_t coun
     for (int64_t at = left + count; at < end; ++at) row[at] = fill;
 }
 
-template <typename T, PaddingMode mode = PaddingMode::Normal, typename U = T>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
+template <typename T, PaddingMode mode, typename U>
+void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, const DataCopyExtParams& p,
     const DataCopyPadExtParams<U>& pad) {
     using B = __Bits<T>;
     constexpr bool packs = mode == PaddingMode::Compact;
@@ -81,24 +127,31 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
     __check_rows<T>(p.blockCount, p.blockLen, left, sides - left);
     const int64_t padded = __whole_blocks(p.blockLen + sides * sizeof(T));
     const int64_t pitch = packs ? p.blockLen : padded + 32 * p.dstStride;
-    __copy_in<uint8_t>(dst.__bound, src.__bound, p.blockCount, p.blockLen, pitch, p.blockLen + p.srcStride);
+    __copy_in<uint8_t>(ub, gm, p.blockCount, p.blockLen, pitch, p.blockLen + p.srcStride);
 
     // Rows that are packed have one block to finish, after the last of them.
     const int64_t first = packs ? p.blockCount - 1 : 0;
     const int64_t end = packs ? __whole_blocks(p.blockCount * pitch) - first * pitch : padded;
     if ((end != p.blockLen) & (p.blockLen != 0) & (p.blockCount != 0)) {
         for (int64_t index = first; index < p.blockCount; ++index) {
-            __ubuf__ B* row = (__ubuf__ B*)(dst.GetPhyAddr() + index * pitch);
+            __ubuf__ B* row = (__ubuf__ B*)((uint64_t)ub + index * pitch);
             const B fill = pad.isPad ? (B)__bits(pad.paddingValue) : sides == 0 ? *row : (B)__get<__State::PAD_VALUE>();
             __pad_row<B>(row, left, p.blockLen / sizeof(T), end / sizeof(T), fill);
         }
     }
 }
+
+template <typename T, PaddingMode mode = PaddingMode::Normal, typename U = T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
+    const DataCopyPadExtParams<U>& pad) {
+    __repeat<true, __padded_rows_in<T, mode, U>>(dst.__bound, src.__bound, p, pad);
+}
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p) {
     __check_rows<T>(p.blockCount, p.blockLen, 0, 0);
     const int64_t pitch = mode == PaddingMode::Compact ? p.blockLen : __whole_blocks(p.blockLen) + 32 * p.srcStride;
-    __copy_out<uint8_t>(src.__bound, dst.__bound, p.blockCount, p.blockLen, pitch, p.blockLen + p.dstStride);
+    __repeat<false, __rows_out<uint8_t>>(src.__bound, dst.__bound, p.blockCount, p.blockLen, pitch,
+        p.blockLen + p.dstStride);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p,

@@ -23,6 +23,7 @@ const HEADERS: &[(&str, &str)] = &[
     ("AscendC", include_str!("ascendc.h")),
     ("AscendC", include_str!("tensors.h")),
     ("AscendC", include_str!("copies.h")),
+    ("AscendC", include_str!("loop_mode.h")),
     ("AscendC", include_str!("queues.h")),
     ("AscendC", include_str!("pipes.h")),
     ("AscendC", include_str!("bits.h")),

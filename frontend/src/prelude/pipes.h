@@ -14,11 +14,18 @@ template <HardEvent event> void WaitFlag(int32_t) {}
 
 //: PipeBarrier InitSocState
 template <pipe_t pipe> void PipeBarrier() {}
-void InitSocState() {}
+void InitSocState() {
+    if constexpr (__has_loop_mode()) {
+        ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
+        ResetLoopModePara(DataCopyMVType::UB_TO_OUT);
+    }
+}
 
 //: __State
 // What a block remembers outside its objects.
-enum class __State { PIPE_BYTES, PIPE_BUFFERS, PAD_VALUE };
+enum class __State {
+    PIPE_BYTES, PIPE_BUFFERS, PAD_VALUE, IN_ROUNDS, IN_INNER, IN_OUTER, OUT_ROUNDS, OUT_INNER, OUT_OUTER
+};
 
 //: TPipe __Stateless __pipe GetTPipePtr
 // One pipe is live at a time, so its state is the block's, and any object stands for it.

@@ -131,6 +131,9 @@ pub struct Unit {
     bodies: FxHashMap<Pos, Scope>,
     pub(crate) prelude: prelude::Loaded,
     pub(crate) initial_ctrl: i64,
+    pub(crate) no_reserved_ub: bool,
+    /// Whether the source can make copies repeat. If not, they are compiled without the loops.
+    pub(crate) has_loop_mode: bool,
 }
 
 impl Unit {
@@ -151,6 +154,8 @@ impl Unit {
 
     fn new(path: &Path, text: &str, options: &Options) -> Result<Unit, Error> {
         let (text, mut sources) = preprocess::preprocess(path, text, options)?;
+        let set_loop_mode = sources.symbols.intern("SetLoopModePara");
+        let has_loop_mode = text.iter().any(|token| token.symbol == set_loop_mode);
         let mut tokens = Tokens::default();
         tokens.append(text, Origin(0), &mut sources);
         let mut unit = Unit {
@@ -165,6 +170,8 @@ impl Unit {
             bodies: FxHashMap::default(),
             prelude: prelude::Loaded::default(),
             initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,
+            no_reserved_ub: options.no_reserved_ub,
+            has_loop_mode,
         };
         unit.open_prelude();
         unit.skim(Scope::GLOBAL, 0)?;

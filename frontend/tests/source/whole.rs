@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
+use vfjit_frontend::{Options, compile_text};
 use vfjit_ir::Code::*;
-use vfjit_ir::{FaultKind, Host, Interpreter, QueueRule, Ub, global_address};
+use vfjit_ir::{FaultKind, Host, Interpreter, Op, QueueRule, Space, Ub, Violation, global_address};
 
-use crate::{check_error, compile};
+use crate::check_error;
 
 /// Block 2 of 3, with one buffer in which each byte starts as its own offset.
 struct Block {
@@ -43,9 +44,16 @@ fn source(body: &str) -> String {
 }
 
 /// The first bytes of UB, GM, and what is printed.
+type Outcome = Result<(Vec<u8>, Vec<u8>, String), FaultKind>;
+
 #[track_caller]
-fn launch(body: &str) -> Result<(Vec<u8>, Vec<u8>, String), FaultKind> {
-    let function = compile(&source(body), "K").unwrap_or_else(|error| panic!("{error}"));
+fn launch(body: &str) -> Outcome {
+    launch_with(body, &Options::default())
+}
+
+#[track_caller]
+fn launch_with(body: &str, options: &Options) -> Outcome {
+    let function = compile_text("test.asc", &source(body), "K", options).unwrap_or_else(|error| panic!("{error}"));
     let (mut ub, block) = (Ub::new(), Block { gm: RefCell::new((0..=255).collect()), output: RefCell::default() });
     ub.bytes_mut()[..128].fill(0);
     let interpreter = Interpreter::new(&function).unwrap();
@@ -142,4 +150,96 @@ fn misusing_a_queue_is_a_fault() {
 fn allocating_beside_an_input_in_ub_is_refused() {
     let source = "void K(__ubuf__ int* p) { AscendC::LocalMemAllocator<> ub; ub.Alloc<int>(8); }";
     check_error(source, Unsupported, 1, "allocating UB");
+}
+
+fn out_of_bounds(op: Op, at: i64) -> Outcome {
+    Err(FaultKind::Transfer { op, space: Space::Ub, violation: Violation::OutOfBounds(at) })
+}
+
+#[test]
+fn the_end_of_ub_is_reserved_unless_it_is_released() {
+    let released = Options { no_reserved_ub: true, ..Options::default() };
+    for allocate in [
+        "auto ub = LocalMemAllocator<>().Alloc<uint8_t>(n)",
+        "TPipe pipe; TBuf<> b; pipe.InitBuffer(b, n); \
+        auto ub = b.Get<uint8_t>()",
+    ] {
+        let body = |bytes: i64| {
+            format!("int n = {bytes}; {allocate}; DataCopy(ub[n - 32], gm[7], 32); DataCopy(ub, ub[n - 32], 32);")
+        };
+        assert_eq!(launch(&body(248 << 10)).unwrap().0[0], 7);
+        assert_eq!(launch(&body((248 << 10) + 32)), out_of_bounds(Op::Declare, 248 << 10));
+        assert_eq!(launch_with(&body(256 << 10), &released).unwrap().0[0], 7);
+        assert_eq!(launch_with(&body((256 << 10) + 32), &released), out_of_bounds(Op::DeclareAnywhere, 256 << 10));
+    }
+}
+
+const TENSOR: &str = "LocalTensor<uint8_t> ub(TPosition::VECIN, 0, 2048);";
+
+#[test]
+fn a_copy_within_ub_moves_whole_blocks() {
+    let ub = |copy: &str| launch(&format!("{TENSOR} DataCopy(ub[1024], gm, 256); {copy};")).map(|left| left.0);
+    let blocks = |starts: [Option<u8>; 4]| {
+        Ok(starts.iter().flat_map(|start| (0..32).map(move |at| start.map_or(0, |start| start + at))).collect())
+    };
+    assert_eq!(ub("DataCopy(ub[32], ub[1056], 95)"), blocks([None, Some(32), Some(64), None]));
+    assert_eq!(ub("DataCopy(ub, ub[1024], {2, 1, 3, 1})"), blocks([Some(0), None, Some(128), None]));
+    let long = "DataCopy(ub[256], ub[800], 320); DataCopy(ub, ub[480], 96)";
+    assert_eq!(ub(long), blocks([Some(0), Some(32), Some(64), None]));
+    assert!(ub("DataCopy(ub, ub[1025], 32)").is_err() && ub("DataCopy(ub[2016], ub, 64)").is_err());
+}
+
+#[test]
+fn loop_mode_repeats_the_copies_of_one_direction() {
+    let body = "SetLoopModePara({2, 2, 10, 64, 100, 32}, DataCopyMVType::OUT_TO_UB);
+        DataCopyPad(ub, gm[1], {1, 2, 0, 0, 0}, {true, 0, 0, 99});
+        DataCopyPad(gm[20], ub, {1, 1, 0, 0, 0});
+        ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
+        DataCopy(ub[96], gm[200], 32);
+        LoopModeParams loops; loops.loop1Size = 2; loops.loop1SrcStride = 32; loops.loop1DstStride = 3;
+        loops.loop2Size = GetBlockIdx(); loops.loop2SrcStride = 64; loops.loop2DstStride = 7;
+        SetLoopModePara(loops, DataCopyMVType::UB_TO_OUT);
+        DataCopyPad(gm, ub[0], {1, 3, 0, 0, 0});
+        InitSocState();
+        DataCopyPad(gm[14], ub[32], {1, 1, 0, 0, 0});";
+    let expected = [1, 2, 99, 101, 102, 99, 6, 11, 12, 99, 200, 201, 202, 13, 101, 15, 16, 17, 18, 19, 1, 21, 22, 23];
+    assert_eq!(launch(&format!("{TENSOR} {body}")).unwrap().1[..24], expected);
+    let no_rounds = "SetLoopModePara({}, DataCopyMVType::OUT_TO_UB); DataCopy(ub, gm, 32);";
+    assert_eq!(launch(&format!("{TENSOR} {no_rounds}")).unwrap().0, [0; 128]);
+}
+
+#[test]
+fn the_ranges_of_a_copy_are_checked_at_run_time() {
+    let start = "int two = GetBlockIdx(); LocalTensor<half> ub(TPosition::VECIN, 0, 128);
+        auto halves = gm.ReinterpretCast<half>();";
+    for (copy, value) in [
+        ("DataCopyPad(halves, ub, DataCopyExtParams(2048 * two, 0, 0, 0, 0))", 4096),
+        ("DataCopyPad(halves, ub, DataCopyExtParams(1, two << 20, 0, 0, 0))", 1 << 21),
+        ("DataCopyPad(halves, ub, DataCopyExtParams(1, two + 1, 0, 0, 0))", 3),
+        ("DataCopyPad(ub, halves, {1, 2, 0, 0, 0}, {true, (uint8_t)(15 + two), 0, 0})", 17),
+        ("DataCopyPad(ub, halves, {1, 2, 0, 0, 0}, {true, 16, (uint8_t)(16 + two), 0})", 18),
+        ("SetLoopModePara(LoopModeParams(1, 1, 1 << 30, two << 20, 0, 0), DataCopyMVType::OUT_TO_UB)", 1 << 21),
+    ] {
+        assert_eq!(launch(&format!("{start} {copy};")), out_of_bounds(Op::CheckCopy, value), "{copy}");
+    }
+}
+
+#[test]
+fn the_build_chooses_the_tiling_struct_and_key() {
+    let body = r#"struct A { uint8_t n; }; struct B { uint16_t n; }; GET_TILING_DATA(t, p + 2);
+        if (TILING_KEY_IS(10)) printf("ten %x", t.n); else if (TILING_KEY_IS(20)) printf("twenty %x", t.n);"#;
+    for (name, key, expected) in [("A", 10, "ten 2"), ("B", 20, "twenty 302"), ("B", 30, "")] {
+        let defines = vec![format!("TILING_STRUCT={name}"), format!("TILING_KEY={key}")];
+        assert_eq!(launch_with(body, &Options { defines, ..Options::default() }).unwrap().2, expected);
+    }
+    check_error(&source("if (TILING_KEY_IS(1)) {}"), Unsupported, 1, "TILING_KEY");
+}
+
+#[test]
+fn a_queue_with_no_depth_leaves_its_tensors_in_place() {
+    let start = "TPipe pipe; TQue<TPosition::VECIN, 0> q; pipe.InitBuffer(q, 2, 32); LocalTensor<half> a, b;
+        q.AllocTensor(a); q.AllocTensor(b); q.EnQue(a); q.EnQue(b); q.DeQue(b); q.DeQue(a); q.FreeTensor(b);";
+    let rest = r#"printf("%d %d %d", a.GetPhyAddr(), b.GetPhyAddr(), q.AllocTensor<half>().GetPhyAddr());"#;
+    assert_eq!(printed(&format!("{start} {rest}")), "0 32 32");
+    assert_eq!(launch(&format!("{start} q.DeQue(b);")), Err(FaultKind::Queue(QueueRule::Foreign)));
 }

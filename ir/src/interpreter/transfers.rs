@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Operands, Results};
 use crate::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Host, Op, PrintStyle, Space, Ub, Violation, Width, split_global,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Host, Op, PrintStyle, Space, UB_BYTES, Ub, Violation, Width,
+    split_global,
 };
 
 /// The most rows in a copy that are followed. The vendor's count has 12 bits.
@@ -31,7 +32,12 @@ pub fn perform(
     match op {
         Op::BlockIndex => results.push_scalar(host.block().0),
         Op::BlockCount => results.push_scalar(host.block().1),
-        Op::Declare => ub.declare_buffer(allocatable(scalar(0), scalar(1)).map_err(in_space(Space::Ub))?),
+        Op::Declare | Op::DeclareAnywhere => {
+            let limit = if op == Op::Declare { ALLOCATABLE_BYTES } else { UB_BYTES };
+            ub.declare_buffer(allocatable(scalar(0), scalar(1), limit as i64).map_err(in_space(Space::Ub))?);
+        }
+        Op::CheckCopy if scalar(0) as u64 <= scalar(1) as u64 => {}
+        Op::CheckCopy => return Err(in_space(Space::Ub)(Violation::OutOfBounds(scalar(0)))),
         Op::LoadGlobal(element) => {
             let ((buffer, offset), mut bytes) = (global(scalar(0), element.width())?, [0; 8]);
             host.read(buffer, offset, &mut bytes[..element.bytes()]);
@@ -70,8 +76,7 @@ fn aligned(address: i64, align: usize) -> Result<(), Violation> {
     if address % align as i64 == 0 { Ok(()) } else { Err(Violation::Misaligned(address)) }
 }
 
-fn allocatable(address: i64, length: i64) -> Result<Range<usize>, Violation> {
-    let limit = ALLOCATABLE_BYTES as i64;
+fn allocatable(address: i64, length: i64, limit: i64) -> Result<Range<usize>, Violation> {
     match address {
         _ if length == 0 => Ok(0..0),
         0.. if address <= limit && (0..=limit - address).contains(&length) => {
