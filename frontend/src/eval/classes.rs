@@ -36,6 +36,8 @@ pub struct ClassBody {
     pub env: Env,
     pub bases: Vec<Base>,
     is_union: bool,
+    /// The most that a member is aligned to, under `#pragma pack`.
+    pub packing: Option<usize>,
 }
 
 pub struct Base {
@@ -83,6 +85,7 @@ impl Evaluator<'_> {
             scope: self.unit.class_body(chosen.name, brace),
             env: self.envs.add(EnvKind::Class(ty, bound)),
             is_union: self.tokens().kind(chosen.start) == Kind::Union,
+            packing: self.tokens()[brace].packing(),
         });
         self.types.classes[class].body = Some(body.clone());
         for at in self.unit[body.scope].assertions.clone() {

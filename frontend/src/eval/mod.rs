@@ -68,8 +68,11 @@ pub enum Form {
     Object(Object),
     /// An rvalue of a class or an array.
     Temporary(Object),
-    /// An lvalue in UB or GM, by its address.
-    Memory(Val),
+    /// An lvalue in UB or GM, by its address. One in a packed struct need not be aligned.
+    Memory {
+        address: Val,
+        is_packed: bool,
+    },
     /// An lvalue in an array, at an index that is known only at run time.
     Indexed(Object, Value),
     /// An index into the evaluator's `overloads`.
@@ -90,7 +93,7 @@ impl Expr {
     }
 
     fn is_lvalue(self) -> bool {
-        matches!(self.form, Form::Object(_) | Form::Memory(_) | Form::Indexed(..))
+        matches!(self.form, Form::Object(_) | Form::Memory { .. } | Form::Indexed(..))
     }
 
     fn object(self) -> Option<Object> {

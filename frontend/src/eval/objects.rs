@@ -187,8 +187,8 @@ impl Evaluator<'_> {
 
     /// A part of a struct or an array, which is a `ty`.
     pub(super) fn part(&mut self, whole: Expr, index: usize, ty: Ty) -> Result<Expr> {
-        if let Form::Memory(address) = whole.form {
-            return self.part_in_memory(whole.ty, address, index, ty);
+        if let Form::Memory { address, is_packed } = whole.form {
+            return self.part_in_memory(whole.ty, address, is_packed, index, ty);
         }
         let object = whole.object().ok_or_else(|| self.unsupported("a member of this kind of object"))?;
         let part = *self.parts(object)?.get(index).ok_or_else(|| self.misread(object))?;
@@ -246,7 +246,7 @@ impl Evaluator<'_> {
         match (expr.form, self.types[expr.ty]) {
             (Form::Value(value), _) => Ok(value),
             (Form::Hole(_), _) => Err(self.dependent()),
-            (Form::Memory(address), Shape::Array(..)) => Ok(address),
+            (Form::Memory { address, .. }, Shape::Array(..)) => Ok(address),
             (Form::Object(array) | Form::Temporary(array), Shape::Array(..)) => {
                 Ok(self.parts(array)?.first().unwrap_or(&array).address())
             }
@@ -268,7 +268,7 @@ impl Evaluator<'_> {
                 }
                 Ok(value)
             }
-            (Form::Memory(address), _) => self.read_memory(expr.ty, address),
+            (Form::Memory { address, is_packed }, _) => self.read_memory(expr.ty, address, is_packed),
             _ => Err(self.invalid("this has no value")),
         }
     }
@@ -359,7 +359,7 @@ impl Evaluator<'_> {
                 let value = self.relabel(value, object, target.ty, self.objects.ty(object))?;
                 self.store(object, value)
             }
-            Form::Memory(_) | Form::Indexed(..) if self.mode.is_unevaluated() => Ok(()),
+            Form::Memory { .. } | Form::Indexed(..) if self.mode.is_unevaluated() => Ok(()),
             Form::Indexed(array, index) => {
                 self.indexed(array, index)?.iter().enumerate().try_for_each(|(at, &element)| {
                     let is_chosen = self.int(IntOp::Eq, Val::Run(index), Val::Known(at as i64))?;
@@ -369,7 +369,7 @@ impl Evaluator<'_> {
                     self.store(element, new)
                 })
             }
-            Form::Memory(address) => self.write_memory(target.ty, address, value),
+            Form::Memory { address, is_packed } => self.write_memory(target.ty, address, is_packed, value),
             _ => Err(self.fail_here(Code::Invalid, "this changes a value that is not a variable")),
         }
     }

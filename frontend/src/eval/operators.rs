@@ -227,7 +227,7 @@ impl Evaluator<'_> {
         let source = self.convert(source, target.ty)?;
         match target.object() {
             Some(to) if self.types.class(target.ty).is_some() && !target.ty.is_const() => self.copy_from(to, source)?,
-            None if self.types.class(target.ty).is_some() && matches!(target.form, Form::Memory(_)) => {
+            None if self.types.class(target.ty).is_some() && matches!(target.form, Form::Memory { .. }) => {
                 return Err(self.unsupported("writing a whole struct to UB or GM"));
             }
             _ => {
@@ -260,7 +260,7 @@ impl Evaluator<'_> {
                     Err(self.unsupported("the address of a variable that is chosen at run time"))
                 }
                 Form::Object(object) => Ok(Expr::value(self.types.pointer(operand.ty), object.address())),
-                Form::Memory(address) => Ok(Expr::value(self.types.pointer(operand.ty), address)),
+                Form::Memory { address, .. } => Ok(Expr::value(self.types.pointer(operand.ty), address)),
                 Form::Functions(_) => Ok(operand),
                 Form::Indexed(..) => Err(self.unsupported("the address of an element that is chosen at run time")),
                 _ => Err(self.inapplicable(operator, &[operand])),
@@ -295,7 +295,7 @@ impl Evaluator<'_> {
                 self.placeholder(reference)
             }
             0 => Ok(Expr { ty, form: Form::Object(self.pointed_at(address)?) }),
-            _ => Ok(Expr { ty, form: Form::Memory(address) }),
+            _ => Ok(Expr { ty, form: Form::Memory { address, is_packed: false } }),
         }
     }
 
@@ -306,7 +306,13 @@ impl Evaluator<'_> {
                 .ok_or_else(|| self.inapplicable(OpenBracket, &[base, index]));
         }
         let (Shape::Array(element, Length::Of(length)), Some(array)) = (self.types[base.ty], base.object()) else {
-            return self.subscript_pointer(base, index);
+            let mut element = self.subscript_pointer(base, index)?;
+            if let (Shape::Array(..), Form::Memory { is_packed, .. }, Form::Memory { address, .. }) =
+                (self.types[base.ty], base.form, element.form)
+            {
+                element.form = Form::Memory { address, is_packed };
+            }
+            return Ok(element);
         };
         let index = self.convert(index, Ty::LONG)?;
         match self.read(index)? {

@@ -56,6 +56,8 @@ pub(super) struct Placement {
     alignment: usize,
     /// Where each base and field starts.
     pub offsets: Vec<usize>,
+    /// Whether packing has lowered the alignment of any of them.
+    pub is_packed: bool,
 }
 
 impl Evaluator<'_> {
@@ -232,10 +234,13 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn placement(&mut self, class: usize) -> Result<Placement> {
-        if self.unit.sources.has_packing {
-            return Err(self.unsupported("the size of a struct in source that packs or aligns structs"));
+        if self.unit.sources.has_unknown_layout {
+            return Err(self.unsupported(
+                "the layout of a struct in source that packs or aligns other than by a plain `#pragma pack`",
+            ));
         }
         let layout = self.layout(class)?;
+        let limit = self.class_body(class)?.packing.unwrap_or(usize::MAX);
         let (mut end, mut widest, mut offsets) = (0usize, 1, Vec::new());
         for member in &layout.members {
             let ty = member.ty.clone()?;
@@ -244,11 +249,12 @@ impl Evaluator<'_> {
                 _ => false,
             };
             let (size, alignment) = if is_empty_base { (0, 1) } else { self.size_and_alignment(ty)? };
-            let offset = if layout.is_union { 0 } else { end.next_multiple_of(alignment) };
+            let offset = if layout.is_union { 0 } else { end.next_multiple_of(alignment.min(limit)) };
             offsets.push(offset);
             end = end.max(offset + size);
             widest = widest.max(alignment);
         }
-        Ok(Placement { size: end.max(1).next_multiple_of(widest), alignment: widest, offsets })
+        let alignment = widest.min(limit);
+        Ok(Placement { size: end.max(1).next_multiple_of(alignment), alignment, offsets, is_packed: widest > limit })
     }
 }

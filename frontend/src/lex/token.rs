@@ -274,6 +274,19 @@ impl Token {
     /// It names a macro from inside that macro, and is never expanded.
     pub const PAINTED: u8 = 8;
 
+    /// The flags from this bit up hold its packing, as the length of the limit in bits.
+    const PACKING: u32 = 4;
+
+    /// Notes that it stands under `#pragma pack(limit)`.
+    pub fn pack(&mut self, limit: u8) {
+        self.flags |= (limit.ilog2() as u8 + 1) << Token::PACKING;
+    }
+
+    /// The limit of the `#pragma pack` that it stands under.
+    pub fn packing(self) -> Option<usize> {
+        (self.flags >> Token::PACKING).checked_sub(1).map(|power| 1 << power)
+    }
+
     /// Whether a flag is set.
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0

@@ -3,6 +3,7 @@
 mod condition;
 mod library;
 mod macros;
+mod packing;
 
 use std::fs::File;
 use std::io::Read;
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error, Place, SourceFile};
 
 use self::macros::Macros;
+use self::packing::Packing;
 use crate::lex::{Kind, Lexer, Origin, Symbols, Token, lex};
 use crate::{Options, limits, prelude};
 
@@ -23,8 +25,8 @@ pub struct Sources {
     pub files: Vec<SourceFile>,
     /// The includes that were not found.
     pub skipped: Vec<String>,
-    /// Whether something changes the layout of structs, so that their sizes are not known.
-    pub has_packing: bool,
+    /// Whether something that is not modelled changes the layout of structs.
+    pub has_unknown_layout: bool,
     pub library: library::Library,
 }
 
@@ -85,6 +87,7 @@ struct Preprocessor<'a> {
     options: &'a Options,
     sources: &'a mut Sources,
     macros: Macros,
+    packing: Packing,
     output: Vec<Token>,
     /// The tokens of each file that was included, by its real path. `#pragma once` leaves none.
     headers: FxHashMap<PathBuf, Rc<Vec<Token>>>,
@@ -103,9 +106,9 @@ struct Conditional {
 
 impl<'a> Preprocessor<'a> {
     fn new(options: &'a Options, sources: &'a mut Sources) -> Result<Self, Error> {
-        let (macros, headers) = (Macros::default(), FxHashMap::default());
+        let (macros, packing, headers) = (Macros::default(), Packing::default(), FxHashMap::default());
         let mut preprocessor =
-            Preprocessor { options, sources, macros, output: Vec::new(), headers, includes: 0, work: 0 };
+            Preprocessor { options, sources, macros, packing, output: Vec::new(), headers, includes: 0, work: 0 };
         preprocessor.predefine(prelude::MACROS, Origin::BUILT_IN)?;
         Ok(preprocessor)
     }
@@ -205,6 +208,9 @@ impl<'a> Preprocessor<'a> {
             self.expand(&text, &mut output, 0)?;
             self.output = output;
         }
+        if let Some(limit) = self.packing.limit {
+            self.output[start..].iter_mut().for_each(|token| token.pack(limit));
+        }
         Ok(())
     }
 
@@ -255,7 +261,10 @@ impl<'a> Preprocessor<'a> {
                 return Err(self.sources.error(Code::Invalid, name, format!("#error {}", symbols.spell(operands))));
             }
             ("pragma", Some("once")) => drop(self.headers.insert(real_path(path), Rc::default())),
-            ("pragma", Some("pack")) => self.sources.has_packing = true,
+            ("pragma", Some("pack")) => {
+                let words: Vec<&str> = operands[1..].iter().map(|word| symbols.text(word.symbol)).collect();
+                self.sources.has_unknown_layout |= self.packing.obey(&words).is_none();
+            }
             ("pragma" | "warning" | "line", _) => {}
             _ if name.kind == Kind::Number => {}
             (word, _) => return Err(self.sources.error(Code::Syntax, name, format!("`#{word}` is not a directive"))),

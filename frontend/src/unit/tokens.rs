@@ -168,8 +168,9 @@ fn drop_attributes(text: &mut Vec<Token>, sources: &mut Sources) {
         };
         let mut depth = 0;
         while let Some(inner) = text.get(at).filter(|inner| inner.kind != Kind::Semicolon) {
-            sources.has_packing |=
-                matches!(sources.symbols.text(inner.symbol).trim_matches('_'), "packed" | "aligned" | "alignas");
+            let word = sources.symbols.text(inner.symbol).trim_matches('_');
+            sources.has_unknown_layout |=
+                matches!(word, "packed" | "aligned" | "alignas") || word.starts_with("\"pack");
             depth += i32::from(inner.kind == open) - i32::from(inner.kind == close);
             at += 1;
             if depth == 0 && inner.kind == close {

@@ -87,6 +87,29 @@ fn structs_in_gm_have_the_layout_of_c() {
 }
 
 #[test]
+fn pragma_pack_limits_the_alignment_of_members() {
+    let body = r#"struct Plain { uint8_t a; uint32_t b; };
+        #pragma pack(push, 2)
+        struct Two { uint8_t a; uint64_t b; uint8_t c; };
+        #pragma pack(push)
+        #pragma pack(1)
+        struct One { uint8_t a; int16_t b[2]; Plain c; };
+        #pragma pack(pop)
+        struct TwoAgain { uint8_t a; uint32_t b; };
+        #pragma pack()
+        struct Outer { uint8_t a; One b; uint32_t c; };
+        #pragma pack(pop)
+        printf("%d %d %d %d %d ", sizeof(Plain), sizeof(Two), sizeof(One), sizeof(TwoAgain), sizeof(Outer));
+        GET_TILING_DATA_WITH_STRUCT(Outer, t, p + 16);
+        __gm__ One* one = (__gm__ One*)p; one->b[GetBlockIdx() - 1] = -2;
+        printf("%x %x %x %d %x", t.b.b[0], t.b.c.b, t.c, one->b[1], ((__gm__ Two*)p)->b);"#;
+    assert_eq!(printed(body), "8 12 13 6 20 1312 1d1c1b1a 23222120 -2 908070605fffe02");
+    for unknown in ["\n#pragma pack(push, name, 1)\n", "\n#pragma pack(3)\n", "\n_Pragma(\"pack(1)\")\n"] {
+        check_error(&source(&format!("{unknown} struct S {{ int a; }}; int n = sizeof(S);")), Unsupported, 3, "packs");
+    }
+}
+
+#[test]
 fn a_padded_copy_fills_whole_blocks() {
     let ub = |copy: &str| launch(&format!("LocalTensor<uint8_t> ub(TPosition::VECIN, 0, 128); {copy};")).unwrap().0;
     let row = |start: &[u8], fill: u8| [start, &vec![fill; 32 - start.len()]].concat();
