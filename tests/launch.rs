@@ -3,7 +3,8 @@
 use std::num::NonZero;
 use std::process::Command;
 
-use vfjit::{Argument, Arguments, Array, Call, Code, Compiler, Engine, Kernel};
+use half::bf16;
+use vfjit::{Argument, Arguments, Array, Call, Code, Compiler, Engine, Kernel, Native};
 
 /// Each block prints its index, and copies 32 bytes from `x` to `y` together with the byte that follows them in UB.
 /// It then overwrites that byte, for a later block to see if UB were not fresh.
@@ -111,9 +112,9 @@ fn the_command_runs_blocks_over_buffers_larger_than_ub() {
 }
 
 /// What a kernel in `examples/` leaves in `y`, in three blocks, once the interpreter agrees.
-fn example(file: &str, kernel: &str, x: &[f32], scalars: Arguments) -> Vec<f32> {
+fn example<T: Native + Default>(file: &str, kernel: &str, x: &[T], others: Arguments) -> Vec<T> {
     let text = std::fs::read_to_string(format!("{}/examples/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let arguments = scalars.with("x", Array::of(x)).with("y", Array::of(&vec![0f32; x.len()]));
+    let arguments = others.with("x", Array::of(x)).with("y", Array::of(&vec![T::default(); x.len()]));
     let mut call = Compiler::new().compile_text(file, &text, kernel).unwrap().bind(arguments).unwrap();
     call.set_blocks(3).unwrap();
     call.cross_check().unwrap();
@@ -130,5 +131,15 @@ fn the_examples_cover_ragged_tensors() {
     for (x, y) in x.chunks(1001).zip(y.chunks(1001)) {
         let sum: f64 = x.iter().map(|&x| f64::from(x).exp()).sum();
         assert!(x.iter().zip(y).all(|(&x, &y)| (f64::from(y) * sum / f64::from(x).exp() - 1.0).abs() < 1e-5));
+    }
+
+    let x = Vec::from_iter(x.into_iter().map(bf16::from_f32));
+    let gamma = &x[5..1006];
+    let others = Arguments::new().with("rows", 17).with("columns", 1001).with("epsilon", 0.5);
+    let y = example("rows.asc", "rms_norm", &x, others.with("gamma", Array::of(gamma)));
+    for (x, y) in x.chunks(1001).zip(y.chunks(1001)) {
+        let norm = (x.iter().map(|x| x.to_f64().powi(2)).sum::<f64>() / 1001.0 + 0.5).sqrt();
+        let expected = x.iter().zip(gamma).map(|(x, gamma)| x.to_f64() / norm * gamma.to_f64());
+        assert!(expected.zip(y).all(|(expected, y)| (y.to_f64() - expected).abs() <= expected / 250.0));
     }
 }

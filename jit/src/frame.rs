@@ -1,6 +1,7 @@
 //! What compiled code shares with Rust during a call, and the one routine through which it asks for help.
 
 use std::mem::{MaybeUninit, offset_of};
+use std::ops::Range;
 
 use smallvec::SmallVec;
 use vfjit_ir::{
@@ -28,8 +29,26 @@ pub enum Task {
     Check(Op, MaskForm),
     /// The same for a stream. The words are the address, and how far below and above it the stream writes.
     CheckStream(Op),
-    /// Has the interpreter run a pure op, or one that uses the host. The operands lie side by side, and the results follow them.
-    Evaluate(Op),
+    /// Has the interpreter run a pure op, or one that uses the host.
+    Evaluate(Op, Packing),
+}
+
+/// Where an op's values lie in the scratch memory: the operands side by side, and then the results.
+pub struct Packing {
+    pub operands: SmallVec<[u32; 6]>,
+    pub results: Range<usize>,
+}
+
+impl Packing {
+    pub fn of(op: Op) -> Packing {
+        let mut end = 0;
+        let operands = op.operands().iter().map(|role| {
+            end += role.ty().bytes();
+            (end - role.ty().bytes()) as u32
+        });
+        let operands = operands.collect();
+        Packing { operands, results: end..end + op.results().iter().map(|ty| ty.bytes()).sum::<usize>() }
+    }
 }
 
 /// How a [`Task::Check`] learns the mask.
@@ -120,14 +139,11 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
                 .or_else(|| (below + above > 0).then(|| writable((below + above) as usize))?);
             violation.map(|violation| FaultKind::Access { op, address, violation })
         }
-        Task::Evaluate(op) => {
-            let mut offsets = SmallVec::<[u32; 8]>::from_slice(&[0]);
-            op.operands().iter().for_each(|role| offsets.push(offsets[offsets.len() - 1] + role.ty().bytes() as u32));
-            let (operands, rest) = frame.scratch.split_at_mut(offsets[offsets.len() - 1] as usize);
-            let result_bytes = op.results().iter().map(|ty| ty.bytes()).sum();
-            let results = rest[..result_bytes].write_copy_of_slice(&[0; 2 * VECTOR_BYTES][..result_bytes]);
+        Task::Evaluate(op, ref packing) => {
+            let (operands, results) = frame.scratch[..packing.results.end].split_at_mut(packing.results.start);
+            let results = results.write_copy_of_slice(&[0; 2 * VECTOR_BYTES][..packing.results.len()]);
             // SAFETY: these are the site's operands, which the caller has set.
-            let operands = Operands::new(unsafe { operands.assume_init_ref() }, &offsets);
+            let operands = Operands::new(unsafe { operands.assume_init_ref() }, &packing.operands);
             match op.uses_host() {
                 true => vfjit_ir::perform(op, operands, Results::new(results), frame.ub, frame.host).err(),
                 false => vfjit_ir::evaluate(op, operands, Results::new(results)).err(),

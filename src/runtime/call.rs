@@ -195,3 +195,20 @@ impl Call {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Compiler;
+
+    #[test]
+    fn a_cross_check_sees_one_byte_of_gm() {
+        let text = "vir 1\nparam %0 \"y\": pointer gm void\nfunction \"one\" {\n  store_global.b8 %0, 1\n}";
+        let kernel = Compiler::new().compile_text("one.vir", text, "one").unwrap();
+        let call = kernel.bind(Arguments::new().with("y", Array::raw(vec![0; 99]))).unwrap();
+        let mut twin = call.clone();
+        assert_eq!(call.launch_difference(&twin, false), None);
+        twin.bytes_mut("y").unwrap()[98] = 7;
+        assert!(call.launch_difference(&twin, false).unwrap().starts_with("in `y`, 1 bytes differ; at 0x62"));
+    }
+}

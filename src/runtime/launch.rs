@@ -10,7 +10,7 @@ use std::thread;
 
 use vfjit_ir::{Fault, Host, Ub};
 
-use super::shared::{SharedBytes, publish_writes};
+use super::shared::{ReadAhead, SharedBytes, publish_writes};
 use super::{Binding, Kernel};
 
 /// The most blocks in a launch.
@@ -105,13 +105,13 @@ struct Job<'a> {
 impl Job<'_> {
     /// Runs blocks until none is left, each on a copy of `fresh` if that is given.
     fn work(&self, ub: &mut Ub, fresh: Option<&Ub>) {
-        let written = RefCell::new(vec![None; self.gm.len()]);
+        let (written, ahead) = (RefCell::new(vec![None; self.gm.len()]), RefCell::default());
         let indices = std::iter::repeat_with(|| self.next.fetch_add(1, Relaxed));
         for index in indices.take_while(|&index| index < self.end.load(Relaxed)) {
             if let Some(fresh) = fresh {
                 ub.clone_from(fresh);
             }
-            let block = Block { job: self, index, output: RefCell::default(), written: &written };
+            let block = Block { job: self, index, output: RefCell::default(), written: &written, ahead: &ahead };
             let fault = self.kernel.execute_on(ub, &block, self.values, self.max_steps).err();
             if fault.is_some() {
                 self.end.fetch_min(index, Relaxed);
@@ -174,6 +174,7 @@ struct Block<'a> {
     index: u32,
     output: RefCell<Vec<u8>>,
     written: &'a RefCell<Vec<Option<Range<usize>>>>,
+    ahead: &'a RefCell<ReadAhead>,
 }
 
 impl Host for Block<'_> {
@@ -186,11 +187,11 @@ impl Host for Block<'_> {
     }
 
     fn read(&self, buffer: usize, offset: usize, into: &mut [u8]) {
-        self.job.gm[buffer].read(offset, into);
+        self.job.gm[buffer].read(offset, into, &mut self.ahead.borrow_mut());
     }
 
     fn write(&self, buffer: usize, offset: usize, from: &[u8]) {
-        self.job.gm[buffer].write(offset, from);
+        self.job.gm[buffer].write(offset, from, &mut self.ahead.borrow_mut());
         if !from.is_empty() {
             widen(&mut self.written.borrow_mut()[buffer], offset..offset + from.len());
         }

@@ -3,6 +3,7 @@
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 unsafe extern "C" {
     fn memmove(to: *mut c_void, from: *const c_void, count: usize) -> *mut c_void;
@@ -37,28 +38,93 @@ impl<'a> SharedBytes<'a> {
         self.length
     }
 
-    pub fn read(&self, offset: usize, into: &mut [u8]) {
+    pub fn read(&self, offset: usize, into: &mut [u8], ahead: &mut ReadAhead) {
+        let from = self.at(offset, into.len());
+        if self.is_streamed() {
+            ahead.follow(self.start.addr(), from.addr(), into.len());
+        }
         // SAFETY: `at` checks the source, and the destination is a slice of that length.
-        unsafe { copy(into.as_mut_ptr(), self.at(offset, into.len()), into.len()) }
+        unsafe { copy(into.as_mut_ptr(), from, into.len()) }
     }
 
-    pub fn write(&self, offset: usize, from: &[u8]) {
+    pub fn write(&self, offset: usize, from: &[u8], ahead: &mut ReadAhead) {
         let to = self.at(offset, from.len());
-        let head = if self.length >= UNCACHED_BYTES { to.align_offset(LINE_BYTES).min(from.len()) } else { from.len() };
+        let head = to.align_offset(LINE_BYTES);
+        if !self.is_streamed() || from.len() < head + LINE_BYTES {
+            // SAFETY: `at` checks the destination, and the source is a slice of that length.
+            return unsafe { copy(to, from.as_ptr(), from.len()) };
+        }
         let tail = from.len() - (from.len() - head) % LINE_BYTES;
+        if tail < from.len() {
+            prefetch(to.addr() + tail);
+        }
         // SAFETY: `at` checks the destination, the three parts divide the slice, and the second is of whole lines.
         unsafe {
             copy(to, from.as_ptr(), head);
-            if head < from.len() {
-                copy_past_cache(to.add(head), from.as_ptr().add(head), tail - head);
-                copy(to.add(tail), from.as_ptr().add(tail), from.len() - tail);
+            for line in (head..tail).step_by(LINE_BYTES) {
+                ahead.advance();
+                copy_line_past_cache(to.add(line), from.as_ptr().add(line));
             }
+            copy(to.add(tail), from.as_ptr().add(tail), from.len() - tail);
         }
+    }
+
+    /// Whether it is too large for a cache, on a host that can write past one.
+    fn is_streamed(&self) -> bool {
+        cfg!(target_arch = "x86_64") && self.length >= UNCACHED_BYTES
     }
 
     fn at(&self, offset: usize, count: usize) -> *mut u8 {
         assert!(offset <= self.length && count <= self.length - offset, "an engine checks each range first");
         self.start.wrapping_add(offset)
+    }
+}
+
+/// What one thread will probably read next from large buffers. It is fetched while the thread writes, so that memory
+/// works in both directions at once, as the card's two copy pipes do.
+#[derive(Default)]
+pub(super) struct ReadAhead(Vec<Stream>);
+
+/// The reads from one buffer, by their host addresses.
+struct Stream {
+    buffer: usize,
+    last_read: usize,
+    unfetched: Range<usize>,
+}
+
+impl ReadAhead {
+    /// A core has too few requests in flight to gain from more.
+    const MAX_STREAMS: usize = 4;
+
+    /// Expects the next read from a buffer to be as long as this one, and as far on from it as it is from the last.
+    fn follow(&mut self, buffer: usize, address: usize, count: usize) {
+        let next = |last_read: usize| address.wrapping_add(address.wrapping_sub(last_read));
+        let stream = |next: usize| Stream { buffer, last_read: address, unfetched: next..next.wrapping_add(count) };
+        match self.0.iter().position(|stream| stream.buffer == buffer) {
+            Some(index) => self.0[index] = stream(next(self.0[index].last_read)),
+            None if self.0.len() < Self::MAX_STREAMS => self.0.push(stream(address + count)),
+            None => {}
+        }
+    }
+
+    /// Fetches a line of each stream.
+    #[inline(always)]
+    fn advance(&mut self) {
+        for Stream { unfetched, .. } in self.0.iter_mut().filter(|stream| !stream.unfetched.is_empty()) {
+            prefetch(unfetched.start);
+            unfetched.start = unfetched.start.saturating_add(LINE_BYTES);
+        }
+    }
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint. It neither faults nor shows a byte, whatever the address, and every x86-64 has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
     }
 }
 
@@ -87,29 +153,28 @@ pub(super) fn publish_writes() {
 }
 
 /// # Safety
-/// As for [`copy`], with `to` and `count` multiples of a line. Only this thread sees the bytes until it
+/// As for [`copy`] of one line, with `to` at the start of one. Only this thread sees the bytes until it
 /// [publishes](publish_writes) them.
-unsafe fn copy_past_cache(to: *mut u8, from: *const u8, count: usize) {
+#[inline(always)]
+unsafe fn copy_line_past_cache(to: *mut u8, from: *const u8) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..count).step_by(LINE_BYTES) {
-        // SAFETY: the line is inside both ranges, and aligned at `to`. As machine code, it tolerates races.
-        unsafe {
-            std::arch::asm!(
-                ".irp at, 0, 16, 32, 48",
-                "movdqu {part}, [{from} + \\at]",
-                "movntdq [{to} + \\at], {part}",
-                ".endr",
-                to = in(reg) to.add(offset),
-                from = in(reg) from.add(offset),
-                part = out(xmm_reg) _,
-                options(nostack, preserves_flags),
-            );
-        }
+    // SAFETY: the caller vouches for both lines, and that `to` is aligned. As machine code, it tolerates races.
+    unsafe {
+        std::arch::asm!(
+            ".irp at, 0, 16, 32, 48",
+            "movdqu {part}, [{from} + \\at]",
+            "movntdq [{to} + \\at], {part}",
+            ".endr",
+            to = in(reg) to,
+            from = in(reg) from,
+            part = out(xmm_reg) _,
+            options(nostack, preserves_flags),
+        );
     }
     #[cfg(not(target_arch = "x86_64"))]
-    // SAFETY: the caller vouches for both ranges.
+    // SAFETY: the caller vouches for both lines.
     unsafe {
-        copy(to, from, count);
+        copy(to, from, LINE_BYTES);
     }
 }
 
@@ -128,7 +193,7 @@ mod tests {
     fn a_write_past_the_cache_changes_exactly_its_bytes() {
         let (mut bytes, from) = (vec![0; UNCACHED_BYTES], Vec::from_iter(1..=200));
         for (offset, count) in (0..=LINE_BYTES).flat_map(|offset| (0..=from.len()).map(move |count| (offset, count))) {
-            SharedBytes::new(&mut bytes).write(offset, &from[..count]);
+            SharedBytes::new(&mut bytes).write(offset, &from[..count], &mut ReadAhead::default());
             publish_writes();
             let mut expected = [0; 400];
             expected[offset..][..count].copy_from_slice(&from[..count]);

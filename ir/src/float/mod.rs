@@ -29,7 +29,11 @@ impl Format {
     }
 
     /// The bits of the nearest value, with ties to even.
+    #[inline]
     pub fn nearest(self, value: f64) -> u64 {
+        if self == Format::F32 && !value.is_nan() {
+            return (value as f32).to_bits().into();
+        }
         self.round(Format::F64.decode(value.to_bits()), Rules::NEAREST)
     }
 

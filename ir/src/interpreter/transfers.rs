@@ -58,7 +58,9 @@ pub fn perform(
                 Ok((local.map_err(in_space(Space::Ub))?, in_buffer(host, global, length).map_err(in_space(Space::Gm))?))
             };
             let rows = 0..scalar(2).min(MAX_ROWS);
-            rows.clone().try_for_each(|row| locate(ub, row).map(drop))?;
+            if rows.end > 1 {
+                rows.clone().try_for_each(|row| locate(ub, row).map(drop))?;
+            }
             for row in rows {
                 match locate(ub, row)? {
                     (local, (buffer, offset)) if goes_in => host.read(buffer, offset, &mut ub.bytes_mut()[local]),

@@ -6,7 +6,7 @@ use vfjit_ir::{Element, Inst, Op, Type};
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::Mask;
 use super::{Lowered, Lowering};
-use crate::frame::{Frame, Site, Task};
+use crate::frame::{Frame, Packing, Site, Task};
 use crate::lir::{Access, Memory, Node, Operand, Prim, Window};
 
 impl Lowering<'_> {
@@ -56,7 +56,7 @@ impl Lowering<'_> {
 
     /// Has the frame's routine do a task, whose operands are in place.
     pub(super) fn call(&mut self, task: Task, inst: &Inst) {
-        let counters = if matches!(task, Task::Evaluate(op) if op.is_pure()) { &[][..] } else { &self.counters };
+        let counters = if matches!(task, Task::Evaluate(op, _) if op.is_pure()) { &[][..] } else { &self.counters };
         let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
         let site = self.lir.scalar(self.sites.len() as i64);
         self.sites.push(Site { task, position: inst.position, counters: names });
@@ -67,8 +67,8 @@ impl Lowering<'_> {
 
     /// Has the interpreter run an op that uses the host, or a pure one that is too rare to have a lowering.
     pub(super) fn evaluate(&mut self, op: Op, inst: &Inst, operands: &[Lowered]) -> SmallVec<[Lowered; 2]> {
-        let mut offset = 0;
-        for (operand, role) in operands.iter().zip(op.operands()) {
+        let packing = Packing::of(op);
+        for (operand, offset) in operands.iter().zip(packing.operands.iter().map(|&offset| offset as usize)) {
             match operand {
                 Lowered::Scalar(scalar) => self.write_words(Frame::SCRATCH + offset, &[*scalar]),
                 Lowered::Vector(vector) => self.write_scratch(offset as i64, &vector[..]),
@@ -77,13 +77,13 @@ impl Lowering<'_> {
                     self.write_words(Frame::SCRATCH + offset, &words);
                 }
             }
-            offset += role.ty().bytes();
         }
+        let mut offset = packing.results.start;
         if op.uses_host() {
             self.lir.forget(Memory::Ub(None));
-            self.call_check(Task::Evaluate(op), inst);
+            self.call_check(Task::Evaluate(op, packing), inst);
         } else {
-            self.call(Task::Evaluate(op), inst);
+            self.call(Task::Evaluate(op, packing), inst);
         }
         let results = op.results().iter().map(|ty| {
             let start = offset;
