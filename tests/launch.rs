@@ -104,6 +104,7 @@ fn the_command_runs_blocks_over_buffers_larger_than_ub() {
         ("x=arange:64 y=zeros:20000000 --blocks 2", "y: uint8_t[20000000], written\n  [0..=65] 0, 1, 2"),
         ("x=zeros:32 y=zeros:66 --blocks 2", "0 1 \nerror[out-of-bounds]"),
         ("x=zeros:32 y=zeros:99999999999", "a GM buffer has at most 64 GiB"),
+        ("x=nullptr y=zeros:33", "a copy to UB touches byte 0 of a null pointer"),
         ("x=zeros:32 y=zeros:33 --blocks 0", "from 1 to 65535 blocks"),
     ] {
         let text = vfjit(words);
@@ -142,4 +143,20 @@ fn the_examples_cover_ragged_tensors() {
         let expected = x.iter().zip(gamma).map(|(x, gamma)| x.to_f64() / norm * gamma.to_f64());
         assert!(expected.zip(y).all(|(expected, y)| (y.to_f64() - expected).abs() <= expected / 250.0));
     }
+}
+
+#[test]
+fn an_optional_input_may_be_null_and_an_unset_tensor_is_named() {
+    let source = "using namespace AscendC; __global__ void bias(GM_ADDR b, GM_ADDR y, bool is_set) {
+        GlobalTensor<int32_t> out; if (is_set) out.SetGlobalBuffer((__gm__ int32_t*)y);
+        out.SetValue(1, b == nullptr ? -1 : *(__gm__ int32_t*)b); }";
+    let kernel = Compiler::new().compile_text("bias.asc", source, "bias").unwrap();
+    let run = |b: Argument, is_set: bool| {
+        let mut call =
+            kernel.bind(Arguments::new().with("b", b).with("y", Array::of(&[0; 2])).with("is_set", is_set))?;
+        call.run().and_then(|()| call.array("y")?.to_vec::<i32>())
+    };
+    assert_eq!(run(Array::of(&[7]).into(), true).unwrap(), [0, 7]);
+    assert_eq!(run(Argument::Null, true).unwrap(), [0, -1]);
+    assert!(run(Argument::Null, false).unwrap_err().message.contains("never set"));
 }

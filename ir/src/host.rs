@@ -2,7 +2,7 @@
 
 use crate::{Function, Op};
 
-/// Buffers lie this many bits apart, so that a pointer that strays from one never reaches another.
+/// Buffers lie this many bits apart, so that a pointer must stray by 8 TiB to be taken for another's.
 const BUFFER_BITS: u32 = 44;
 
 /// The address of the first byte of a GM buffer. No buffer is at 0.

@@ -33,6 +33,8 @@ pub enum Argument {
         /// The distance from it, in bytes.
         offset: i64,
     },
+    /// A null pointer into GM, for an optional input that is left out.
+    Null,
 }
 
 macro_rules! argument_from {
@@ -123,13 +125,13 @@ impl Argument {
                     }
                 }
             }
-            (Argument::Array(_) | Argument::Generated { .. } | Argument::Alias { .. }, _) => {
-                Err(refuse("needs a number, not a buffer".to_owned()))
+            (Argument::Array(_) | Argument::Generated { .. } | Argument::Alias { .. } | Argument::Null, _) => {
+                Err(refuse("needs a number".to_owned()))
             }
         }
     }
 
-    /// Reads an argument as the command line writes it. For a pointer, that is `@NAME[+BYTES]`,
+    /// Reads an argument as the command line writes it. For a pointer, that is `nullptr`, `@NAME[+BYTES]`,
     /// `PATTERN:COUNT[:TYPE]`, or the path of a file, which is then [read](Array::read).
     pub fn parse(param: &Param, text: &str) -> Result<Argument, Error> {
         Argument::parse_in(Path::new(""), param, text)
@@ -140,6 +142,9 @@ impl Argument {
         let ParamKind::Pointer { space, .. } = param.kind else { return Ok(text.into()) };
         let refuse =
             |what: &str, word: &str| argument_error(format!("in `{}={text}`, `{word}` is not {what}", param.name));
+        if text == "nullptr" {
+            return Ok(Argument::Null);
+        }
         if let Some(alias) = text.strip_prefix('@') {
             let (name, offset) = alias.find(['+', '-']).map_or((alias, "0"), |sign| alias.split_at(sign));
             let bytes = parse_integer(offset).and_then(|bytes| bytes.try_into().ok());

@@ -57,6 +57,7 @@ impl Binding {
         for (index, (param, argument)) in function.params.iter().zip(&mut given).enumerate() {
             match (&param.kind, &*argument) {
                 (_, None) | (ParamKind::Pointer { .. }, Some(Argument::Alias { .. })) => {}
+                (ParamKind::Pointer { space: Space::Gm, .. }, Some(Argument::Null)) => {}
                 (&ParamKind::Pointer { space, element }, Some(_)) => {
                     let argument = argument.take().expect("it is given");
                     arrays.push((index, space, contents(&param.name, space, element, argument)?));

@@ -4,14 +4,20 @@ use std::fmt;
 
 use vfjit_ir::{
     ALLOCATABLE_BYTES, BLOCK_BYTES, Error, Fault, FaultKind, Function, Kind, LoadMode, Op, QueueRule, Space, StoreMode,
-    UB_BYTES, Violation, split_global,
+    UB_BYTES, UNSET_BYTE, Violation, split_global,
 };
 
-use super::Buffer;
+use super::{Buffer, MAX_GM_BYTES};
 
 pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_steps: u64) -> Error {
     let error = |message| Error::new(fault.kind.code(), message);
     let mut error = match fault.kind {
+        FaultKind::Access { address, .. }
+        | FaultKind::Transfer { violation: Violation::Misaligned(address) | Violation::OutOfBounds(address), .. }
+            if is_near_unset(address) =>
+        {
+            error("an address comes from a pointer or a tensor that was never set".to_owned())
+        }
         FaultKind::Access { op, address, violation } => {
             let (message, byte, rule) = access(op, &vendor_name(op, fault, function), address, violation);
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
@@ -31,12 +37,16 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
     error
 }
 
+fn is_near_unset(address: i64) -> bool {
+    address.abs_diff(i64::from_ne_bytes([UNSET_BYTE; 8])) < MAX_GM_BYTES as u64
+}
+
 fn queue_misuse(rule: QueueRule) -> &'static str {
     match rule {
         QueueRule::NoFreeBuffer => "a queue is asked for a tensor while all its buffers are in use",
         QueueRule::Empty => "`DeQue` finds nothing queued",
         QueueRule::Full => "`EnQue` goes past the queue's depth",
-        QueueRule::Foreign => "the tensor is not one that this queue has handed out",
+        QueueRule::Foreign => "the kernel does not hold this tensor: it is freed, still queued, or from another queue",
         QueueRule::NotInitialized => "the queue or buffer is used before `InitBuffer`",
         QueueRule::TooManyBuffers => "the pipe is asked for more buffers than it has",
     }
@@ -49,6 +59,9 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         (Space::Ub, _) => format!("byte {} of UB", Address(address)),
         (Space::Gm, Some(buffer)) => {
             format!("byte {offset} of `{}` ({})", buffer.name, Bytes(buffer.bytes.len() as i128))
+        }
+        (Space::Gm, None) if address.unsigned_abs() < MAX_GM_BYTES as u64 => {
+            format!("byte {address} of a null pointer")
         }
         (Space::Gm, None) => format!("GM address {}", Address(address)),
     };

@@ -15,6 +15,8 @@ use super::{Binding, Kernel};
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u32 = 65535;
+/// More threads than any host has cores would only cost a UB each.
+const MAX_WORKERS: usize = 1024;
 /// What a launch prints past this many bytes is dropped.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// A block has as much stack on a worker as it would on the main thread.
@@ -49,7 +51,7 @@ impl Launch {
     }
 
     pub fn workers(&self) -> usize {
-        self.threads.min(self.blocks as usize)
+        self.threads.min(self.blocks as usize).min(MAX_WORKERS)
     }
 
     pub fn run(&mut self, kernel: &Kernel, binding: &mut Binding, max_steps: u64) -> Record {

@@ -31,7 +31,7 @@ pub(super) fn has_type(element: Element) -> bool {
 
 /// The array in a file, or why there is none.
 pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
-    const NOT_NUMBERS: &str = "its elements are not plain numbers";
+    const NOT_NUMBERS: &str = "its elements are not plain numbers; save a structured array with `tofile`, as raw bytes";
     // A plain header has a dictionary and a tuple. Nested brackets would cost the header's parser exponential time.
     let header_text = file.iter().skip(MAGIC.len() + 4).take_while(|&&byte| byte != b'\n');
     let header_length = file.len().min(MAGIC.len() + 4 + header_text.clone().count());
