@@ -108,11 +108,25 @@ template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor
     }
 }
 
+//: __shift_row
+// Moves a row up by `left` elements, from its end down: whole registers, and then what is left before them.
+template <typename B> void __shift_row(__ubuf__ B* row, int64_t left, int64_t count) {
+    constexpr int64_t lanes = VECTOR_REG_WIDTH / sizeof(B);
+    Reg::RegTensor<uint8_t> part;
+    Reg::MaskReg all = Reg::CreateMask<uint8_t>();
+    int64_t top = __whole_blocks((left + count) * sizeof(B)) / sizeof(B);
+    for (; top - lanes >= left; top -= lanes) {
+        Reg::Load(part, (__ubuf__ uint8_t*)(row + top - lanes - left));
+        Reg::StoreAlign((__ubuf__ uint8_t*)(row + top - lanes), part, all);
+    }
+    for (int64_t at = std::min(top - left, count) - 1; at >= 0; --at) row[left + at] = row[at];
+}
+
 //: __pad_row __padded_rows_in DataCopyPad
 // Moves a row of `count` elements past its left padding, and fills both sides of it, up to `end`.
 template <typename B> void __pad_row(__ubuf__ B* row, int64_t left, int64_t count, int64_t end, B fill) {
     if (left != 0) {
-        for (int64_t at = count - 1; at >= 0; --at) row[left + at] = row[at];
+        __shift_row(row, left, count);
         for (int64_t at = 0; at < left; ++at) row[at] = fill;
     }
     for (int64_t at = left + count; at < end; ++at) row[at] = fill;

@@ -131,6 +131,22 @@ fn a_padded_copy_fills_whole_blocks() {
 }
 
 #[test]
+fn left_padding_moves_rows_of_any_length() {
+    // The row ends where UB does, so that reading or writing past it would fault.
+    let body = r#"auto src = gm.ReinterpretCast<uint16_t>(); int wrong = 0, rows = 0;
+        for (int count = 1; count <= 128; count += count < 96 ? 19 : 1) for (uint8_t left = 1; left <= 16; ++left) {
+            int end = (left + count + 15) / 16 * 16;
+            LocalTensor<uint16_t> ub(TPosition::VECIN, 256 * 1024 - 2 * end, end);
+            DataCopyPad(ub, src, DataCopyExtParams(1, 2 * count, 0, 0, 0), {true, left, 0, 7});
+            for (int at = 0; at < end; ++at) wrong += ub(at) != (at < left || at >= left + count ? 7 : src(at - left));
+            ++rows;
+        }
+        printf("%d of %d", wrong, rows);"#;
+    let released = Options { no_reserved_ub: true, ..Options::default() };
+    assert_eq!(launch_with(body, &released).unwrap().2, "0 of 608");
+}
+
+#[test]
 fn a_padded_copy_out_writes_only_its_rows() {
     let body = "auto ub = LocalMemAllocator<>().Alloc<uint8_t, 128>(); DataCopy(ub, gm[128], 128);
         DataCopyParams rows; rows.blockCount = 2; rows.blockLen = 2; rows.srcStride = 1; rows.dstGap = 1;
