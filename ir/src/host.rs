@@ -73,6 +73,16 @@ attribute! {
 }
 
 attribute! {
+    /// What a row is padded with.
+    Filler {
+        /// The last operand.
+        Value = "value",
+        /// The element that the row starts with.
+        First = "first",
+    }
+}
+
+attribute! {
     /// How a scalar is printed.
     PrintStyle {
         /// Its bytes, from the lowest up to the first zero.
@@ -90,7 +100,10 @@ impl Op {
     pub const fn uses_host(self) -> bool {
         use Op::*;
         matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_))
-            || matches!(self, CheckCopy | CopyIn(_) | CopyOut(_) | LoadGlobal(_) | StoreGlobal(_))
+            || matches!(
+                self,
+                CheckCopy | CopyIn(_) | CopyOut(_) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_)
+            )
     }
 }
 

@@ -37,7 +37,7 @@ pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
-pub use host::{Host, NoHost, PrintStyle, QueueRule, global_address, split_global};
+pub use host::{Filler, Host, NoHost, PrintStyle, QueueRule, global_address, split_global};
 pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret, perform};
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::{
-    Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, FloatOp, Group, Half, IntOp, LoadMode,
-    MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction, Relation, Rounding, StoreMode,
-    StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
+    Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, Filler, FloatOp, Group, Half, IntOp,
+    LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction, Relation, Rounding,
+    StoreMode, StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -253,6 +253,12 @@ ops! {
     CopyIn(align: Width) = "copy_in" (Address, Global, Count, Count, Count, Count) -> ();
     /// The same from UB to GM.
     CopyOut(align: Width) = "copy_out" (Address, Global, Count, Count, Count, Count) -> ();
+    /// The same within UB, to the first address from the second. Each row is read whole before it is written.
+    CopyWithin = "copy_within" (Address, Address, Count, Count, Count, Count) -> ();
+    /// Fills rows of UB around their data. Takes the address, a multiple of 32; the number of rows, at most 65535; the
+    /// distance between them; in elements, the length of a row, of the data at its start, and of the margin that the
+    /// data moves past; and a value.
+    Pad(element: Width, filler: Filler) = "pad" (Address, Count, Count, Count, Count, Count, Scalar) -> ();
     /// One integer from GM, extended as its type says.
     LoadGlobal(element: Element) = "load_global" (Global) -> (Scalar) if element.is_integer();
     /// The low bytes of a scalar to GM.

@@ -35,7 +35,7 @@ pub enum Task {
 
 /// Where an op's values lie in the scratch memory: the operands side by side, and then the results.
 pub struct Packing {
-    pub operands: SmallVec<[u32; 6]>,
+    pub operands: SmallVec<[u32; 8]>,
     pub results: Range<usize>,
 }
 

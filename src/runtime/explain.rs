@@ -76,6 +76,8 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         }
         Op::CopyIn(width) => ("a copy to UB", width.bytes()),
         Op::CopyOut(width) => ("a copy to GM", width.bytes()),
+        Op::CopyWithin => ("a copy within UB", BLOCK_BYTES),
+        Op::Pad(..) => ("filling or padding a tensor", BLOCK_BYTES),
         Op::LoadGlobal(element) => ("a scalar read", element.bytes()),
         Op::StoreGlobal(width) => ("a scalar write", width.bytes()),
         _ => unreachable!("`{op}` cannot fault"),

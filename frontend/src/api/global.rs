@@ -1,6 +1,6 @@
 //! What the prelude builds whole kernels on: blocks, copies between GM and UB, and the state of a block.
 
-use vfjit_ir::{Code, Op, UNSET_BYTE, Width};
+use vfjit_ir::{Code, Filler, Op, UNSET_BYTE, Width};
 
 use super::{Call, Expansion, Row};
 use crate::eval::{Object, Result, Val};
@@ -17,8 +17,12 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__block_count", "int64_t ()", |call| ask(call, Op::BlockCount)),
     Row::hidden("__copy_in", COPY, |call| copy(call, Op::CopyIn)),
     Row::hidden("__copy_out", COPY, |call| copy(call, Op::CopyOut)),
+    Row::hidden("__copy_within", "void (__ubuf__ void* ub, __ubuf__ void* from, int64_t rows, int64_t bytes,
+        int64_t ub_pitch, int64_t from_pitch)", copy_within),
+    Row::hidden("__pad", "template <class T, bool repeats_first = false> void (__ubuf__ void* ub, int64_t rows,
+        int64_t pitch, int64_t length, int64_t data, int64_t margin, uint64_t bits)", pad),
     Row::hidden("__has_loop_mode", "bool ()", |call| Ok(Some(Val::Known(call.evaluator.unit.has_loop_mode.into())))),
-    Row::hidden("__check_copy", "void (uint64_t value, uint64_t most)", check_copy),
+    Row::hidden("__check_copy", "void (uint64_t value, uint64_t most)", |call| act(call, Op::CheckCopy, &["value", "most"])),
     Row::hidden("__check_constants", "template <class T> void (int64_t rows, int64_t bytes, int64_t left, int64_t right)",
         check_constants),
     Row::hidden("__get", "template <__State state> int64_t ()", get),
@@ -29,15 +33,23 @@ fn ask(call: &mut Call, op: Op) -> Expansion {
     Ok(Some(call.evaluator.access(op, &[], [None; 2])?[0]))
 }
 
-fn copy(call: &mut Call, op: fn(Width) -> Op) -> Expansion {
-    let operands = ["ub", "gm", "rows", "bytes", "ub_pitch", "gm_pitch"].map(|name| call.value(name));
-    let operands = operands.into_iter().collect::<Result<Vec<_>>>()?;
-    call.evaluator.access(op(call.element("T")?.width()), &operands, [None; 2]).map(|_| None)
+/// Adds an op that has no result, on the arguments with these names.
+fn act(call: &mut Call, op: Op, names: &[&str]) -> Expansion {
+    let operands = names.iter().map(|name| call.value(name)).collect::<Result<Vec<_>>>()?;
+    call.results(op, &operands).map(|_| None)
 }
 
-fn check_copy(call: &mut Call) -> Expansion {
-    let operands = [call.value("value")?, call.value("most")?];
-    call.evaluator.access(Op::CheckCopy, &operands, [None; 2]).map(|_| None)
+fn copy(call: &mut Call, op: fn(Width) -> Op) -> Expansion {
+    act(call, op(call.element("T")?.width()), &["ub", "gm", "rows", "bytes", "ub_pitch", "gm_pitch"])
+}
+
+fn copy_within(call: &mut Call) -> Expansion {
+    act(call, Op::CopyWithin, &["ub", "from", "rows", "bytes", "ub_pitch", "from_pitch"])
+}
+
+fn pad(call: &mut Call) -> Expansion {
+    let filler = if call.value("repeats_first")? == Val::Known(0) { Filler::Value } else { Filler::First };
+    act(call, Op::Pad(call.element("T")?.width(), filler), &["ub", "rows", "pitch", "length", "data", "margin", "bits"])
 }
 
 /// Holds those parameters of a padded copy that are constants to the vendor's ranges.

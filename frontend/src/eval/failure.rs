@@ -48,8 +48,14 @@ impl Failure {
     pub fn report(self, unit: &Unit) -> Error {
         let mut error = unit.sources.error(self.code, unit.tokens[self.at], self.message);
         if let Cause::Unknown(name) = self.cause {
-            error.notes.extend(nearest_name(unit, unit.text(name)).map(|near| format!("did you mean `{near}`?")));
+            error.notes.extend(match unit.text(name) {
+                "TILING_KEY" => Some("the vendor's build sets the tiling key; give it as `-D TILING_KEY=N`".to_owned()),
+                "TILING_STRUCT" => Some("name the tiling struct with `-D TILING_STRUCT=NAME`".to_owned()),
+                name => nearest_name(unit, name).map(|near| format!("did you mean `{near}`?")),
+            });
             let mut skipped: Vec<&str> = unit.sources.skipped.iter().map(String::as_str).collect();
+            // The prelude stands for this one.
+            skipped.retain(|include| !include.contains("kernel_operator.h"));
             skipped.sort_unstable();
             skipped.dedup();
             if !skipped.is_empty() {

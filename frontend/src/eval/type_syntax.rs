@@ -54,6 +54,8 @@ fn spelt_type(words: &[Kind]) -> Ty {
 pub(super) struct Placement {
     size: usize,
     alignment: usize,
+    /// Where its last member ends.
+    data_end: usize,
     /// Where each base and field starts.
     pub offsets: Vec<usize>,
     /// Whether packing has lowered the alignment of any of them.
@@ -242,19 +244,27 @@ impl Evaluator<'_> {
         let layout = self.layout(class)?;
         let limit = self.class_body(class)?.packing.unwrap_or(usize::MAX);
         let (mut end, mut widest, mut offsets) = (0usize, 1, Vec::new());
+        let mut data_end = 0usize;
         for member in &layout.members {
             let ty = member.ty.clone()?;
-            let is_empty_base = match self.types.class(ty) {
-                Some(base) if member.field.is_none() => self.layout(base)?.members.is_empty(),
-                _ => false,
-            };
+            let base = self.types.class(ty).filter(|_| member.field.is_none());
+            let is_empty_base = base.map(|base| self.layout(base)).transpose()?.is_some_and(|it| it.members.is_empty());
             let (size, alignment) = if is_empty_base { (0, 1) } else { self.size_and_alignment(ty)? };
             let offset = if layout.is_union { 0 } else { end.next_multiple_of(alignment.min(limit)) };
+            // Whether a compiler puts it there turns on fine points of the base's declaration.
+            if !layout.is_union && size > 0 && data_end.next_multiple_of(alignment.min(limit)) < offset {
+                return Err(self.unsupported("the layout of a struct with a field that fits in its base's padding"));
+            }
             offsets.push(offset);
             end = end.max(offset + size);
+            data_end = match base {
+                Some(base) => offset + self.nested(|this| this.placement(base))?.data_end,
+                None => end,
+            };
             widest = widest.max(alignment);
         }
         let alignment = widest.min(limit);
-        Ok(Placement { size: end.max(1).next_multiple_of(alignment), alignment, offsets, is_packed: widest > limit })
+        let size = end.max(1).next_multiple_of(alignment);
+        Ok(Placement { size, alignment, data_end, offsets, is_packed: widest > limit })
     }
 }

@@ -71,18 +71,6 @@ void __rows_out(__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes,
     __copy_out<T>(ub, gm, rows, bytes, ub_pitch, gm_pitch);
 }
 
-//: __copy_within
-void __copy_within(uint64_t dst, uint64_t src, uint32_t bytes) {
-    Reg::RegTensor<uint8_t> part;
-    uint32_t left = bytes;
-    for (int64_t at = 0; at < bytes; at += VECTOR_REG_WIDTH) {
-        Reg::MaskReg live = Reg::UpdateMask<uint8_t>(left);
-        // Unlike a plain load, this one reads no block past the end.
-        Reg::LoadAlign<uint8_t, Reg::DataCopyMode::DATA_BLOCK_COPY>(part, (__ubuf__ uint8_t*)(src + at), 1, live);
-        Reg::StoreAlign((__ubuf__ uint8_t*)(dst + at), part, live);
-    }
-}
-
 //: DataCopy
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count) {
     __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
@@ -91,47 +79,25 @@ template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTenso
     __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    __copy_within(dst.GetPhyAddr(), src.GetPhyAddr(), count / dst.__packed * sizeof(T) & ~31ul);
+    __copy_within(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p) {
+    __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
     __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
         32 * (p.blockLen + p.srcGap));
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
+    __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
     __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, p.blockCount, 32 * p.blockLen,
         32 * (p.blockLen + p.srcGap), 32 * (p.blockLen + p.dstGap));
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
-    for (int64_t row = 0; row < p.blockCount; ++row) {
-        __copy_within(dst.GetPhyAddr() + 32 * row * (p.blockLen + p.dstGap),
-            src.GetPhyAddr() + 32 * row * (p.blockLen + p.srcGap), 32 * p.blockLen);
-    }
+    __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
+    __copy_within(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
+        32 * (p.blockLen + p.srcGap));
 }
 
-//: __shift_row
-// Moves a row up by `left` elements, from its end down: whole registers, and then what is left before them.
-template <typename B> void __shift_row(__ubuf__ B* row, int64_t left, int64_t count) {
-    constexpr int64_t lanes = VECTOR_REG_WIDTH / sizeof(B);
-    Reg::RegTensor<uint8_t> part;
-    Reg::MaskReg all = Reg::CreateMask<uint8_t>();
-    int64_t top = __whole_blocks((left + count) * sizeof(B)) / sizeof(B);
-    for (; top - lanes >= left; top -= lanes) {
-        Reg::Load(part, (__ubuf__ uint8_t*)(row + top - lanes - left));
-        Reg::StoreAlign((__ubuf__ uint8_t*)(row + top - lanes), part, all);
-    }
-    for (int64_t at = std::min(top - left, count) - 1; at >= 0; --at) row[left + at] = row[at];
-}
-
-//: __pad_row __padded_rows_in DataCopyPad
-// Moves a row of `count` elements past its left padding, and fills both sides of it, up to `end`.
-template <typename B> void __pad_row(__ubuf__ B* row, int64_t left, int64_t count, int64_t end, B fill) {
-    if (left != 0) {
-        __shift_row(row, left, count);
-        for (int64_t at = 0; at < left; ++at) row[at] = fill;
-    }
-    for (int64_t at = left + count; at < end; ++at) row[at] = fill;
-}
-
+//: __padded_rows_in DataCopyPad
 template <typename T, PaddingMode mode, typename U>
 void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, const DataCopyExtParams& p,
     const DataCopyPadExtParams<U>& pad) {
@@ -143,15 +109,17 @@ void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, const DataCopyExtParam
     const int64_t pitch = packs ? p.blockLen : padded + 32 * p.dstStride;
     __copy_in<uint8_t>(ub, gm, p.blockCount, p.blockLen, pitch, p.blockLen + p.srcStride);
 
-    // Rows that are packed have one block to finish, after the last of them.
-    const int64_t first = packs ? p.blockCount - 1 : 0;
-    const int64_t end = packs ? __whole_blocks(p.blockCount * pitch) - first * pitch : padded;
-    if ((end != p.blockLen) & (p.blockLen != 0) & (p.blockCount != 0)) {
-        for (int64_t index = first; index < p.blockCount; ++index) {
-            __ubuf__ B* row = (__ubuf__ B*)((uint64_t)ub + index * pitch);
-            const B fill = pad.isPad ? (B)__bits(pad.paddingValue) : sides == 0 ? *row : (B)__get<__State::PAD_VALUE>();
-            __pad_row<B>(row, left, p.blockLen / sizeof(T), end / sizeof(T), fill);
-        }
+    // Rows that are packed are padded as one, though with the first element of the last.
+    const int64_t rows = packs ? 1 : p.blockCount, data = (packs ? p.blockCount * pitch : p.blockLen) / sizeof(T);
+    const int64_t length = (packs ? __whole_blocks(p.blockCount * pitch) : padded) / sizeof(T);
+    if ((length == data) | (data == 0)) return;
+    if (pad.isPad | (sides != 0)) {
+        const B fill = pad.isPad ? (B)__bits(pad.paddingValue) : (B)__get<__State::PAD_VALUE>();
+        __pad<B>(ub, rows, pitch, length, data, left, fill);
+    } else if constexpr (packs) {
+        __pad<B>(ub, 1, 0, length, data, 0, *(__ubuf__ B*)((uint64_t)ub + (p.blockCount - 1) * pitch));
+    } else {
+        __pad<B, true>(ub, rows, pitch, length, data, 0, 0);
     }
 }
 

@@ -39,3 +39,6 @@ using std::min;
 constexpr long __builtin_expect(long value, long) { return value; }
 constexpr bool likely(bool holds) { return holds; }
 constexpr bool unlikely(bool holds) { return holds; }
+
+//: g_coreType
+constexpr int32_t g_coreType = AscendC::AIV;

@@ -11,9 +11,12 @@
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
 #define END_TILING_DATA_DEF };
 #define ASCENDC_ASSERT(...)
+#define ASSERT(...)
 #define KERNEL_LOG(...)
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #define REGISTER_TILING_DEFAULT(type) using TILING_STRUCT = type;
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#define REGISTER_NONE_TILING
 #define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = *(__gm__ type*)(address);
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(TILING_STRUCT, name, address)
 #define TILING_KEY_IS(key) (TILING_KEY == (key))

@@ -68,3 +68,11 @@ struct TPipe {
 struct __Stateless {};
 constexpr __Stateless __pipe = {};
 TPipe* GetTPipePtr() { return (TPipe*)&__pipe; }
+
+//: MIX AIC AIV
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+
+//: SetSysWorkspace GetUserWorkspace
+// As in the vendor's build for the CPU, the system keeps no part of the workspace.
+void SetSysWorkspace(__gm__ uint8_t*) {}
+__gm__ uint8_t* GetUserWorkspace(__gm__ uint8_t* workspace) { return workspace; }

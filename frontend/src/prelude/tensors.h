@@ -47,13 +47,7 @@ struct LocalTensor {
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const typename LocalTensor<T>::PrimType& value, int32_t count) {
     static_assert(LocalTensor<T>::__packed == 1, "this takes no 4-bit type");
-    Reg::RegTensor<T> filled;
-    Reg::Duplicate(filled, value);
-    uint32_t left = std::max(count, 0);
-    for (int32_t at = 0; at < count; at += VECTOR_REG_WIDTH / sizeof(T)) {
-        Reg::MaskReg live = Reg::UpdateMask<T>(left);
-        Reg::StoreAlign(dst.__bound + at, filled, live);
-    }
+    __pad<__Bits<T>>(dst.__bound, 1, 0, count, 0, 0, __bits<T>(value));
 }
 
 //: CacheMode CacheRwMode
@@ -75,7 +69,7 @@ struct GlobalTensor {
     const __gm__ T* GetPhyAddr() const { return __bound; }
     __gm__ T* GetPhyAddr(uint64_t offset) const { return __bound + offset / __packed; }
     GlobalTensor operator[](uint64_t offset) const {
-        return {__bound + offset / __packed, __bytes - offset / __packed * sizeof(T)};
+        return {__bound + offset / __packed, __bytes};
     }
     template <typename U> GlobalTensor<U> ReinterpretCast() const { return {(__gm__ U*)__bound, __bytes}; }
     uint64_t GetSize() const { return __bytes / sizeof(T) * __packed; }

@@ -84,6 +84,8 @@ fn structs_in_gm_have_the_layout_of_c() {
         C u; u = c[1];
         printf("%x %x %x %x %x %x", t.a, t.b[1], t.c, c[2].a, u.b[1], gm.GetValue(17));"#;
     assert_eq!(printed(body), "10 1514 1b1a1918 18 abcd ab");
+    let tight = "struct A { int64_t a; int c = 0; }; struct B : A { int b; }; int n = sizeof(B);";
+    check_error(&source(tight), Unsupported, 1, "its base's padding");
 }
 
 #[test]
@@ -271,7 +273,7 @@ fn the_build_chooses_the_tiling_struct_and_key() {
         let defines = vec![format!("TILING_STRUCT={name}"), format!("TILING_KEY={key}")];
         assert_eq!(launch_with(body, &Options { defines, ..Options::default() }).unwrap().2, expected);
     }
-    check_error(&source("if (TILING_KEY_IS(1)) {}"), Unsupported, 1, "TILING_KEY");
+    check_error(&source("if (TILING_KEY_IS(1)) {}"), Unsupported, 1, "`-D TILING_KEY=N`");
 }
 
 #[test]
@@ -281,4 +283,20 @@ fn a_queue_with_no_depth_leaves_its_tensors_in_place() {
     let rest = r#"printf("%d %d %d", a.GetPhyAddr(), b.GetPhyAddr(), q.AllocTensor<half>().GetPhyAddr());"#;
     assert_eq!(printed(&format!("{start} {rest}")), "0 32 32");
     assert_eq!(launch(&format!("{start} q.DeQue(b);")), Err(FaultKind::Queue(QueueRule::Foreign)));
+}
+
+#[test]
+fn filling_and_padding_take_no_steps() {
+    let body = format!("{TENSOR} Duplicate(ub, 9, 2047); DataCopyPad(ub, gm, {{2, 1, 0, 0, 0}}, {{true, 1, 0, 7}});");
+    let function = compile_text("test.asc", &source(&body), "K", &Options::default()).unwrap();
+    let (mut ub, block) = (Ub::new(), Block { gm: RefCell::new(vec![4, 5]), output: RefCell::default() });
+    Interpreter::new(&function).unwrap().run_on(&mut ub, &block, &[global_address(0)], 0).unwrap();
+    assert_eq!([0, 1, 2, 32, 33, 63, 64, 2046, 2047].map(|at| ub.bytes()[at]), [7, 4, 7, 7, 5, 7, 9, 9, 0xCD]);
+}
+
+#[test]
+fn an_entry_may_start_as_production_ones_do() {
+    let body = r#"if (g_coreType == AIC) return; ASSERT(p != nullptr); REGISTER_TILING_FOR_TILINGKEY("1", S);
+        SetSysWorkspace(p); printf("%d", *GetUserWorkspace(p + 3));"#;
+    assert_eq!(printed(body), "3");
 }

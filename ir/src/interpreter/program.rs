@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The most operands that an op takes.
-const MAX_OPERANDS: usize = 6;
+const MAX_OPERANDS: usize = 7;
 
 /// Telling steps apart takes most of the time, so the ops that compute addresses have steps of their own.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Operands, Results};
 use crate::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Host, Op, PrintStyle, Space, UB_BYTES, Ub, Violation, Width,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Filler, Host, Op, PrintStyle, Space, UB_BYTES, Ub, Violation, Width,
     split_global,
 };
 
@@ -47,31 +47,86 @@ pub fn perform(
             let (buffer, offset) = global(scalar(0), width)?;
             host.write(buffer, offset, &scalar(1).to_le_bytes()[..width.bytes()]);
         }
-        Op::CopyIn(_) | Op::CopyOut(_) if scalar(2) <= 0 || scalar(3) <= 0 => {}
+        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin if scalar(2) <= 0 || scalar(3) <= 0 => {}
         Op::CopyIn(width) | Op::CopyOut(width) => {
             let (length, goes_in) = (scalar(3) as usize, matches!(op, Op::CopyIn(_)));
             aligned(scalar(0), BLOCK_BYTES).map_err(in_space(Space::Ub))?;
             aligned(scalar(1), width.bytes()).map_err(in_space(Space::Gm))?;
             let locate = |ub: &Ub, row: i64| {
-                let [local, global] = [0, 1].map(|side| scalar(side).wrapping_add(row.wrapping_mul(scalar(4 + side))));
+                let [local, global] = row_starts(operands, row);
                 let local = if goes_in { ub.writable(local, length) } else { ub.readable(local, length) };
                 Ok((local.map_err(in_space(Space::Ub))?, in_buffer(host, global, length).map_err(in_space(Space::Gm))?))
             };
-            let rows = 0..scalar(2).min(MAX_ROWS);
-            if rows.end > 1 {
-                rows.clone().try_for_each(|row| locate(ub, row).map(drop))?;
-            }
-            for row in rows {
-                match locate(ub, row)? {
-                    (local, (buffer, offset)) if goes_in => host.read(buffer, offset, &mut ub.bytes_mut()[local]),
-                    (local, (buffer, offset)) => host.write(buffer, offset, &ub.bytes()[local]),
-                }
-            }
+            all_rows_or_none(ub, scalar(2), locate, |ub, (local, (buffer, offset))| match goes_in {
+                true => host.read(buffer, offset, &mut ub.bytes_mut()[local]),
+                false => host.write(buffer, offset, &ub.bytes()[local]),
+            })?;
         }
+        Op::CopyWithin => copy_within(operands, ub).map_err(in_space(Space::Ub))?,
+        Op::Pad(element, filler) => pad(element, filler, operands, ub).map_err(in_space(Space::Ub))?,
         Op::Print(style) => host.print(&printed(style, scalar(0))),
         _ => panic!("`{op}` does not use the host"),
     }
     Ok(())
+}
+
+/// Where a row of a copy starts on each side.
+fn row_starts(copy: Operands<'_>, row: i64) -> [i64; 2] {
+    [0, 1].map(|side| copy.scalar(side).wrapping_add(row.wrapping_mul(copy.scalar(4 + side))))
+}
+
+/// Does `work` on each row in turn, if every one can be located.
+#[inline]
+fn all_rows_or_none<Row, E>(
+    ub: &mut Ub,
+    count: i64,
+    locate: impl Fn(&Ub, i64) -> Result<Row, E>,
+    mut work: impl FnMut(&mut Ub, Row),
+) -> Result<(), E> {
+    let mut rows = 0..count.min(MAX_ROWS);
+    if rows.end > 1 {
+        rows.clone().try_for_each(|row| locate(ub, row).map(drop))?;
+    }
+    rows.try_for_each(|row| locate(ub, row).map(|row| work(ub, row)))
+}
+
+fn copy_within(operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
+    (0..2).try_for_each(|side| aligned(operands.scalar(side), BLOCK_BYTES))?;
+    let length = operands.scalar(3) as usize;
+    let locate = |ub: &Ub, row| {
+        let [to, from] = row_starts(operands, row);
+        Ok((ub.readable(from, length)?, ub.writable(to, length)?))
+    };
+    all_rows_or_none(ub, operands.scalar(2), locate, |ub, (from, to)| ub.bytes_mut().copy_within(from, to.start))
+}
+
+fn pad(element: Width, filler: Filler, operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
+    let [address, rows, pitch] = [0, 1, 2].map(|index| operands.scalar(index));
+    let size = element.bytes();
+    let [length, data, margin] =
+        [3, 4, 5].map(|index| operands.scalar(index).clamp(0, i32::MAX.into()) as usize * size);
+    if rows <= 0 || length == 0 {
+        return Ok(());
+    }
+    aligned(address, BLOCK_BYTES)?;
+    let margin = margin.min(length);
+    let data = data.min(length - margin);
+    let locate = |ub: &Ub, row: i64| ub.writable(address.wrapping_add(row.wrapping_mul(pitch)), length);
+    all_rows_or_none(ub, rows, locate, |ub, row| {
+        let (row, mut value) = (&mut ub.bytes_mut()[row], operands.scalar(6).to_le_bytes());
+        if filler == Filler::First {
+            value[..size].copy_from_slice(&row[..size]);
+        }
+        if margin > 0 {
+            row.copy_within(..data, margin);
+        }
+        let block: [u8; BLOCK_BYTES] = std::array::from_fn(|byte| value[byte & (size - 1)]);
+        for side in [0..margin, margin + data..length] {
+            let (blocks, rest) = row[side].as_chunks_mut();
+            blocks.fill(block);
+            rest.copy_from_slice(&block[..rest.len()]);
+        }
+    })
 }
 
 fn aligned(address: i64, align: usize) -> Result<(), Violation> {
