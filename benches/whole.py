@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TENSOR_BYTES = 64 << 20
 COLUMNS = 2048
 BLOCKS = 32
-ROUNDS = 5
+ROUNDS = 11
 
 
 @dataclass
@@ -86,8 +86,9 @@ def measure(case: Case, folder: Path) -> str:
     def twin_milliseconds() -> float:
         return float(np.median(timeit.repeat(lambda: case.twin(expected, **case.inputs), number=1, repeat=3))) * 1e3
 
-    twin, one, two = np.min([(twin_milliseconds(), milliseconds(1), milliseconds(2)) for _ in range(ROUNDS)], axis=0)
-    return f"| `{case.kernel}` | {twin:.1f} | {one:.1f} | {two:.1f} | {twin / two:.1f} | {one / two:.2f} |"
+    twin, one, two = np.array([(twin_milliseconds(), milliseconds(1), milliseconds(2)) for _ in range(ROUNDS)]).T
+    times = " | ".join(f"{np.median(each):.1f}" for each in (twin, one, two))
+    return f"| `{case.kernel}` | {times} | {np.median(twin / two):.1f} | {np.median(one / two):.2f} |"
 
 
 def main() -> None:
