@@ -14,6 +14,7 @@ mod element;
 mod error;
 mod fault;
 mod float;
+mod footprint;
 mod function;
 mod host;
 mod interpreter;
@@ -33,12 +34,13 @@ pub use element::{Element, Half, Width};
 pub use error::{Code, Error, Place};
 pub use fault::{Fault, FaultKind, Violation};
 pub use float::Format;
+pub use footprint::{Piece, Reach};
 pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
 pub use host::{Filler, Host, NoHost, PrintStyle, QueueRule, global_address, split_global};
-pub use interpreter::{Interpreter, Operands, Results, evaluate, interpret, perform};
+pub use interpreter::{Executed, Interpreter, Operands, Results, evaluate, interpret, perform};
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};

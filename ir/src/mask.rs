@@ -67,6 +67,11 @@ impl Mask {
         a & b & c & d & Mask::lane_bits(width) == Mask::lane_bits(width)
     }
 
+    /// The mask with every bit of each lane that is active for an op of this width.
+    pub fn spread(self, width: Width) -> Mask {
+        Mask(self.0.map(|word| (word & Mask::lane_bits(width)) * ((1 << width.bytes()) - 1)))
+    }
+
     /// The lanes that are active for an op of this width, in order.
     pub fn active_lanes(self, width: Width) -> impl Iterator<Item = usize> + Clone {
         (0..4).flat_map(move |word| {

@@ -5,11 +5,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use vfjit_ir::{
-    BLOCK_BYTES, Fault, FaultKind, Host, MAX_NESTING, Mask, Op, Operands, Position, Results, Role, Ub, VECTOR_BYTES,
-    Violation, Width,
+    BLOCK_BYTES, Fault, FaultKind, Host, MAX_NESTING, Mask, Op, Operands, Piece, Position, Reach, Results, Role, Ub,
+    VECTOR_BYTES, Violation, Width,
 };
-
-use crate::plan::Extent;
 
 /// A place where compiled code calls the routine.
 pub struct Site {
@@ -128,7 +126,7 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             };
             let indices = if op.operands().contains(&Role::Indices) { read(Frame::INDICES, VECTOR_BYTES) } else { &[] };
             let address = word(0);
-            let violation = check(frame.ub, op, address, word(1), indices, mask).err();
+            let violation = check(frame.ub, op, Reach { address, stride: word(1), indices, mask }).err();
             violation.map(|violation| FaultKind::Access { op, address, violation })
         }
         Task::CheckStream(op) => {
@@ -160,38 +158,14 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
 }
 
 /// The first rule that an access breaks.
-fn check(ub: &Ub, op: Op, address: i64, stride: i64, indices: &[u8], mask: Mask) -> Result<(), Violation> {
-    let access = op.access().expect("the op touches memory");
-    let touch = |offset: i64, length| {
-        let start = address.wrapping_add(offset);
-        if access.writes { ub.writable(start, length) } else { ub.readable(start, length) }.map(drop)
-    };
-    let active = |lane: Width| (0..lane.lanes()).filter(move |&index| mask.is_active(lane, index));
-    let index = |lane: Width, at: usize| {
-        indices[at * lane.bytes()..][..lane.bytes().min(4)]
-            .iter()
-            .rev()
-            .fold(0, |index, &byte| index << 8 | i64::from(byte))
-    };
-    let block = |byte: usize| stride.wrapping_mul((byte / BLOCK_BYTES * BLOCK_BYTES) as i64);
-
-    aligned(op, address)?;
-    match (op, Extent::masked_lanes(op)) {
-        (Op::LoadBlocks, _) => active(Width::B8).try_for_each(|byte| touch(block(byte), BLOCK_BYTES)),
-        (Op::StoreBlocks(lane), _) => active(lane)
-            .map(|at| at * lane.bytes())
-            .try_for_each(|byte| touch(block(byte).wrapping_add((byte % BLOCK_BYTES) as i64), lane.bytes())),
-        (Op::Gather(element) | Op::Scatter(element), _) => {
-            let lane = element.indexed_lane();
-            active(lane).try_for_each(|at| touch(index(lane, at) * access.span as i64, access.span))
+fn check(ub: &Ub, op: Op, reach: Reach) -> Result<(), Violation> {
+    aligned(op, reach.address)?;
+    op.try_for_each_piece(reach, |Piece { writes, address, length, .. }| {
+        if op == Op::GatherBlocks {
+            aligned(op, address)?;
         }
-        (Op::GatherBlocks, _) => active(Width::B32).filter(|at| at * BLOCK_BYTES < VECTOR_BYTES).try_for_each(|at| {
-            let offset = index(Width::B32, at);
-            aligned(op, address.wrapping_add(offset)).and_then(|()| touch(offset, BLOCK_BYTES))
-        }),
-        (_, Some((lane, size))) => active(lane).try_for_each(|at| touch((at * size) as i64, size)),
-        (_, None) => touch(0, access.span),
-    }
+        if writes { ub.writable(address, length) } else { ub.readable(address, length) }.map(drop)
+    })
 }
 
 fn aligned(op: Op, address: i64) -> Result<(), Violation> {

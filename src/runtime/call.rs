@@ -2,14 +2,14 @@
 
 use std::num::NonZero;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
 
-use vfjit_ir::{Code, Error, Fault, Ub};
+use vfjit_ir::{Code, Error, Executed, Fault, Host, Interpreter, NoHost, Ub};
 
 use super::binding::param_index;
 use super::compare::difference;
-use super::launch::{Launch, MAX_BLOCKS, Record};
+use super::launch::{Launch, MAX_BLOCKS, Record, Runner};
 use super::{
     Argument, Arguments, Array, Binding, Buffer, Engine, Kernel, Outcome, argument_error, disagreement, explain,
 };
@@ -72,11 +72,33 @@ impl Call {
         outcome.map_err(|fault| self.explain(&fault))
     }
 
-    fn outcome(&mut self) -> Outcome {
-        let Some(launch) = &mut self.launch else {
-            return self.kernel.execute(&mut self.binding.ub, &self.binding.values, self.max_steps);
+    /// Runs the kernel on the interpreter, with its blocks one after another, and shows `watch` each op that runs with
+    /// the index of its block. Plain integer arithmetic is left out.
+    pub fn watch(&mut self, watch: impl FnMut(u32, &Executed<'_>) + Send) -> Result<(), Error> {
+        let (interpreter, max_steps) = (Interpreter::new(self.kernel.function())?, self.max_steps);
+        let watch = Mutex::new(watch);
+        let runner = |ub: &mut Ub, host: &dyn Host, values: &[i64]| {
+            let mut watch = watch.lock().expect("one thread runs");
+            interpreter.trace(ub, host, values, max_steps, &mut |executed| watch(host.block().0 as u32, executed))
         };
-        self.record = launch.run(&self.kernel, &mut self.binding, self.max_steps);
+        let threads = self.launch.as_mut().map(|launch| std::mem::replace(&mut launch.threads, 1));
+        let outcome = self.outcome_of(|| runner);
+        self.launch.iter_mut().zip(threads).for_each(|(launch, threads)| launch.threads = threads);
+        outcome.map_err(|fault| self.explain(&fault))
+    }
+
+    fn outcome(&mut self) -> Outcome {
+        let (kernel, max_steps) = (self.kernel.clone(), self.max_steps);
+        self.outcome_of(|| {
+            |ub: &mut Ub, host: &dyn Host, values: &[i64]| kernel.execute_on(ub, host, values, max_steps)
+        })
+    }
+
+    fn outcome_of<R: Runner>(&mut self, runner: impl Fn() -> R + Sync) -> Outcome {
+        let Some(launch) = &mut self.launch else {
+            return runner()(&mut self.binding.ub, &NoHost, &self.binding.values);
+        };
+        self.record = launch.run(&mut self.binding, runner);
         self.record.fault.as_ref().map_or(Ok(()), |(_, fault)| Err(fault.clone()))
     }
 

@@ -11,7 +11,7 @@ use std::thread;
 use vfjit_ir::{Fault, Host, Ub};
 
 use super::shared::{ReadAhead, SharedBytes, publish_writes};
-use super::{Binding, Kernel};
+use super::{Binding, Outcome};
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u32 = 65535;
@@ -21,6 +21,11 @@ const MAX_WORKERS: usize = 1024;
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// A block has as much stack on a worker as it would on the main thread.
 const STACK_BYTES: usize = 8 << 20;
+
+/// Runs one block on its UB, with the arguments' values.
+pub(super) trait Runner: FnMut(&mut Ub, &dyn Host, &[i64]) -> Outcome {}
+
+impl<F: FnMut(&mut Ub, &dyn Host, &[i64]) -> Outcome> Runner for F {}
 
 /// How blocks are run.
 #[derive(Clone, Debug)]
@@ -54,13 +59,12 @@ impl Launch {
         self.threads.min(self.blocks as usize).min(MAX_WORKERS)
     }
 
-    pub fn run(&mut self, kernel: &Kernel, binding: &mut Binding, max_steps: u64) -> Record {
+    /// Each thread makes itself a runner, and gives it the blocks that it takes.
+    pub fn run<R: Runner>(&mut self, binding: &mut Binding, runner: impl Fn() -> R + Sync) -> Record {
         let (workers, has_ub_buffers) = (self.workers(), binding.has_ub_buffers());
         let gm: Vec<_> = binding.gm.iter_mut().map(|bytes| SharedBytes::new(bytes)).collect();
         let job = Job {
-            kernel,
             values: &binding.values,
-            max_steps,
             gm: &gm,
             blocks: self.blocks,
             progress: self.progress.as_deref(),
@@ -70,17 +74,17 @@ impl Launch {
         };
         if has_ub_buffers {
             // There is one block, and its results in UB must stay.
-            job.work(&mut binding.ub, None);
+            job.work(runner(), &mut binding.ub, None);
         } else {
             self.ubs.resize_with(workers, Ub::new);
             let (own, others) = self.ubs.split_first_mut().expect("there is a block and a thread");
-            let (job, fresh) = (&job, Some(&binding.ub));
+            let work = |ub: &mut Ub| job.work(runner(), ub, Some(&binding.ub));
             thread::scope(|scope| {
                 for ub in others {
                     // If the system refuses a thread, the others take its blocks.
-                    let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || job.work(ub, fresh));
+                    let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(ub));
                 }
-                job.work(own, fresh);
+                work(own);
             });
         }
         job.harvest.into_inner().expect(NO_PANIC).into_record()
@@ -91,9 +95,7 @@ const NO_PANIC: &str = "no thread panics while it holds the lock";
 
 /// What the threads of one launch share.
 struct Job<'a> {
-    kernel: &'a Kernel,
     values: &'a [i64],
-    max_steps: u64,
     gm: &'a [SharedBytes<'a>],
     blocks: u32,
     progress: Option<&'a AtomicU64>,
@@ -106,7 +108,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     /// Runs blocks until none is left, each on a copy of `fresh` if that is given.
-    fn work(&self, ub: &mut Ub, fresh: Option<&Ub>) {
+    fn work(&self, mut runner: impl Runner, ub: &mut Ub, fresh: Option<&Ub>) {
         let (written, ahead) = (RefCell::new(vec![None; self.gm.len()]), RefCell::default());
         let indices = std::iter::repeat_with(|| self.next.fetch_add(1, Relaxed));
         for index in indices.take_while(|&index| index < self.end.load(Relaxed)) {
@@ -114,7 +116,7 @@ impl Job<'_> {
                 ub.clone_from(fresh);
             }
             let block = Block { job: self, index, output: RefCell::default(), written: &written, ahead: &ahead };
-            let fault = self.kernel.execute_on(ub, &block, self.values, self.max_steps).err();
+            let fault = runner(ub, &block, self.values).err();
             if fault.is_some() {
                 self.end.fetch_min(index, Relaxed);
             }

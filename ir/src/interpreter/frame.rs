@@ -19,12 +19,12 @@ fn chunk<const BYTES: usize>(frame: &[u8], offset: usize) -> &[u8; BYTES] {
 }
 
 #[inline(always)]
-pub(super) fn scalar(frame: &[u8], offset: usize) -> i64 {
+pub(crate) fn scalar(frame: &[u8], offset: usize) -> i64 {
     i64::from_le_bytes(*chunk(frame, offset))
 }
 
 #[inline(always)]
-pub(super) fn set_scalar(frame: &mut [u8], offset: usize, scalar: i64) {
+pub(crate) fn set_scalar(frame: &mut [u8], offset: usize, scalar: i64) {
     frame[offset..offset + size_of::<i64>()].copy_from_slice(&scalar.to_le_bytes());
 }
 
@@ -42,18 +42,21 @@ impl<'a> Operands<'a> {
         Operands { frame, offsets }
     }
 
+    /// An operand that is a scalar.
     #[inline(always)]
-    pub(super) fn scalar(self, index: usize) -> i64 {
+    pub fn scalar(self, index: usize) -> i64 {
         scalar(self.frame, self.offsets[index] as usize)
     }
 
+    /// An operand that is a vector.
     #[inline(always)]
-    pub(super) fn vector(self, index: usize) -> &'a Vector {
+    pub fn vector(self, index: usize) -> &'a Vector {
         chunk(self.frame, self.offsets[index] as usize)
     }
 
+    /// An operand that is a mask.
     #[inline(always)]
-    pub(super) fn mask(self, index: usize) -> Mask {
+    pub fn mask(self, index: usize) -> Mask {
         Mask(std::array::from_fn(|word| scalar(self.frame, self.offsets[index] as usize + 8 * word) as u64))
     }
 }
@@ -76,18 +79,18 @@ impl<'a> Results<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn push_scalar(&mut self, scalar: i64) {
+    pub(crate) fn push_scalar(&mut self, scalar: i64) {
         *self.next() = scalar.to_le_bytes();
     }
 
     #[inline(always)]
-    pub(super) fn push_mask(&mut self, mask: Mask) {
+    pub(crate) fn push_mask(&mut self, mask: Mask) {
         mask.0.iter().for_each(|word| *self.next() = word.to_le_bytes());
     }
 
     /// The next result, to be filled in.
     #[inline(always)]
-    pub(super) fn push_vector(&mut self) -> &'a mut Vector {
+    pub(crate) fn push_vector(&mut self) -> &'a mut Vector {
         self.next()
     }
 }

@@ -12,6 +12,7 @@ mod integers;
 mod lanes;
 mod loads;
 mod masks;
+mod observer;
 mod program;
 mod reductions;
 mod registers;
@@ -22,6 +23,8 @@ mod transfers;
 pub use self::evaluate::evaluate;
 pub use self::frame::{Operands, Results};
 use self::frame::{scalar, set_scalar};
+pub use self::observer::Executed;
+use self::observer::{Observer, Watcher};
 use self::program::{Binary, Move, Program, Step};
 pub use self::transfers::perform;
 use crate::{Access, Error, Fault, FaultKind, Function, Host, IntOp, NoHost, Op, Type, Ub, Violation, verify};
@@ -58,6 +61,29 @@ impl Interpreter {
     /// # Panics
     /// If the number of arguments is wrong.
     pub fn run_on(&self, ub: &mut Ub, host: &dyn Host, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
+        self.observe(ub, host, arguments, max_steps, &mut ())
+    }
+
+    /// Runs it as [`run_on`](Interpreter::run_on) does, and shows `watch` each op but plain integer arithmetic.
+    pub fn trace(
+        &self,
+        ub: &mut Ub,
+        host: &dyn Host,
+        arguments: &[i64],
+        max_steps: u64,
+        watch: &mut dyn FnMut(&Executed<'_>),
+    ) -> Result<(), Box<Fault>> {
+        self.observe(ub, host, arguments, max_steps, &mut Watcher(watch))
+    }
+
+    fn observe(
+        &self,
+        ub: &mut Ub,
+        host: &dyn Host,
+        arguments: &[i64],
+        max_steps: u64,
+        observer: &mut impl Observer,
+    ) -> Result<(), Box<Fault>> {
         let program = &self.0;
         let frame = &mut program.start_frame(arguments)[..];
         let mut steps_left = max_steps;
@@ -66,28 +92,41 @@ impl Interpreter {
             let here = next;
             next += 1;
             match *step {
-                Step::Add(binary) => apply(IntOp::Add, binary, frame),
-                Step::Mul(binary) => apply(IntOp::Mul, binary, frame),
-                Step::Int(op, binary) => apply(op, binary, frame),
-                Step::Wrap { to, from, result } => set_scalar(frame, result, to.wrap(scalar(frame, from))),
-                Step::Op { op, access, ref operands, results } => {
-                    let (earlier, results) = frame.split_at_mut(results);
-                    execute(op, access, Operands::new(earlier, operands), Results::new(results), ub, host)
-                        .map_err(|kind| program.fault(kind, here, frame))?;
+                Step::Add(binary) => apply(here, IntOp::Add, binary, frame, observer),
+                Step::Mul(binary) => apply(here, IntOp::Mul, binary, frame, observer),
+                Step::Int(op, binary) => apply(here, op, binary, frame, observer),
+                Step::Wrap { to, from, result } => {
+                    set_scalar(frame, result, to.wrap(scalar(frame, from)));
+                    observer.computed(here, None, [from; 2], result, frame);
+                }
+                Step::Op { op, access, operands: ref offsets, results } => {
+                    let (earlier, later) = frame.split_at_mut(results);
+                    let outcome = execute(op, access, Operands::new(earlier, offsets), Results::new(later), ub, host);
+                    let executed = Executed { op, ub, program, step: here, frame, offsets, results };
+                    if let Err(kind) = outcome {
+                        observer.faulted(&executed);
+                        return Err(program.fault(kind, here, frame));
+                    }
+                    observer.executed(&executed);
                 }
                 Step::Jump { finishes_round, ref moves, to } => {
                     let fewer = steps_left.checked_sub(finishes_round.into());
                     steps_left = fewer.ok_or_else(|| program.fault(FaultKind::StepLimit, here, frame))?;
-                    for &Move { ty, from, to } in moves {
+                    for &moved @ Move { ty, from, to } in moves {
                         match ty {
                             Type::Scalar => set_scalar(frame, to, scalar(frame, from)),
                             _ => frame.copy_within(from..from + ty.bytes(), to),
                         }
+                        observer.moved(moved);
                     }
                     next = to;
                 }
-                Step::JumpIf { condition, to } if scalar(frame, condition) != 0 => next = to,
-                Step::JumpIf { .. } => {}
+                Step::JumpIf { condition, to } => {
+                    observer.branched(here, condition, frame);
+                    if scalar(frame, condition) != 0 {
+                        next = to;
+                    }
+                }
             }
         }
         Ok(())
@@ -95,8 +134,9 @@ impl Interpreter {
 }
 
 #[inline(always)]
-fn apply(op: IntOp, Binary { a, b, result }: Binary, frame: &mut [u8]) {
+fn apply(step: usize, op: IntOp, Binary { a, b, result }: Binary, frame: &mut [u8], observer: &mut impl Observer) {
     set_scalar(frame, result, op.apply(scalar(frame, a), scalar(frame, b)));
+    observer.computed(step, Some(op), [a, b], result, frame);
 }
 
 #[inline(always)]
@@ -115,7 +155,7 @@ fn execute(
     let address = operands.scalar(0);
     let outcome = if address & (access.align as i64 - 1) != 0 {
         Err(Violation::Misaligned(address))
-    } else if matches!(op, Op::Append(_) | Op::Flush) {
+    } else if op.is_stream() {
         streams::stream(op, operands, results, ub)
     } else if access.writes {
         stores::store(op, operands, ub)

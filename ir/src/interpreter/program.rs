@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Results, frame};
 use crate::{
-    Access, Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Op, Position, Region, Type,
-    UNSET_BYTE, Value, ValueData, Values,
+    Access, Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Op, Position, Region,
+    Register, Type, UNSET_BYTE, Value, ValueData, Values,
 };
 
 /// The most operands that an op takes.
@@ -50,16 +50,17 @@ pub(super) struct Binary {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Move {
+pub(crate) struct Move {
     pub ty: Type,
     pub from: usize,
     pub to: usize,
 }
 
-/// What a fault at a step reports.
+/// What the source says of a step.
 #[derive(Clone, Copy, Debug, Default)]
-struct Site {
-    position: Option<Position>,
+pub(crate) struct Site {
+    pub position: Option<Position>,
+    pub registers: [Option<Register>; 2],
     innermost_counter: Option<usize>,
 }
 
@@ -71,9 +72,9 @@ struct Counter {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Program {
-    pub steps: Vec<Step>,
-    sites: Vec<Site>,
+pub(crate) struct Program {
+    pub(super) steps: Vec<Step>,
+    pub sites: Vec<Site>,
     counters: Vec<Counter>,
     params: Vec<(Element, usize)>,
     /// The frame, with its constants in place.
@@ -111,13 +112,21 @@ impl Program {
 
     #[cold]
     pub fn fault(&self, kind: FaultKind, step: usize, frame: &[u8]) -> Box<Fault> {
-        let Site { position, innermost_counter } = self.sites[step];
-        let mut counters: Vec<_> = std::iter::successors(innermost_counter, |&index| self.counters[index].outer)
-            .map(|index| &self.counters[index])
-            .map(|counter| (counter.name.clone(), frame::scalar(frame, counter.offset)))
-            .collect();
+        Box::new(Fault { kind, position: self.sites[step].position, counters: self.round(step, frame) })
+    }
+
+    /// The counters of the loops around a step, outermost first.
+    pub fn round(&self, step: usize, frame: &[u8]) -> Vec<(String, i64)> {
+        let mut counters: Vec<_> = self.counters(step, frame).map(|(name, value)| (name.to_owned(), value)).collect();
         counters.reverse();
-        Box::new(Fault { kind, position, counters })
+        counters
+    }
+
+    /// The same, innermost first.
+    pub fn counters<'a>(&'a self, step: usize, frame: &'a [u8]) -> impl Iterator<Item = (&'a str, i64)> {
+        std::iter::successors(self.sites[step].innermost_counter, |&index| self.counters[index].outer)
+            .map(|index| &self.counters[index])
+            .map(|counter| (counter.name.as_str(), frame::scalar(frame, counter.offset)))
     }
 }
 
@@ -167,7 +176,8 @@ impl<'a> Layout<'a> {
             &Kind::Op(Op::Wrap(to), _) => {
                 self.push(Step::Wrap { to, from: self.offsets[inst.operands[0]], result: results });
             }
-            Kind::Op(op, _) => {
+            Kind::Op(op, registers) => {
+                self.site.registers = *registers;
                 let mut operands = [0; MAX_OPERANDS];
                 for (index, &operand) in inst.operands.iter().enumerate() {
                     operands[index] = self.offsets[operand].try_into().expect("a frame is under 4 GiB");

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Operands, Results};
 use crate::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Filler, Host, Op, PrintStyle, Space, UB_BYTES, Ub, Violation, Width,
-    split_global,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Filler, Host, Op, Piece, PrintStyle, Space, UB_BYTES, Ub, Violation,
+    Width, split_global,
 };
 
 /// The most rows in a copy that are followed. The vendor's count has 12 bits.
@@ -68,6 +68,32 @@ pub fn perform(
         _ => panic!("`{op}` does not use the host"),
     }
     Ok(())
+}
+
+/// Visits the memory that an op has touched, if it uses the host.
+pub(super) fn for_each_piece(op: Op, operands: Operands<'_>, mut visit: impl FnMut(Piece)) {
+    let scalar = |index| operands.scalar(index);
+    let mut touch = |(space, writes), address, length: i64, row: i64| {
+        if length > 0 {
+            visit(Piece { space, writes, address, length: length as usize, lane: row as usize });
+        }
+    };
+    let sides = match op {
+        Op::CopyIn(_) => [(Space::Ub, true), (Space::Gm, false)],
+        Op::CopyOut(_) => [(Space::Ub, false), (Space::Gm, true)],
+        Op::CopyWithin => [(Space::Ub, true), (Space::Ub, false)],
+        Op::LoadGlobal(element) => return touch((Space::Gm, false), scalar(0), element.bytes() as i64, 0),
+        Op::StoreGlobal(width) => return touch((Space::Gm, true), scalar(0), width.bytes() as i64, 0),
+        Op::Pad(element, _) => {
+            let length = scalar(3).saturating_mul(element.bytes() as i64);
+            let start = |row: i64| scalar(0).wrapping_add(row.wrapping_mul(scalar(2)));
+            return (0..scalar(1).min(MAX_ROWS)).for_each(|row| touch((Space::Ub, true), start(row), length, row));
+        }
+        _ => return,
+    };
+    for row in 0..scalar(2).min(MAX_ROWS) {
+        sides.into_iter().zip(row_starts(operands, row)).for_each(|(side, start)| touch(side, start, scalar(3), row));
+    }
 }
 
 /// Where a row of a copy starts on each side.

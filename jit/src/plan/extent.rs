@@ -48,12 +48,6 @@ impl Coverage {
 }
 
 impl Extent {
-    /// For an op whose mask picks what it touches: the width of a register lane, and its size in memory.
-    pub fn masked_lanes(op: Op) -> Option<(Width, usize)> {
-        let Op::Store(mode) = op else { return None };
-        mode.masked_lane().map(|lane| (lane, mode.access().span / lane.lanes()))
-    }
-
     /// Contiguous accesses of one span may be reordered even if they coincide, as in a kernel that works in place.
     pub fn twin(op: Op) -> Option<Twin> {
         op.access().filter(|_| !op.operands().contains(&Role::Stride)).map(|access| Twin(access.span))
@@ -70,7 +64,7 @@ impl Extent {
             let furthest = lir.max(reach, 0);
             return Extent { low: lir.min(reach, 0), high: lir.add(furthest, BLOCK_BYTES as i64) };
         }
-        let Some((lane, size)) = Extent::masked_lanes(op) else {
+        let Some((lane, size)) = op.masked_lanes() else {
             let span = op.access().expect("the op touches memory").span;
             return Extent { low: lir.scalar(0), high: lir.scalar(span as i64) };
         };

@@ -108,7 +108,7 @@ impl<S: Scalars> Prover<'_, S> {
             None => None,
         };
 
-        let mask = operand(Role::Mask).filter(|_| stride.is_some() || Extent::masked_lanes(op).is_some());
+        let mask = operand(Role::Mask).filter(|_| stride.is_some() || op.masked_lanes().is_some());
         let mut count = None;
         let coverage = match mask.map(|mask| (self.outline.function.values[mask], self.bounding_count(mask))) {
             Some((ValueData::Mask(mask), _)) => Coverage::Exactly(mask),
@@ -131,7 +131,7 @@ impl<S: Scalars> Prover<'_, S> {
         let mut bytes = Extent { low: lir.add(first, extent.low), high: lir.add(last, extent.high) };
 
         // A buffer often ends with the last active lane. As the address climbs the count falls, so bound their sum.
-        if let Some(((made_for, count), (lane, size))) = count.zip(Extent::masked_lanes(op))
+        if let Some(((made_for, count), (lane, size))) = count.zip(op.masked_lanes())
             && count.steps.iter().any(|&(id, _)| address.step(id).is_some())
             && (made_for.bytes() * size).is_multiple_of(lane.bytes())
         {
