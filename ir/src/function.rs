@@ -186,6 +186,8 @@ pub struct Inst {
     pub results: Values,
     /// The source that it came from.
     pub position: Option<Position>,
+    /// The element type of the source register that an op sets or stores. It is for people, and changes no result.
+    pub element: Option<Element>,
 }
 
 /// What an instruction does.

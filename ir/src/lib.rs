@@ -40,7 +40,9 @@ pub use function::{
     SourceFile, Space, Type, Value, ValueData, Values,
 };
 pub use host::{Filler, Host, NoHost, PrintStyle, QueueRule, global_address, split_global};
-pub use interpreter::{Executed, Interpreter, Operands, Results, evaluate, interpret, perform};
+pub use interpreter::{
+    Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,
+};
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};

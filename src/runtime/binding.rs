@@ -23,8 +23,8 @@ pub struct Buffer {
     pub gm: Option<usize>,
     /// Its addresses in UB or its offsets in the GM buffer, at the size that it was given.
     pub bytes: Range<usize>,
-    pub(super) dtype: Dtype,
-    pub(super) shape: Vec<usize>,
+    pub(crate) dtype: Dtype,
+    pub(crate) shape: Vec<usize>,
     /// Whether it is the rest of another buffer.
     pub(super) is_alias: bool,
 }

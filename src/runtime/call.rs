@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
-use vfjit_ir::{Code, Error, Executed, Fault, Host, Interpreter, NoHost, Ub};
+use vfjit_ir::{Code, Error, Fault, Host, Interpreter, NoHost, Ub, Watched};
 
 use super::binding::param_index;
 use super::compare::difference;
@@ -74,7 +74,7 @@ impl Call {
 
     /// Runs the kernel on the interpreter, with its blocks one after another, and shows `watch` each op that runs with
     /// the index of its block. Plain integer arithmetic is left out.
-    pub fn watch(&mut self, watch: impl FnMut(u32, &Executed<'_>) + Send) -> Result<(), Error> {
+    pub fn watch(&mut self, watch: impl FnMut(u32, &Watched<'_>) + Send) -> Result<(), Error> {
         let (interpreter, max_steps) = (Interpreter::new(self.kernel.function())?, self.max_steps);
         let watch = Mutex::new(watch);
         let runner = |ub: &mut Ub, host: &dyn Host, values: &[i64]| {
@@ -200,7 +200,12 @@ impl Call {
         &self.binding.ub
     }
 
-    fn buffer(&self, name: &str) -> Result<&Buffer, Error> {
+    /// The kernel that it runs.
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    pub(crate) fn buffer(&self, name: &str) -> Result<&Buffer, Error> {
         self.kernel.param(name)?;
         let buffer = self.binding.buffers.iter().find(|buffer| buffer.name == name);
         buffer.ok_or_else(|| argument_error(format!("`{name}` is not bound to a buffer, or to a place inside one")))

@@ -164,9 +164,9 @@ fn block_address(call: &mut Call) -> Result<(Val, Val)> {
 }
 
 fn load_blocks(call: &mut Call) -> Expansion {
-    let (target, (address, stride), mask) = (call.register("reg")?.low, block_address(call)?, call.value("mask")?);
-    let loaded = call.evaluator.access(Op::LoadBlocks, &[address, stride, mask], [Some(target), None])?;
-    call.evaluator.store(target, loaded[0]).map(|()| None)
+    let (target, (address, stride), mask) = (call.register("reg")?, block_address(call)?, call.value("mask")?);
+    let loaded = call.evaluator.access(Op::LoadBlocks, &[address, stride, mask], target.objects())?;
+    call.write(target, &loaded).map(|()| None)
 }
 
 fn store_blocks(call: &mut Call) -> Expansion {

@@ -119,7 +119,12 @@ impl Row {
     pub fn apply(&self, evaluator: &mut Evaluator, name: Symbol, arguments: &[(Symbol, Entity)]) -> Expansion {
         let mut call = Call::new(evaluator, name, arguments);
         self.rules.iter().try_for_each(|rule| rule.check(&mut call))?;
-        (self.expand)(&mut call)
+        let result = (self.expand)(&mut call)?;
+        if call.has("reg") || call.has("stream") {
+            let element = call.element(if call.has("reg") { "reg" } else { "T" })?;
+            call.evaluator.describe_stores(element);
+        }
+        Ok(result)
     }
 }
 

@@ -59,6 +59,7 @@ impl Call<'_, '_> {
 
     /// Sets every element of a register.
     pub fn write(&mut self, register: Register, vectors: &[Val]) -> Result<()> {
+        self.evaluator.describe_results(vectors, register.element);
         let Some(high) = register.high else { return self.evaluator.store(register.low, vectors[0]) };
         let halves = self.results(Op::Deinterleave(register.width().halved()), vectors)?;
         self.evaluator.store(register.low, halves[0])?;

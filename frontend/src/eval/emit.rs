@@ -109,6 +109,20 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Notes the element type of the vectors that the current call gives a register.
+    pub fn describe_results(&mut self, vectors: &[Val], element: Element) {
+        if self.mode == Mode::Emit {
+            self.builder.describe(element, |inst| inst.results.iter().any(|&it| vectors.contains(&Val::Run(it))));
+        }
+    }
+
+    /// Notes the element type of the register that the current call has stored.
+    pub fn describe_stores(&mut self, element: Element) {
+        if self.mode == Mode::Emit {
+            self.builder.describe(element, |inst| inst.op().and_then(Op::access).is_some_and(|access| access.writes));
+        }
+    }
+
     pub fn mask(&mut self, mask: Mask) -> Val {
         Val::Run(self.builder.mask(mask))
     }

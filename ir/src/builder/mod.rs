@@ -8,8 +8,8 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 pub(crate) use self::fold::Pool;
 use crate::{
-    Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Register,
-    SourceFile, Type, Value, ValueData, Values,
+    Element, Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position,
+    Register, SourceFile, Type, Value, ValueData, Values,
 };
 
 /// A mutable place that holds a value, and lives until the construct that it was made in ends.
@@ -155,8 +155,20 @@ impl Builder {
         }
         let results: Values = op.results().iter().map(|&ty| self.pool.computed(ty)).collect();
         let (kind, operands) = (Kind::Op(op, registers), Values::from_slice(operands));
-        self.push(Step::Op(Inst { kind, operands, results: results.clone(), position: self.position }));
+        self.push(Step::Op(Inst { kind, operands, results: results.clone(), position: self.position, element: None }));
         results
+    }
+
+    /// Gives an [element type](Inst::element) to the ops that `pick` takes, among those that were added at the current
+    /// position since the last one that has a type.
+    pub fn describe(&mut self, element: Element, pick: impl Fn(&Inst) -> bool) {
+        let position = self.position;
+        let ops = self.innermost().draft.steps.iter_mut().rev().filter_map(|step| match step {
+            Step::Op(inst) => Some(inst),
+            _ => None,
+        });
+        let recent = ops.take_while(|inst| inst.position == position && inst.element.is_none());
+        recent.filter(|inst| pick(inst)).for_each(|inst| inst.element = Some(element));
     }
 
     /// Adds an op that has one result, and gives it.

@@ -88,7 +88,7 @@ impl Converter<'_> {
             }
         };
         let results = self.redefine(&assigned);
-        insts.push(Inst { kind: Kind::Construct(Box::new(construct)), operands, results, position });
+        insts.push(Inst { kind: Kind::Construct(Box::new(construct)), operands, results, position, element: None });
         None
     }
 
@@ -111,7 +111,7 @@ impl Converter<'_> {
         }
         let body = Region { insts: insts.split_off(first), end: exit.unwrap_or(End::Yield(self.read(&assigned))) };
         let kind = Kind::Construct(Box::new(Construct::Block { label, body }));
-        insts.push(Inst { kind, operands: Values::new(), results: self.redefine(&assigned), position });
+        insts.push(Inst { kind, operands: Values::new(), results: self.redefine(&assigned), position, element: None });
         None
     }
 

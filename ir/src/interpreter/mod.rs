@@ -19,14 +19,17 @@ mod registers;
 mod stores;
 mod streams;
 mod transfers;
+mod watcher;
 
 pub use self::evaluate::evaluate;
 pub use self::frame::{Operands, Results};
 use self::frame::{scalar, set_scalar};
 pub use self::observer::Executed;
-use self::observer::{Observer, Watcher};
+use self::observer::Observer;
 use self::program::{Binary, Move, Program, Step};
 pub use self::transfers::perform;
+use self::watcher::Watcher;
+pub use self::watcher::{Maker, Watched};
 use crate::{Access, Error, Fault, FaultKind, Function, Host, IntOp, NoHost, Op, Type, Ub, Violation, verify};
 
 /// Runs a function once, with one argument for each parameter. Each round that a loop finishes takes one step.
@@ -71,9 +74,9 @@ impl Interpreter {
         host: &dyn Host,
         arguments: &[i64],
         max_steps: u64,
-        watch: &mut dyn FnMut(&Executed<'_>),
+        watch: &mut dyn FnMut(&Watched<'_>),
     ) -> Result<(), Box<Fault>> {
-        self.observe(ub, host, arguments, max_steps, &mut Watcher(watch))
+        self.observe(ub, host, arguments, max_steps, &mut Watcher::new(watch))
     }
 
     fn observe(
@@ -137,6 +140,14 @@ impl Interpreter {
 fn apply(step: usize, op: IntOp, Binary { a, b, result }: Binary, frame: &mut [u8], observer: &mut impl Observer) {
     set_scalar(frame, result, op.apply(scalar(frame, a), scalar(frame, b)));
     observer.computed(step, Some(op), [a, b], result, frame);
+}
+
+/// Carries out one op by itself, in a lone block with no GM.
+///
+/// # Panics
+/// If an operand or a result lies outside its bytes.
+pub fn rehearse(op: Op, operands: Operands<'_>, results: Results<'_>, ub: &mut Ub) -> Result<(), FaultKind> {
+    execute(op, op.access(), operands, results, ub, &NoHost)
 }
 
 #[inline(always)]

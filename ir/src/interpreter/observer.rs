@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::program::{Move, Program};
 use super::{Operands, streams, transfers};
-use crate::{IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
+use crate::{Element, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
 
 /// Follows every value through a run. Values are known by their offsets in the frame.
 #[allow(unused_variables)]
@@ -22,14 +22,6 @@ pub(crate) trait Observer {
 }
 
 impl Observer for () {}
-
-pub(super) struct Watcher<F>(pub F);
-
-impl<F: FnMut(&Executed<'_>)> Observer for Watcher<F> {
-    fn executed(&mut self, executed: &Executed<'_>) {
-        (self.0)(executed);
-    }
-}
 
 /// An op that has just run, with its values.
 pub struct Executed<'a> {
@@ -53,6 +45,11 @@ impl<'a> Executed<'a> {
     /// The source registers that it names.
     pub fn registers(&self) -> [Option<Register>; 2] {
         self.program.sites[self.step].registers
+    }
+
+    /// The element type of the source register that it sets or stores.
+    pub fn element(&self) -> Option<Element> {
+        self.program.sites[self.step].element
     }
 
     /// The name and value of each enclosing loop's counter, innermost first.
@@ -79,8 +76,16 @@ impl<'a> Executed<'a> {
 
     /// Visits the bytes of UB and GM that it touched.
     #[inline]
-    pub fn for_each_piece(&self, mut visit: impl FnMut(Piece)) {
-        let (op, operands) = (self.op, self.operands());
+    pub fn for_each_piece(&self, visit: impl FnMut(Piece)) {
+        self.op.for_each_piece(self.operands(), visit);
+    }
+}
+
+impl Op {
+    /// Visits the bytes of UB and GM that it touches with these operands, unless it faults.
+    #[inline]
+    pub fn for_each_piece(self, operands: Operands<'_>, mut visit: impl FnMut(Piece)) {
+        let op = self;
         if op.is_stream() {
             let (address, length) = streams::written(op, operands);
             if length > 0 {

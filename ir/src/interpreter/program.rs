@@ -61,6 +61,7 @@ pub(crate) struct Move {
 pub(crate) struct Site {
     pub position: Option<Position>,
     pub registers: [Option<Register>; 2],
+    pub element: Option<Element>,
     innermost_counter: Option<usize>,
 }
 
@@ -177,7 +178,7 @@ impl<'a> Layout<'a> {
                 self.push(Step::Wrap { to, from: self.offsets[inst.operands[0]], result: results });
             }
             Kind::Op(op, registers) => {
-                self.site.registers = *registers;
+                (self.site.registers, self.site.element) = (*registers, inst.element);
                 let mut operands = [0; MAX_OPERANDS];
                 for (index, &operand) in inst.operands.iter().enumerate() {
                     operands[index] = self.offsets[operand].try_into().expect("a frame is under 4 GiB");

@@ -192,7 +192,14 @@ impl<'a> Parser<'a> {
                 *register = Some(Register::from_bits(self.cursor.index("$", "a register")?));
             }
         }
-        Ok(Inst { kind: Kind::Op(op, registers), operands, results: Values::new(), position: self.position()? })
+        let element = self.cursor.eat("as").then(|| self.cursor.attribute("an element type")).transpose()?;
+        Ok(Inst {
+            kind: Kind::Op(op, registers),
+            operands,
+            results: Values::new(),
+            position: self.position()?,
+            element,
+        })
     }
 
     fn construct(&mut self) -> Result<Inst, Error> {
@@ -223,7 +230,13 @@ impl<'a> Parser<'a> {
         self.depth -= 1;
         self.close_scope(outer_scope);
         self.open_labels.truncate(outer_labels);
-        Ok(Inst { kind: Kind::Construct(Box::new(construct)), operands, results: Values::new(), position })
+        Ok(Inst {
+            kind: Kind::Construct(Box::new(construct)),
+            operands,
+            results: Values::new(),
+            position,
+            element: None,
+        })
     }
 
     fn carried(&mut self) -> Result<Vec<(Definition<'a>, Value)>, Error> {
@@ -259,7 +272,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operands(&mut self) -> Result<Values, Error> {
-        if self.cursor.at_line_end() || matches!(self.cursor.peek(), "naming" | "@") {
+        if self.cursor.at_line_end() || matches!(self.cursor.peek(), "naming" | "as" | "@") {
             return Ok(Values::new());
         }
         self.list(Parser::operand).map(Values::from_vec)

@@ -100,6 +100,7 @@ impl Printer<'_, '_> {
                     Some(register) => write!(this.out, "{register}"),
                     None => this.out.write_char('_'),
                 })?;
+                inst.element.map_or(Ok(()), |element| write!(self.out, " as {element}"))?;
                 self.position(inst.position)
             }
             Kind::Construct(construct) => self.construct(construct, inst),
