@@ -32,7 +32,7 @@ mod runtime;
 
 pub use runtime::{
     Argument, Arguments, Array, Buffer, Call, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, MAX_BLOCKS,
-    MAX_GM_BYTES, Native, Pattern, Tolerance,
+    MAX_GM_BYTES, Native, Pattern, Tolerance, read_text_file,
 };
 pub use vfjit_ir as ir;
 pub use vfjit_ir::{Code, Element, Error, Place};

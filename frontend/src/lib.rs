@@ -43,6 +43,8 @@ pub struct Options {
     pub defines: Vec<String>,
     /// Where includes are sought, in order.
     pub include_dirs: Vec<PathBuf>,
+    /// If given, `#include` finds nothing outside this folder.
+    pub include_root: Option<PathBuf>,
     /// Files that are read before the source.
     pub forced_includes: Vec<PathBuf>,
     /// Bits of the CTRL register, each with the value that it starts with in place of the usual one.

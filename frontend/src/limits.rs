@@ -1,13 +1,13 @@
 //! The limits on input. Each is far above what real source needs, and passing one is `error[limit]`.
 
-/// Bytes in one source file.
-pub const FILE_BYTES: usize = 32 << 20;
 /// Includes inside includes.
 pub const INCLUDE_DEPTH: usize = 100;
 /// Includes that are read in all.
 pub const INCLUDES: usize = 20_000;
 /// Tokens that the preprocessor reads or makes.
 pub const TOKENS: usize = 8_000_000;
+/// Parameters of one macro.
+pub const MACRO_PARAMS: usize = 1024;
 /// Macro calls inside arguments, operators in an `#if`, and namespaces.
 pub const TEXT_NESTING: usize = 200;
 /// Expressions, statements, types, instantiations and calls inside one another, all counted together.
@@ -20,9 +20,3 @@ pub const STEPS: usize = 4_000_000;
 pub const OBJECTS: usize = 1_000_000;
 /// IR values in one kernel.
 pub const VALUES: usize = 500_000;
-
-/// Runs one level of a recursion that is `depth` deep, on a new piece of stack if this one is running out.
-pub fn with_stack<T>(depth: usize, run: impl FnOnce() -> T) -> T {
-    // Finding the end of the main thread's stack takes longer than compiling a small kernel.
-    if depth < 24 { run() } else { stacker::maybe_grow(256 << 10, 4 << 20, run) }
-}

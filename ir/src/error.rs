@@ -4,6 +4,11 @@ use std::fmt;
 
 use crate::{MAX_NESTING, SourceFile};
 
+/// The longest line of source that an error shows.
+const MAX_LINE_BYTES: usize = 1000;
+/// The longest message or note that is shown whole. A list of a kernel's arguments may need this much.
+const MAX_MESSAGE_BYTES: usize = 8000;
+
 attribute! {
     /// The kind of an error, as in `error[misaligned]`.
     Code {
@@ -55,7 +60,7 @@ pub struct Place {
     pub line: u32,
     /// From 1, in characters.
     pub column: u32,
-    /// The line's text, if the file was at hand.
+    /// The line's text, if the file was at hand and the line is short enough to show.
     pub text: Option<String>,
 }
 
@@ -63,7 +68,12 @@ impl Place {
     /// The place at a line and column of a file.
     pub fn new(file: &SourceFile, line: u32, column: u32) -> Place {
         let text = file.text.as_deref().and_then(|text| text.lines().nth(line.checked_sub(1)? as usize));
-        Place { path: file.path.clone(), line, column, text: text.map(str::to_owned) }
+        Place::on_line(&file.path, line, column, text)
+    }
+
+    pub(crate) fn on_line(path: &str, line: u32, column: u32, text: Option<&str>) -> Place {
+        let text = text.filter(|text| text.len() <= MAX_LINE_BYTES).map(str::to_owned);
+        Place { path: path.to_owned(), line, column, text }
     }
 }
 
@@ -89,7 +99,7 @@ pub struct Error {
 impl Error {
     /// An error with no place and no notes.
     pub fn new(code: Code, message: impl Into<String>) -> Error {
-        Error { code, message: message.into(), place: None, notes: Vec::new() }
+        Error { code, message: shortened(message.into()), place: None, notes: Vec::new() }
     }
 
     pub(crate) fn nests_too_deep() -> Error {
@@ -106,9 +116,18 @@ impl Error {
     /// The same error, with one more note.
     #[must_use]
     pub fn note(mut self, note: impl Into<String>) -> Error {
-        self.notes.push(note.into());
+        self.notes.push(shortened(note.into()));
         self
     }
+}
+
+/// Only the two ends of a text that echoes a huge name.
+fn shortened(mut text: String) -> String {
+    const KEPT: usize = 150;
+    if text.len() > MAX_MESSAGE_BYTES {
+        text.replace_range(text.floor_char_boundary(KEPT)..text.floor_char_boundary(text.len() - KEPT), "...");
+    }
+    text
 }
 
 impl fmt::Display for Error {

@@ -21,7 +21,9 @@ mod interpreter;
 mod mask;
 mod modes;
 mod op;
+mod saved;
 mod scalar;
+mod stack;
 mod text;
 mod ub;
 mod verify;
@@ -46,8 +48,10 @@ pub use interpreter::{
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};
+pub use saved::{MAX_TEXT_BYTES, decode_text, plain_text};
 pub use scalar::{DivideOp, FloatOp, IntOp};
-pub use text::{MAX_TEXT_BYTES, parse};
+pub use stack::with_stack;
+pub use text::parse;
 pub use ub::Ub;
 pub use verify::verify;
 

@@ -10,6 +10,8 @@ pub struct Image {
     pub bytes: Vec<u8>,
     /// The offset of the function.
     pub entry: usize,
+    /// The stack that it takes for the registers that it spills.
+    pub stack_bytes: usize,
     pub library_calls: Vec<ModuleReloc>,
 }
 

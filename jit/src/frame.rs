@@ -70,6 +70,8 @@ pub struct Frame<'a> {
     /// The routine sets it to 1 if the code must return.
     has_faulted: MaybeUninit<u64>,
     counters: [MaybeUninit<i64>; MAX_NESTING],
+    /// Set only for code that parks values.
+    pub parked: MaybeUninit<*mut u8>,
     sites: &'a [Site],
     ub: &'a mut Ub,
     host: &'a dyn Host,
@@ -79,6 +81,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub const ROUTINE: usize = offset_of!(Frame, routine);
     pub const ZEROS: usize = offset_of!(Frame, zeros);
+    pub const PARKED: usize = offset_of!(Frame, parked);
     pub const SITE: usize = offset_of!(Frame, site);
     pub const HAS_FAULTED: usize = offset_of!(Frame, has_faulted);
     pub const SCRATCH: usize = offset_of!(Frame, scratch);
@@ -97,6 +100,7 @@ impl<'a> Frame<'a> {
             has_faulted: MaybeUninit::uninit(),
             scratch: [MaybeUninit::uninit(); _],
             counters: [MaybeUninit::uninit(); _],
+            parked: MaybeUninit::uninit(),
             sites,
             ub,
             host,

@@ -9,6 +9,7 @@ mod frame;
 mod lir;
 mod lower;
 mod plan;
+mod size;
 mod wide;
 
 use vfjit_ir::{Error, Fault, Function, Host, NoHost, Ub};
@@ -40,7 +41,8 @@ impl Target {
 
     fn lower(self, function: &Function) -> Result<(lir::Program, Vec<Site>), Error> {
         vfjit_ir::verify(function)?;
-        Ok(lower::lower(function, if self == Target::Wide { wide::traits() } else { cranelift::TRAITS }))
+        let traits = if self == Target::Wide { wide::traits() } else { cranelift::TRAITS };
+        size::with_room(function, || lower::lower(function, traits))
     }
 }
 
@@ -51,7 +53,18 @@ pub struct Code {
     executable: Executable,
     sites: Vec<Site>,
     param_count: usize,
+    /// Unless the code is small enough for any thread's stack.
+    room: Option<Room>,
 }
+
+/// The memory that a call of very large code needs.
+struct Room {
+    stack_bytes: usize,
+    parked_bytes: usize,
+}
+
+/// What any thread is taken to have left, for the code's own frame and again for the routine that it calls.
+const SMALL_STACK_BYTES: usize = 64 << 10;
 
 impl Code {
     /// Verifies a function, and compiles it for this host.
@@ -66,7 +79,9 @@ impl Code {
             Target::Cranelift => cranelift::compile(&program, &*isa)?,
             Target::Wide => wide::compile(&program)?,
         };
-        Ok(Code { executable: Executable::new(isa, &image)?, sites, param_count: function.params.len() })
+        let room = Some(Room { stack_bytes: image.stack_bytes, parked_bytes: program.parked_bytes })
+            .filter(|room| room.stack_bytes > SMALL_STACK_BYTES || room.parked_bytes > 0);
+        Ok(Code { executable: Executable::new(isa, &image)?, sites, param_count: function.params.len(), room })
     }
 
     /// Runs it as [`vfjit_ir::interpret`] would.
@@ -88,15 +103,30 @@ impl Code {
         let bytes = ub.with_margins_mut().as_mut_ptr().wrapping_add(Ub::MARGIN);
         let ends = ub.writable_ends().as_ptr();
         let mut frame = Frame::new(&self.sites, ub, host);
+        let steps = max_steps.try_into().unwrap_or(i64::MAX);
         // SAFETY: the code was compiled for this host, with this signature, from a verified function. It reads one
         // argument for each parameter, and proves or checks that each access is within UB's margins before making
         // it. The frame's reference to `ub` is used only while the code waits for the routine, and neither the
-        // bytes nor the ends ever move.
-        unsafe {
+        // bytes nor the ends ever move. Code that parks values has a `room`, and so is given memory for them.
+        let enter = move |frame: &mut Frame| unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(self.executable.entry());
-            entry(&raw mut frame, bytes, arguments.as_ptr(), ends, max_steps.try_into().unwrap_or(i64::MAX));
+            entry(frame, bytes, arguments.as_ptr(), ends, steps);
+        };
+        match &self.room {
+            None => enter(&mut frame),
+            Some(room) => room.provide(&mut frame, enter),
         }
         frame.fault.map_or(Ok(()), Err)
+    }
+}
+
+impl Room {
+    #[cold]
+    fn provide(&self, frame: &mut Frame, enter: impl FnOnce(&mut Frame)) {
+        let mut parked = Vec::<u8>::with_capacity(self.parked_bytes);
+        frame.parked.write(parked.as_mut_ptr());
+        let stack_bytes = self.stack_bytes + SMALL_STACK_BYTES;
+        stacker::maybe_grow(stack_bytes, stack_bytes + SMALL_STACK_BYTES, || enter(frame));
     }
 }
 

@@ -1,17 +1,15 @@
 //! `--args FILE`.
 
-use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
-use vfjit::{Code, Error};
+use vfjit::{Code, Error, read_text_file};
 
 /// The arguments in a JSON file, as the command line would write them.
 pub fn read(path: &Path) -> Result<Vec<(String, String)>, Error> {
     let refuse =
         |why: String| Error::new(Code::Argument, format!("cannot read arguments from {}: {why}", path.display()));
-    let text = fs::read_to_string(path).map_err(|cause| refuse(cause.to_string()))?;
-    let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| refuse(cause.to_string()))?;
+    let json = serde_json::from_str(&read_text_file(path)?).map_err(|cause| refuse(cause.to_string()))?;
     let Value::Object(object) = json else { return Err(refuse("it is not a JSON object".to_owned())) };
     let mut arguments = Vec::new();
     object.into_iter().for_each(|(name, value)| flatten(name, value, &mut arguments));

@@ -1,6 +1,6 @@
 //! Matches arguments to parameters, and lays their buffers out in UB and GM.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use vfjit_frontend::size_name;
@@ -140,11 +140,18 @@ impl Buffer {
 }
 
 pub(super) fn param_index(function: &Function, name: &str) -> Result<usize, Error> {
-    function.params.iter().position(|param| param.name == name).ok_or_else(|| {
-        let error = argument_error(format!("`{}` has no parameter `{name}`", function.name));
-        let names = function.params.iter().map(|param| param.name.as_str());
-        suggesting(error, name, names).note(usage(function, &needed(function)))
-    })
+    function.params.iter().position(|param| param.name == name).ok_or_else(|| no_such_param(function, name))
+}
+
+/// The index of each name's first parameter.
+pub(super) fn param_indices(function: &Function) -> HashMap<String, usize> {
+    function.params.iter().enumerate().rev().map(|(index, param)| (param.name.clone(), index)).collect()
+}
+
+pub(super) fn no_such_param(function: &Function, name: &str) -> Error {
+    let error = argument_error(format!("`{}` has no parameter `{name}`", function.name));
+    let names = function.params.iter().map(|param| param.name.as_str());
+    suggesting(error, name, names).note(usage(function, &needed(function)))
 }
 
 /// The indices of the parameters that are read and have no default. A buffer stands for its own size.
@@ -173,8 +180,10 @@ fn usage(function: &Function, needed: &[usize]) -> String {
 /// The argument of each parameter. Only one that is never read, or has a default, may lack it.
 fn match_to_params(function: &Function, arguments: Arguments) -> Result<Vec<Option<Argument>>, Error> {
     let mut given = vec![None; function.params.len()];
+    let indices = param_indices(function);
     for (name, argument) in arguments.0 {
-        if given[param_index(function, &name)?].replace(argument).is_some() {
+        let index = *indices.get(&name).ok_or_else(|| no_such_param(function, &name))?;
+        if given[index].replace(argument).is_some() {
             return Err(argument_error(format!("`{name}` is given twice")));
         }
     }

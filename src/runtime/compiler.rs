@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vfjit_frontend::Options;
-use vfjit_ir::{Error, Function, MAX_TEXT_BYTES};
+use vfjit_ir::{Error, Function, MAX_TEXT_BYTES, decode_text, plain_text};
 
 use super::{Engine, Kernel, argument_error, read_file};
 
@@ -81,8 +81,7 @@ impl Compiler {
         if !holds_ir(path) {
             return vfjit_frontend::compile_file(path, kernel, &self.options);
         }
-        let bytes = read_file(path, MAX_TEXT_BYTES, &format!("{} MiB", MAX_TEXT_BYTES >> 20))?;
-        self.read_text(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes), kernel)
+        self.read_text(&path.to_string_lossy(), &read_text_file(path)?, kernel)
     }
 
     /// The IR of a kernel in a text, which errors call `name`.
@@ -105,6 +104,13 @@ impl Compiler {
     pub(crate) fn compile(&self, function: Function) -> Result<Kernel, Error> {
         Kernel::new(function, self.engine.unwrap_or_else(Engine::fastest))
     }
+}
+
+/// The text of a file, read as source is: in UTF-8 or UTF-16, with any line ends, and up to the limit on size.
+pub fn read_text_file(path: &Path) -> Result<String, Error> {
+    let (name, bytes) =
+        (path.to_string_lossy(), read_file(path, MAX_TEXT_BYTES, &format!("{} MiB", MAX_TEXT_BYTES >> 20))?);
+    Ok(plain_text(&name, &decode_text(&name, &bytes)?)?.into_owned())
 }
 
 fn holds_ir(path: &Path) -> bool {

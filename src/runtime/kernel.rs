@@ -1,12 +1,13 @@
 //! A function that is compiled for an engine.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use vfjit_ir::{Code, Error, Function, Host, Interpreter, Param, Ub};
 use vfjit_jit::Target;
 
-use super::binding::param_index;
+use super::binding::{no_such_param, param_indices};
 use super::{Arguments, Call, Outcome};
 
 /// What runs a kernel. All engines leave the same bytes and report the same fault.
@@ -72,6 +73,7 @@ struct Compiled {
     function: Function,
     engine: Engine,
     executable: Executable,
+    param_indices: HashMap<String, usize>,
 }
 
 #[allow(clippy::large_enum_variant, reason = "it is already behind a pointer, and a second would slow each call")]
@@ -87,7 +89,8 @@ impl Kernel {
             None => Executable::Interpreted(Interpreter::new(&function)?),
             Some(target) => Executable::Jitted(vfjit_jit::Code::compile(&function, target)?),
         };
-        Ok(Kernel(Arc::new(Compiled { function, engine, executable })))
+        let param_indices = param_indices(&function);
+        Ok(Kernel(Arc::new(Compiled { function, engine, executable, param_indices })))
     }
 
     /// Its IR.
@@ -102,7 +105,8 @@ impl Kernel {
 
     /// The parameter with this name.
     pub fn param(&self, name: &str) -> Result<&Param, Error> {
-        param_index(self.function(), name).map(|index| &self.function().params[index])
+        let index = self.0.param_indices.get(name).ok_or_else(|| no_such_param(self.function(), name))?;
+        Ok(&self.function().params[*index])
     }
 
     /// Checks the arguments, and lays their buffers out in GM and in a new UB. Arrays that are passed by value become

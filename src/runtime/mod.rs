@@ -21,7 +21,7 @@ pub use self::binding::Buffer;
 pub use self::call::{Call, DEFAULT_MAX_STEPS};
 pub use self::compare::Tolerance;
 pub(crate) use self::compare::{Outcome, disagreement};
-pub use self::compiler::Compiler;
+pub use self::compiler::{Compiler, read_text_file};
 pub use self::kernel::{Engine, Kernel};
 pub use self::launch::MAX_BLOCKS;
 
@@ -34,6 +34,8 @@ fn argument_error(message: impl Into<String>) -> Error {
 /// The error, with the name that is nearest to a misspelt one if any is near.
 fn suggesting<'a>(error: Error, misspelt: &str, names: impl Iterator<Item = &'a str>) -> Error {
     let distance = |name: &str| strsim::osa_distance(&name.to_lowercase(), &misspelt.to_lowercase());
+    // The distance takes quadratic time.
+    let names = names.filter(|name| name.len().max(misspelt.len()) < 200);
     match names.min_by_key(|name| distance(name)).filter(|name| distance(name) <= misspelt.len().div_ceil(3)) {
         Some(name) => error.note(format!("did you mean `{name}`?")),
         None => error,

@@ -7,6 +7,7 @@ use vfjit_ir::{Code, Element};
 use super::failure::tolerate;
 use super::lookup::{EnvKind, Found};
 use super::overload::Candidate;
+use super::type_syntax::Placement;
 use super::{Entity, Env, Evaluator, Expr, Failure, Form, Result, Shape, Ty};
 use crate::lex::{Kind, Symbol};
 use crate::unit::{DeclId, DeclKind, Pos, Scope};
@@ -28,6 +29,7 @@ pub struct Class {
     pub arguments: Rc<[Entity]>,
     body: Option<Rc<ClassBody>>,
     layout: Option<Rc<Layout>>,
+    pub(super) placement: Option<Rc<Placement>>,
 }
 
 /// A class once its specialization is chosen and its body skimmed.
@@ -61,7 +63,7 @@ pub struct Member {
 
 impl Evaluator<'_> {
     pub(super) fn add_class(&mut self, decl: DeclId, parent: Env, arguments: Rc<[Entity]>) -> Ty {
-        self.types.classes.push(Class { decl, parent, arguments, body: None, layout: None });
+        self.types.classes.push(Class { decl, parent, arguments, body: None, layout: None, placement: None });
         self.types.intern(Shape::Class(self.types.classes.len() - 1))
     }
 

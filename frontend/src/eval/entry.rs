@@ -181,11 +181,14 @@ impl Evaluator<'_> {
     }
 
     fn input(&mut self, ty: Ty, input: &Input) -> Result<Object> {
+        // Each input keeps a copy of its whole name, and of its type's enumerators.
+        self.spend(input.name.len() / 16)?;
         let default_part = |this: &Self, index: usize| this.parts(input.default?).ok()?.get(index).copied();
         let kind = match self.shape(ty) {
             Shape::Number(element) => ParamKind::Scalar { element, enumerators: Vec::new() },
             Shape::Offset => ParamKind::Scalar { element: Element::S32, enumerators: Vec::new() },
             Shape::Enum(index) => {
+                self.spend(self.types.enums[index].enumerators.len())?;
                 let data = &self.types.enums[index];
                 let enumerators = data.enumerators.iter().map(|&(name, value)| (self.text(name).to_owned(), value));
                 ParamKind::Scalar { element: data.element, enumerators: enumerators.collect() }

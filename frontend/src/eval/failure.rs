@@ -61,13 +61,11 @@ impl Failure {
             if !skipped.is_empty() {
                 let more = if skipped.len() > 12 { " and more" } else { "" };
                 skipped.truncate(12);
-                error
-                    .notes
-                    .push(format!("these includes were not found, and were skipped: {}{more}", skipped.join(", ")));
+                error = error
+                    .note(format!("these includes were not found, and were skipped: {}{more}", skipped.join(", ")));
             }
         }
-        error.notes.extend(self.notes);
-        error
+        self.notes.into_iter().fold(error, Error::note)
     }
 }
 

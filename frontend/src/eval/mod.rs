@@ -258,7 +258,7 @@ impl<'u> Evaluator<'u> {
             );
         }
         self.depth += 1;
-        let result = limits::with_stack(self.depth, || run(self));
+        let result = vfjit_ir::with_stack(self.depth, || run(self));
         self.depth -= 1;
         result
     }

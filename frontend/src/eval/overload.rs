@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use vfjit_ir::Code;
 
@@ -90,12 +91,12 @@ impl Evaluator<'_> {
             let scope = self.envs.enclosing_namespace(env);
             scopes.extend((!scopes.contains(&scope)).then_some(scope));
         }
-        for found in self.declared_in(&scopes, overloads.name, at) {
+        let associated = self.declared_in(&scopes, overloads.name, at);
+        let known: FxHashSet<Candidate> =
+            if associated.is_empty() { FxHashSet::default() } else { overloads.candidates.iter().copied().collect() };
+        for found in associated {
             let decl = &self.unit[found.decl];
-            if matches!(decl.kind, DeclKind::Function(_))
-                && decl.pattern.is_none()
-                && !overloads.candidates.contains(&found)
-            {
+            if matches!(decl.kind, DeclKind::Function(_)) && decl.pattern.is_none() && !known.contains(&found) {
                 overloads.candidates.push(found);
             }
         }

@@ -75,7 +75,10 @@ pub fn scan_params(tokens: &Tokens, open: Pos) -> Vec<Param> {
     start += usize::from(tokens.kind(start) == Kind::Void && tokens.kind(start + 1) == close);
     while tokens.kind(start) != close {
         let last = tokens.item_end(start, close);
-        let end = tokens.item_end(start, Kind::Assign).min(last);
+        let mut end = start;
+        while end < last && tokens.kind(end) != Kind::Assign {
+            end = tokens.step(end);
+        }
         let is_pack = end > start + 1 && [end - 1, end - 2].iter().any(|&at| tokens.kind(at) == Kind::Ellipsis);
         let is_named = end > start + 1 && tokens.kind(end - 1) == Kind::Name && tokens.kind(end - 2) != Kind::Scope;
         let takes = match tokens.kind(start) {
@@ -364,7 +367,7 @@ impl Evaluator<'_> {
     /// Fills the holes of a pattern from a type. Parts without holes are left for a later check.
     pub(super) fn match_type(&mut self, pattern: Ty, actual: Ty, params: &[Param], deduced: &mut Deduced) -> bool {
         self.depth += 1;
-        let matches = crate::limits::with_stack(self.depth, || match (self.types[pattern], self.types[actual]) {
+        let matches = vfjit_ir::with_stack(self.depth, || match (self.types[pattern], self.types[actual]) {
             _ if !self.types.has_hole(pattern) => true,
             (Shape::Hole(hole), _) => fill(deduced, hole, Entity::Type(actual.without(pattern.qualifiers))),
             (Shape::Pointer(pattern), Shape::Pointer(actual)) => {
@@ -406,11 +409,10 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn has_auto(&self, mut ty: Ty) -> bool {
-        while let Shape::Pointer(to) | Shape::Reference { to, .. } = self.types[ty] {
-            ty = to;
-        }
-        ty.is_like(Ty::AUTO)
+    pub(super) fn has_auto(&self, ty: Ty) -> bool {
+        // Only aliases make a longer chain, and they hold no `auto`.
+        let chain = std::iter::successors(Some(ty), |&ty| self.types.pointee(ty).or(self.types.referent(ty)));
+        chain.take(crate::limits::TEXT_NESTING).any(|ty| ty.is_like(Ty::AUTO))
     }
 
     fn replace_auto(&mut self, ty: Ty, from: Ty) -> Result<Ty> {

@@ -1,5 +1,7 @@
 //! Parses types: specifiers and declarators.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 use vfjit_ir::{Element, Width};
 
@@ -235,7 +237,10 @@ impl Evaluator<'_> {
         Ok((size, size))
     }
 
-    pub(super) fn placement(&mut self, class: usize) -> Result<Placement> {
+    pub(super) fn placement(&mut self, class: usize) -> Result<Rc<Placement>> {
+        if let Some(placement) = &self.types.classes[class].placement {
+            return Ok(placement.clone());
+        }
         if self.unit.sources.has_unknown_layout {
             return Err(self.unsupported(
                 "the layout of a struct in source that packs or aligns other than by a plain `#pragma pack`",
@@ -265,6 +270,7 @@ impl Evaluator<'_> {
         }
         let alignment = widest.min(limit);
         let size = end.max(1).next_multiple_of(alignment);
-        Ok(Placement { size, alignment, data_end, offsets, is_packed: widest > limit })
+        let placement = Placement { size, alignment, data_end, offsets, is_packed: widest > limit };
+        Ok(self.types.classes[class].placement.insert(Rc::new(placement)).clone())
     }
 }

@@ -24,6 +24,8 @@ pub struct Lexer<'a> {
     counted: usize,
     /// Each byte from `counted` up to here is one column.
     plain_end: usize,
+    /// Whether every byte of the file was decoded, once that has been asked.
+    is_unicode: Option<bool>,
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -40,8 +42,17 @@ fn is_word_byte(byte: u8) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, origin: Origin) -> Lexer<'a> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Lexer { text, bytes: text.as_bytes(), origin, at: 0, line: 1, column: 1, counted: 0, plain_end: 0 }
+        Lexer {
+            text,
+            bytes: text.as_bytes(),
+            origin,
+            at: 0,
+            line: 1,
+            column: 1,
+            counted: 0,
+            plain_end: 0,
+            is_unicode: None,
+        }
     }
 
     /// The next token, unless the text has ended.
@@ -84,6 +95,14 @@ impl<'a> Lexer<'a> {
         found.is_some()
     }
 
+    /// Whether the line of a `//` comment that was just passed ends in a splice. The second byte of a GBK character may
+    /// be a backslash, and is none.
+    fn comment_goes_on(&mut self) -> bool {
+        let Some(before) = self.text[..self.at - 1].strip_suffix('\\') else { return false };
+        before.ends_with(|last: char| last.is_ascii())
+            || *self.is_unicode.get_or_insert_with(|| !self.text.contains(char::REPLACEMENT_CHARACTER))
+    }
+
     /// Skips blanks, comments and line splices, and gives the flags that they put on the next token.
     fn skip_space(&mut self) -> u8 {
         let mut flags = 0;
@@ -95,16 +114,14 @@ impl<'a> Lexer<'a> {
                 }
                 (b' ' | b'\t' | b'\r' | 0x0B | 0x0C, _) => self.at += 1,
                 (b'\\', _) => {
-                    let rest = self.text[self.at + 1..].trim_start_matches([' ', '\t', '\r']);
+                    let rest = self.text[self.at + 1..].trim_start_matches([' ', '\t']);
                     if !rest.starts_with('\n') {
                         return flags;
                     }
                     self.at = self.text.len() - rest.len() + 1;
                 }
                 (b'/', b'/') => {
-                    while self.skip_past(self.at, "\n")
-                        && self.text[..self.at - 1].trim_end_matches('\r').ends_with('\\')
-                    {}
+                    while self.skip_past(self.at, "\n") && self.comment_goes_on() {}
                     flags |= Token::STARTS_LINE;
                 }
                 (b'/', b'*') => drop(self.skip_past(self.at + 2, "*/")),
@@ -164,8 +181,7 @@ impl<'a> Lexer<'a> {
         self.at += 1;
         while self.at < self.bytes.len() && self.byte(0) != b'\n' {
             let byte = self.byte(0);
-            let escaped = if self.byte(1) == b'\r' { 3 } else { 2 };
-            self.at = self.bytes.len().min(self.at + if byte == b'\\' { escaped } else { 1 });
+            self.at = self.bytes.len().min(self.at + if byte == b'\\' { 2 } else { 1 });
             if byte == quote {
                 return if quote == b'"' { Kind::String } else { Kind::Character };
             }

@@ -13,14 +13,15 @@ impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, at: Token, mut operands: &[Token], path: &Path) -> Result<bool, Error> {
         let mut tested = Vec::new();
         while let Some((&token, rest)) = operands.split_first() {
-            let close = || rest.iter().position(|token| token.kind == Kind::CloseParen);
             let is_call = rest.first().is_some_and(|open| open.kind == Kind::OpenParen);
             let (holds, length) = match (self.sources.symbols.text(token.symbol), rest) {
                 ("defined", [name, ..]) if name.is_word() => (self.is_defined(*name), 1),
                 ("defined", [_, name, close, ..]) if is_call && close.kind == Kind::CloseParen => {
                     (self.is_defined(*name), 3)
                 }
-                ("__has_include", _) if is_call && let Some(close) = close() => {
+                ("__has_include", _) if is_call => {
+                    let close = rest.iter().position(|token| token.kind == Kind::CloseParen);
+                    let close = close.ok_or_else(|| self.sources.error(Code::Syntax, token, "expected `)`"))?;
                     (self.find_header(token, &rest[1..close], path)?.1.is_some(), close + 1)
                 }
                 _ => {
@@ -84,7 +85,7 @@ impl Parser<'_> {
             return Err(self.sources().error(Code::Limit, self.at, message));
         }
         self.depth += 1;
-        let number = limits::with_stack(self.depth, || parse(self));
+        let number = vfjit_ir::with_stack(self.depth, || parse(self));
         self.depth -= 1;
         number
     }

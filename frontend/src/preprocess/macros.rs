@@ -83,7 +83,11 @@ impl Preprocessor<'_> {
             is_variadic = body[close - 1].kind == Kind::Ellipsis;
             let rest = self.sources.symbols.intern("__VA_ARGS__");
             let names = body[1..close].split(|token| token.kind == Kind::Comma).filter_map(<[Token]>::first);
-            params = Some(names.map(|name| if name.kind == Kind::Ellipsis { rest } else { name.symbol }).collect());
+            let names = names.map(|name| if name.kind == Kind::Ellipsis { rest } else { name.symbol });
+            if params.insert(Vec::from_iter(names)).len() > limits::MACRO_PARAMS {
+                let message = format!("this macro has more than {} parameters", limits::MACRO_PARAMS);
+                return Err(self.sources.error(Code::Limit, *name, message));
+            }
             body = &body[close + 1..];
         }
         self.macros.slot(name.symbol).definition = Some(Rc::new(Macro { params, is_variadic, body: body.to_vec() }));
@@ -107,7 +111,7 @@ impl Preprocessor<'_> {
                 return Err(self.sources.error(Code::Limit, token, message));
             }
             let arguments = self.arguments(token, &definition, &mut input)?;
-            let mut made = limits::with_stack(depth, || self.substitute(token, &definition, &arguments, depth))?;
+            let mut made = vfjit_ir::with_stack(depth, || self.substitute(token, &definition, &arguments, depth))?;
             if let Some(first) = made.first_mut() {
                 first.flags = first.flags & !Token::SPACED | token.flags & Token::SPACED;
             }

@@ -5,13 +5,14 @@ mod library;
 mod macros;
 mod packing;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{Code, Error, Place, SourceFile};
+use vfjit_ir::{Code, Error, MAX_TEXT_BYTES, Place, SourceFile, decode_text, plain_text};
 
 use self::macros::Macros;
 use self::packing::Packing;
@@ -50,9 +51,9 @@ impl Sources {
 pub fn read(path: &Path) -> Result<String, Error> {
     let mut bytes = Vec::with_capacity(16 << 10);
     File::open(path)
-        .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::new(Code::Argument, format!("cannot read `{}`: {error}", path.display())))?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(decode_text(&path.to_string_lossy(), &bytes)?.into_owned())
 }
 
 /// The tokens of a file and of all that it includes.
@@ -68,7 +69,8 @@ pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Tok
         let found = options.include_dirs.iter().map(|dir| dir.join(forced)).find(|path| path.is_file());
         preprocessor.include(found.as_ref().filter(|_| !forced.exists()).unwrap_or(forced), 0)?;
     }
-    let mut lexer = Lexer::new(text, preprocessor.add_file(path, text)?);
+    let (text, origin) = preprocessor.add_file(path, text)?;
+    let mut lexer = Lexer::new(&text, origin);
     preprocessor.output.reserve(text.len() / 4 + 2048);
     preprocessor.run(&mut |symbols| lexer.next(symbols), path, 0)?;
     Ok((preprocessor.output, sources))
@@ -118,17 +120,12 @@ impl<'a> Preprocessor<'a> {
         self.run(&mut |symbols| lexer.next(symbols), Path::new(""), 0)
     }
 
-    fn add_file(&mut self, path: &Path, text: &str) -> Result<Origin, Error> {
+    /// Gives the text as it is to be lexed.
+    fn add_file<'t>(&mut self, path: &Path, text: &'t str) -> Result<(Cow<'t, str>, Origin), Error> {
         let path = path.display().to_string();
-        if text.len() > limits::FILE_BYTES {
-            return Err(Error::new(Code::Limit, format!("`{path}` is over {} MiB", limits::FILE_BYTES >> 20)));
-        }
-        if text.contains('\0') {
-            let error = Error::new(Code::Syntax, format!("`{path}` holds NUL bytes, so it is not UTF-8 text"));
-            return Err(error.note("if it is UTF-16, save it as UTF-8"));
-        }
-        self.sources.files.push(SourceFile { path, text: Some(text.into()) });
-        Ok(Origin(self.sources.files.len() as u16 - 1))
+        let text = plain_text(&path, text)?;
+        self.sources.files.push(SourceFile { path, text: Some((*text).into()) });
+        Ok((text, Origin(self.sources.files.len() as u16 - 1)))
     }
 
     fn include(&mut self, path: &Path, depth: usize) -> Result<(), Error> {
@@ -137,8 +134,9 @@ impl<'a> Preprocessor<'a> {
             Some(tokens) => tokens.clone(),
             None => {
                 let text = read(path)?;
+                let (text, origin) = self.add_file(path, &text)?;
                 let mut tokens = Vec::with_capacity(text.len() / 4);
-                lex(&text, self.add_file(path, &text)?, &mut self.sources.symbols, &mut tokens);
+                lex(&text, origin, &mut self.sources.symbols, &mut tokens);
                 Rc::new(tokens)
             }
         };
@@ -303,7 +301,9 @@ impl<'a> Preprocessor<'a> {
         };
         let dirs = beside.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
         let found = dirs.map(|dir| dir.join(name)).find(|path| path.is_file());
-        Ok((written.clone(), found.or_else(|| self.sources.library.installed(name, from))))
+        let found = found.or_else(|| self.sources.library.installed(name, from));
+        let root = self.options.include_root.as_deref();
+        Ok((written, found.filter(|path| root.is_none_or(|root| real_path(path).starts_with(real_path(root))))))
     }
 }
 

@@ -15,7 +15,6 @@ pub(super) struct Mark(usize);
 
 impl<'a> Cursor<'a> {
     pub fn new(path: &'a str, text: &'a str) -> Cursor<'a> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let mut cursor = Cursor { path, text, rest: text };
         cursor.skip_empty_lines();
         cursor
@@ -28,12 +27,8 @@ impl<'a> Cursor<'a> {
     pub fn place(&self, Mark(offset): Mark) -> Place {
         let before = &self.text[..offset];
         let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Place {
-            path: self.path.to_owned(),
-            line: before.matches('\n').count() as u32 + 1,
-            column: before[start..].chars().count() as u32 + 1,
-            text: self.text[start..].lines().next().map(str::to_owned),
-        }
+        let (line, column) = (before.matches('\n').count() as u32 + 1, before[start..].chars().count() as u32 + 1);
+        Place::on_line(self.path, line, column, self.text[start..].lines().next())
     }
 
     pub fn error<T>(&self, mark: Mark, code: Code, message: String) -> Result<T, Error> {

@@ -11,6 +11,3 @@ pub use self::parse::parse;
 
 /// The version that is written, and the newest that is read.
 const VERSION: u32 = 1;
-
-/// The longest text that [`parse`] takes.
-pub const MAX_TEXT_BYTES: usize = 32 << 20;

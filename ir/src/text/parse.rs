@@ -3,8 +3,8 @@
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
+use super::VERSION;
 use super::cursor::{Cursor, Mark};
-use super::{MAX_TEXT_BYTES, VERSION};
 use crate::builder::Pool;
 use crate::verify::verify_locating;
 use crate::{
@@ -14,9 +14,7 @@ use crate::{
 
 /// Reads and verifies a function. Errors point into `text`, under the name `path`.
 pub fn parse(path: &str, text: &str) -> Result<Function, Error> {
-    if text.len() > MAX_TEXT_BYTES {
-        return Err(Error::new(Code::Limit, format!("{path} is larger than {} MiB", MAX_TEXT_BYTES >> 20)));
-    }
+    let text = &crate::plain_text(path, text)?;
     let mut parser = Parser {
         cursor: Cursor::new(path, text),
         pool: Pool::default(),
@@ -163,7 +161,7 @@ impl<'a> Parser<'a> {
             "if" | "block" | "loop" if self.depth == MAX_NESTING => {
                 return Err(Error::nests_too_deep().at(self.cursor.place(mark)));
             }
-            "if" | "block" | "loop" => self.construct()?,
+            "if" | "block" | "loop" => crate::with_stack(self.depth, || self.construct())?,
             _ => self.op()?,
         };
         let row = inst.op().map_or(&[][..], Op::results);

@@ -75,6 +75,7 @@ pub fn compile(program: &Program, isa: &dyn isa::TargetIsa) -> Result<Image, Err
     Ok(Image {
         bytes: code.code_buffer().to_vec(),
         entry: 0,
+        stack_bytes: code.buffer.frame_layout().expect("a function has a frame").frame_to_fp_offset as usize,
         library_calls: code.buffer.relocs().iter().map(call).collect(),
     })
 }

@@ -140,6 +140,7 @@ impl Builder {
 
     pub fn finish(mut self) -> Program {
         schedule::run(&mut self.program, self.segments, &self.accesses);
+        super::park::run(&mut self.program, self.traits.slice_bytes);
         self.program
     }
 

@@ -7,6 +7,7 @@
 mod bits;
 mod builder;
 mod facts;
+mod park;
 mod scalar;
 mod schedule;
 mod shuffle;
@@ -272,6 +273,8 @@ pub struct Program {
     pub layout: Vec<Block>,
     pub literals: PrimaryMap<Literal, Box<[u8]>>,
     pub shuffles: PrimaryMap<ShuffleId, Shuffle>,
+    /// The size of the memory that the frame must point to, for parked values.
+    pub parked_bytes: usize,
 }
 
 impl Program {

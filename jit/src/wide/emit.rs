@@ -81,7 +81,7 @@ pub fn function(function: &Function, allocation: &Output) -> Image {
     for (end, label) in emitter.branches {
         bytes[end - 4..end].copy_from_slice(&(starts[index(label)] as i32 - end as i32).to_le_bytes());
     }
-    Image { bytes, entry, library_calls: Vec::new() }
+    Image { bytes, entry, stack_bytes: allocation.num_spillslots * SLOT_BYTES, library_calls: Vec::new() }
 }
 
 /// The register with this number, of the same size as `first`.
