@@ -1,0 +1,94 @@
+//! Files as users save them, and files that are cut or junk.
+#![cfg(target_os = "linux")]
+
+mod sandbox;
+
+use sandbox::Sandbox;
+
+const HEADER: &str = "// 昞\n#define TWICE(x) \\\n    (2 * (x))\n";
+const SOURCE: &str = "#include \"k.h\"\n/* 注释 */\nvoid K(__ubuf__ int* y, int n) { // 注释昞\n    y[0] = TWICE(n);\n}\n\
+    void Wrong() {\n    missing;\n}\n";
+const ARGUMENTS: &str = "{\n\"y\": \"zeros:1\",\n\"n\": 21\n}\n";
+const RUN: &str = "run k.asc K --args a.json --expect y=y.bin";
+
+/// The second byte of the last character is a backslash.
+fn gbk(text: &str) -> Vec<u8> {
+    let bytes = |character| match character {
+        '注' => vec![0xD7, 0xA2],
+        '释' => vec![0xCA, 0xCD],
+        '昞' => vec![0x95, b'\\'],
+        ascii => vec![u8::try_from(ascii).unwrap()],
+    };
+    text.chars().flat_map(bytes).collect()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+const SAVES: [fn(&str) -> Vec<u8>; 7] = [
+    |text| text.replace('\n', "\r\n").into(),
+    |text| text.replace('\n', "\r").into(),
+    |text| format!("\u{feff}{text}").into(),
+    |text| utf16(&format!("\u{feff}{text}").replace('\n', "\r\n"), u16::to_le_bytes),
+    |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
+    gbk,
+    |text| gbk(&text.replace('\n', "\r\n")),
+];
+
+fn saved(save: fn(&str) -> Vec<u8>) -> Sandbox {
+    let texts = Sandbox::with("k.asc", save(SOURCE)).and("k.h", save(HEADER)).and("a.json", save(ARGUMENTS));
+    texts.and("y.bin", 42i32.to_le_bytes())
+}
+
+fn clean() -> Sandbox {
+    saved(|text| text.into())
+}
+
+#[test]
+fn every_way_to_save_text_gives_the_same_results_and_errors() {
+    let ir = format!("// 昞\n{}", clean().vfjit("ir k.asc K").out);
+    let outcomes = |save: fn(&str) -> Vec<u8>| {
+        let sandbox = saved(save).and("k.vir", save(&ir)).and("bad.vir", save(&ir.replace("function", "fun")));
+        [RUN, &RUN.replace("asc", "vir"), "ir k.asc K", "ir k.asc Wrong", "ir bad.vir K"].map(|it| sandbox.vfjit(it))
+    };
+    let expected = outcomes(|text| text.into());
+    assert_eq!(expected.each_ref().map(|outcome| outcome.status), [0, 0, 0, 2, 2].map(Some), "{expected:?}");
+    assert!(expected[3].err.contains("k.asc:7:5"));
+    SAVES.into_iter().for_each(|save| assert_eq!(outcomes(save), expected));
+}
+
+#[test]
+fn a_real_backslash_still_continues_a_comment() {
+    for source in ["void K() { // 注释\\\n missing;\n}".into(), gbk("void K() { // 注释 \\\n missing;\n}")] {
+        assert_eq!(Sandbox::with("k.asc", source).vfjit("ir k.asc K").status, Some(0));
+    }
+}
+
+#[test]
+fn utf16_with_no_bom_is_named() {
+    for (name, line) in [("k.asc", RUN), ("k.h", RUN), ("a.json", RUN), ("k.vir", "ir k.vir K")] {
+        let words = format!("{name}` holds NUL bytes");
+        clean().and(name, utf16(ARGUMENTS, u16::to_le_bytes)).refuses(line, "syntax", &words);
+    }
+}
+
+#[test]
+fn cut_and_junk_files_name_the_cause() {
+    let cut = |text: &str, before: &str| text[..text.rfind(before).unwrap()].to_owned();
+    clean().and("k.asc", cut(SOURCE, "TWICE")).refuses(RUN, "syntax", "the text ends");
+    clean().and("k.h", "#ifndef GUARD\n").refuses(RUN, "syntax", "no `#endif`");
+    clean().and("a.json", cut(ARGUMENTS, "}")).refuses(RUN, "argument", "EOF");
+    clean().and("a.json", b"\xFF\x01junk").refuses(RUN, "argument", "a.json: expected value at line 1");
+    let ir = clean().vfjit("ir k.asc K").out;
+    clean().and("k.vir", cut(&ir, "}")).refuses("ir k.vir K", "syntax", "the end of the file");
+    clean().and("k.vir", b"\xFF\x01junk").refuses("ir k.vir K", "syntax", "expected `vir`");
+
+    let sandbox = clean();
+    assert_eq!(sandbox.vfjit(&format!("{RUN} --save y=y.npy")).status, Some(0));
+    let array = std::fs::read(sandbox.0.path().join("y.npy")).unwrap();
+    for length in [0, 3, 9, 40, array.len() - 1] {
+        clean().and("cut.npy", &array[..length]).refuses("run k.asc K n=1 y=cut.npy", "argument", "cut.npy");
+    }
+    clean().and("cut.bin", [0; 7]).refuses("run k.asc K n=1 y=cut.bin", "argument", "has 7 bytes");
+}
