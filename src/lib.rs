@@ -29,6 +29,7 @@ pub mod check;
 pub mod fuzz;
 mod random;
 mod runtime;
+pub mod trace;
 
 pub use runtime::{
     Argument, Arguments, Array, Buffer, Call, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, MAX_BLOCKS,

@@ -16,7 +16,7 @@ impl Folder {
     fn new() -> Folder {
         let folder = Folder(TempDir::new().unwrap());
         fs::create_dir(folder.0.path().join("examples")).unwrap();
-        for name in ["copy", "split", "transpose"].map(|name| format!("examples/{name}.asc")) {
+        for name in ["axpb", "copy", "mistakes", "split", "transpose"].map(|name| format!("examples/{name}.asc")) {
             folder.write(&name, fs::read(format!("{ROOT}/{name}")).unwrap());
         }
         folder
@@ -56,8 +56,8 @@ fn npy(descr: &str, order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
 
 #[test]
 fn the_manual_shows_what_the_command_prints() {
-    let pages =
-        ["README.md", "docs/cli.md", "docs/ir.md"].map(|page| fs::read_to_string(format!("{ROOT}/{page}")).unwrap());
+    let pages = ["README.md", "docs/cli.md", "docs/debugging.md", "docs/ir.md"]
+        .map(|page| fs::read_to_string(format!("{ROOT}/{page}")).unwrap());
     let (folder, manual) = (Folder::new(), pages.concat().replace("$ cargo run -q --release -- ", "$ vfjit "));
     assert!(manual.matches("\n$ vfjit ").count() >= 3);
     for example in manual.split("\n$ vfjit ").skip(1) {

@@ -9,6 +9,7 @@ mod progress;
 mod report;
 mod run;
 mod save;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Run a kernel
     Run(run::Run),
+    /// Show each step of a run: its addresses, active lanes and values
+    Trace(trace::Trace),
     /// Time a kernel
     Bench(bench::Bench),
     /// Find every vector function under some paths, and say whether it compiles
@@ -59,7 +62,7 @@ struct Asm {
 
 pub fn main() -> ExitCode {
     match Cli::try_parse() {
-        Ok(Cli { command, json }) => command.run().unwrap_or_else(Report::failure).print(json),
+        Ok(Cli { command, json }) => command.run(json).unwrap_or_else(Report::failure).print(json),
         Err(usage) => {
             let text = usage.to_string();
             let Some(message) = text.strip_prefix("error: ") else { usage.exit() };
@@ -73,9 +76,10 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
-    fn run(self) -> Result<Report, Error> {
+    fn run(self, as_json: bool) -> Result<Report, Error> {
         match self {
             Command::Run(run) => run.run(),
+            Command::Trace(trace) => trace.run(as_json),
             Command::Bench(bench) => bench.run(),
             Command::Check(check) => check.run(),
             Command::Fuzz(fuzz) => fuzz.run(),

@@ -95,6 +95,17 @@ impl Invocation {
         Kernel::new(self.source.read()?, self.engine.chosen().unwrap_or_else(Engine::fastest))
     }
 
+    /// The kernel, with no host code.
+    pub fn interpret(&self) -> Result<Kernel, Error> {
+        if let Some(engine) = self.engine.chosen().filter(|&engine| engine != Engine::Interp) {
+            return Err(Error::new(
+                Code::Argument,
+                format!("only the interpreter shows its steps, and not `{engine}`"),
+            ));
+        }
+        Kernel::new(self.source.read()?, Engine::Interp)
+    }
+
     pub fn bind(&self, kernel: &Kernel) -> Result<Call, Error> {
         let mut arguments = Arguments::new();
         if let Some(path) = &self.args_file {

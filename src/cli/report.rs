@@ -12,13 +12,19 @@ use super::options::cannot_write;
 /// A command's result, for scripts and for people.
 pub struct Report {
     object: Value,
+    is_begun: bool,
     text: String,
     error: Option<Error>,
 }
 
 impl Report {
     pub fn new(object: Value, text: String) -> Report {
-        Report { object, text, error: None }
+        Report { object, is_begun: false, text, error: None }
+    }
+
+    /// Says whether the JSON object's brace and first members have been printed already.
+    pub fn continuing(self, is_begun: bool) -> Report {
+        Report { is_begun, ..self }
     }
 
     pub fn failure(error: Error) -> Report {
@@ -33,7 +39,7 @@ impl Report {
         if as_json {
             self.object["ok"] = self.error.is_none().into();
             self.object["error"] = self.error.as_ref().map(error_object).into();
-            self.text = format!("{}\n", self.object);
+            self.text = format!("{}\n", self.object).split_off(self.is_begun.into());
         }
         let mut stdout = std::io::stdout().lock();
         let written = stdout.write_all(self.text.as_bytes()).and_then(|()| stdout.flush());

@@ -21,6 +21,14 @@ pub(super) fn capacity(space: Space) -> (usize, String) {
     }
 }
 
+/// The bits of an element.
+#[inline]
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    let mut word = [0; 8];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(word)
+}
+
 /// What an array says about its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dtype {
@@ -47,6 +55,17 @@ impl Dtype {
         match self {
             Dtype::Of(element) => element,
             _ => Element::integer(self.width(), false),
+        }
+    }
+
+    /// An element as text: a number if its type is understood, and otherwise its bits in hexadecimal.
+    pub fn show(self, bits: u64) -> String {
+        match (self, self.element().format()) {
+            (Dtype::Of(Element::F64), Some(format)) => format!("{:?}", format.to_f64(bits)),
+            (_, Some(format)) => format!("{:?}", format.to_f64(bits) as f32),
+            (Dtype::Of(element), _) if element.is_signed() => element.wrap(bits as i64).to_string(),
+            (Dtype::Of(element), _) if element.is_integer() || element == Element::Bool => bits.to_string(),
+            _ => format!("{bits:#0digits$x}", digits = 2 + 2 * self.width().bytes()),
         }
     }
 
@@ -236,19 +255,12 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
 
     /// The bits of each element.
     pub fn bits(&self) -> impl ExactSizeIterator<Item = u64> {
-        let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
         self.bytes().chunks_exact(self.dtype.width().bytes()).map(little_endian)
     }
 
-    /// An element as text: a number if its type is understood, and otherwise its bits in hexadecimal.
+    /// An element [as text](Dtype::show).
     pub fn show(&self, bits: u64) -> String {
-        match (self.dtype, self.dtype.element().format()) {
-            (Dtype::Of(Element::F64), Some(format)) => format!("{:?}", format.to_f64(bits)),
-            (_, Some(format)) => format!("{:?}", format.to_f64(bits) as f32),
-            (Dtype::Of(element), _) if element.is_signed() => element.wrap(bits as i64).to_string(),
-            (Dtype::Of(element), _) if element.is_integer() || element == Element::Bool => bits.to_string(),
-            _ => format!("{bits:#0digits$x}", digits = 2 + 2 * self.dtype.width().bytes()),
-        }
+        self.dtype.show(bits)
     }
 
     /// The same bytes as elements of `wanted`, if its own type [carries](Dtype::carries) them. Errors call it `what`.

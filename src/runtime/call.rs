@@ -140,6 +140,11 @@ impl Call {
         Ok(())
     }
 
+    /// How many blocks run.
+    pub fn blocks(&self) -> u32 {
+        self.launch.as_ref().map_or(1, |launch| launch.blocks)
+    }
+
     /// Sets how many host threads may run blocks. The default is one for each core.
     pub fn set_threads(&mut self, threads: NonZero<usize>) {
         self.launch.iter_mut().for_each(|launch| launch.threads = threads.get());

@@ -1,8 +1,11 @@
 //! Compares a buffer with a golden one, and one engine with another.
 
-use vfjit_ir::{Code, Element, Error, Fault, Ub};
+use half::{bf16, f16};
+use vfjit_ir::{Code, Element, Error, Fault, Ub, Width};
 
+use super::array::little_endian;
 use super::explain::nearest_buffer;
+use super::mismatch::{Mismatch, Wrong};
 use super::{Array, Buffer, Dtype, Engine, argument_error};
 
 /// How far a number may be from the golden one: `absolute + relative * |golden|`. The default is not at all.
@@ -15,14 +18,58 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    fn allows(self, element: Element, got: u64, golden: u64) -> bool {
-        let within = |error: f64, golden: f64| error.abs() <= self.absolute + self.relative * golden.abs();
-        if let Some(format) = element.format() {
-            let (got, golden) = (format.to_f64(got), format.to_f64(golden));
-            return (got.is_nan() && golden.is_nan()) || ((got - golden).is_finite() && within(got - golden, golden));
-        }
+    /// Finds the elements that it does not allow.
+    fn scan(self, element: Element, got: &[u8], golden: &[u8]) -> Mismatch {
+        let floats = |got: f64, golden: f64| {
+            let is_same = got == golden || got.is_nan() && golden.is_nan();
+            Some(if is_same { (0.0, 0.0) } else { ((got - golden).abs(), golden.abs()) })
+        };
         let value = |bits: u64| if element.is_signed() { element.wrap(bits as i64).into() } else { i128::from(bits) };
-        element.is_integer() && within((value(got) - value(golden)) as f64, value(golden) as f64)
+        let integers = |got, golden| {
+            let size = |value: i128| value.unsigned_abs() as u64 as f64;
+            element.is_integer().then(|| (size(value(got) - value(golden)), size(value(golden))))
+        };
+        macro_rules! scan_floats {
+            ($float:ty, $bytes:literal) => {{
+                let value = |bits: u64| f64::from(<$float>::from_bits(bits as _));
+                self.scan_as::<$bytes>(got, golden, |got, golden| floats(value(got), value(golden)))
+            }};
+        }
+        match (element, element.width()) {
+            (Element::F16, _) => scan_floats!(f16, 2),
+            (Element::Bf16, _) => scan_floats!(bf16, 2),
+            (Element::F32, _) => scan_floats!(f32, 4),
+            (Element::F64, _) => scan_floats!(f64, 8),
+            (_, Width::B8) => self.scan_as::<1>(got, golden, integers),
+            (_, Width::B16) => self.scan_as::<2>(got, golden, integers),
+            (_, Width::B32) => self.scan_as::<4>(got, golden, integers),
+            (_, Width::B64) => self.scan_as::<8>(got, golden, integers),
+        }
+    }
+
+    /// `measure` gives the sizes of the error and of the golden value, unless the bits must be equal.
+    fn scan_as<const BYTES: usize>(
+        self,
+        got: &[u8],
+        golden: &[u8],
+        measure: impl Fn(u64, u64) -> Option<(f64, f64)>,
+    ) -> Mismatch {
+        /// So many elements are first compared as bytes, which is far quicker.
+        const RUN: usize = 256;
+        let (got, golden) = (got.as_chunks::<BYTES>().0, golden.as_chunks::<BYTES>().0);
+        let mut mismatch = Mismatch::new(const { Width::of_bytes(BYTES).expect("BYTES is a width") }, got.len());
+        let allows = |(error, golden): (f64, f64)| error.is_finite() && error <= self.absolute + self.relative * golden;
+        let runs = got.chunks(RUN).zip(golden.chunks(RUN)).enumerate();
+        for (run, (got, golden)) in runs.filter(|(_, (got, golden))| got.as_flattened() != golden.as_flattened()) {
+            for (index, (got, golden)) in (run * RUN..).zip(got.iter().zip(golden)).filter(|(_, (a, b))| a != b) {
+                let (got, golden) = (little_endian(got), little_endian(golden));
+                let sizes = measure(got, golden);
+                if !sizes.is_some_and(allows) {
+                    mismatch.add(Wrong { index, got, golden }, sizes);
+                }
+            }
+        }
+        mismatch
     }
 }
 
@@ -30,7 +77,6 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
     /// Compares it, under the name `name`, with a golden array of the same type and length. Numbers compare by value,
     /// any NaN equals any other, and other types must have the same bits.
     pub fn compare(&self, name: &str, golden: &Array, tolerance: Tolerance) -> Result<(), Error> {
-        const SHOWN: usize = 5;
         let dtype = if self.dtype() == Dtype::Raw { golden.dtype() } else { self.dtype() };
         let got = self.view().into_type(dtype, &format!("`{name}`"))?;
         let golden = golden.view().into_type(dtype, &format!("the golden array for `{name}`"))?;
@@ -40,23 +86,43 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
                 "`{name}` has {count} elements, and its golden array has {golden_count}"
             )));
         }
-        if got.bytes() == golden.bytes() {
+        let mismatch = tolerance.scan(dtype.element(), got.bytes(), golden.bytes());
+        if mismatch.count == 0 {
             return Ok(());
         }
-        let pairs = got.bits().zip(golden.bits()).enumerate();
-        let mut wrong =
-            pairs.filter(|&(_, (got, golden))| got != golden && !tolerance.allows(dtype.element(), got, golden));
-        let show = |(index, (bits, expected))| {
-            format!("{name}[{index}] is {}, expected {}", got.show(bits), got.show(expected))
+        // A buffer that was generated is flat, and the golden array may know better.
+        let shape = if got.shape().len() > 1 { got.shape() } else { golden.shape() };
+        let element = |index| element_name(name, shape, index);
+        let show = |wrong: Wrong| {
+            format!("{} is {}, expected {}", element(wrong.index), got.show(wrong.got), got.show(wrong.golden))
         };
-        let notes: Vec<String> = wrong.by_ref().take(SHOWN).map(show).collect();
-        if notes.is_empty() {
-            return Ok(());
+        let mut notes: Vec<String> = mismatch.listed.iter().copied().map(show).collect();
+        for (kind, largest) in [("absolute", mismatch.absolute), ("relative", mismatch.relative)] {
+            notes.extend(
+                largest.map(|(size, at)| format!("the largest {kind} error is {}: {}", rounded(size), show(at))),
+            );
         }
-        let message =
-            format!("`{name}` differs from its golden array in {} of {count} elements", notes.len() + wrong.count());
+        if mismatch.nans > 0 {
+            notes.push(format!("one side is a NaN in {} of the wrong elements", mismatch.nans));
+        }
+        notes.extend(mismatch.patterns(element));
+        let message = format!("`{name}` differs from its golden array in {} of {count} elements", mismatch.count);
         Err(Error { notes, ..Error::new(Code::Mismatch, message) })
     }
+}
+
+/// As in `x[2, 5]`.
+fn element_name(name: &str, shape: &[usize], index: usize) -> String {
+    let split =
+        |rest: &mut usize, &extent: &usize| Some((std::mem::replace(rest, *rest / extent) % extent).to_string());
+    let mut indices: Vec<String> = shape.iter().rev().scan(index, split).collect();
+    indices.reverse();
+    format!("{name}[{}]", if indices.is_empty() { "0".to_owned() } else { indices.join(", ") })
+}
+
+/// To four significant digits.
+fn rounded(size: f64) -> String {
+    format!("{:?}", format!("{size:.3e}").parse().unwrap_or(size))
 }
 
 /// How a run ended.

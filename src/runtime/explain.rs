@@ -7,17 +7,18 @@ use vfjit_ir::{
     UB_BYTES, UNSET_BYTE, Violation, split_global,
 };
 
-use super::{Buffer, MAX_GM_BYTES};
+use super::{Buffer, MAX_GM_BYTES, alignment};
 
 pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_steps: u64) -> Error {
     let error = |message| Error::new(fault.kind.code(), message);
-    let mut error = match fault.kind {
+    let is_unset = matches!(
+        fault.kind,
         FaultKind::Access { address, .. }
         | FaultKind::Transfer { violation: Violation::Misaligned(address) | Violation::OutOfBounds(address), .. }
-            if is_near_unset(address) =>
-        {
-            error("an address comes from a pointer or a tensor that was never set".to_owned())
-        }
+            if is_near_unset(address)
+    );
+    let mut error = match fault.kind {
+        _ if is_unset => error("an address comes from a pointer or a tensor that was never set".to_owned()),
         FaultKind::Access { op, address, violation } => {
             let (message, byte, rule) = access(op, &vendor_name(op, fault, function), address, violation);
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
@@ -29,6 +30,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
         FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
             .note("if this loop does end, raise the limit with `--max-steps`"),
     };
+    error.notes.extend(alignment::advice(fault, function).filter(|_| !is_unset));
     if !fault.counters.is_empty() {
         let counters: Vec<_> = fault.counters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         error = error.note(format!("in the round where {}", counters.join(", ")));

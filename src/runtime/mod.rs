@@ -1,5 +1,6 @@
 //! Compiles kernels, binds arguments, runs calls and explains what went wrong. It prints nothing.
 
+mod alignment;
 mod argument;
 mod array;
 mod binding;
@@ -9,12 +10,14 @@ mod compiler;
 mod explain;
 mod kernel;
 mod launch;
+mod mismatch;
 mod npy;
 mod shared;
 
 use vfjit_ir::{Code, Error};
 
 pub use self::argument::{Argument, Arguments};
+pub(crate) use self::array::little_endian;
 pub use self::array::{Array, Dtype, MAX_GM_BYTES, Native, Pattern};
 pub(crate) use self::binding::Binding;
 pub use self::binding::Buffer;
@@ -27,7 +30,7 @@ pub use self::launch::MAX_BLOCKS;
 
 const MAX_STREAM_BYTES: usize = 1 << 30;
 
-fn argument_error(message: impl Into<String>) -> Error {
+pub(crate) fn argument_error(message: impl Into<String>) -> Error {
     Error::new(Code::Argument, message)
 }
 
