@@ -16,8 +16,8 @@ impl Folder {
     fn new() -> Folder {
         let folder = Folder(TempDir::new().unwrap());
         fs::create_dir(folder.0.path().join("examples")).unwrap();
-        for name in ["axpb", "copy", "mistakes", "split", "transpose"].map(|name| format!("examples/{name}.asc")) {
-            folder.write(&name, fs::read(format!("{ROOT}/{name}")).unwrap());
+        for entry in fs::read_dir(format!("{ROOT}/examples")).unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), folder.0.path().join("examples").join(entry.file_name())).unwrap();
         }
         folder
     }
@@ -56,7 +56,7 @@ fn npy(descr: &str, order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
 
 #[test]
 fn the_manual_shows_what_the_command_prints() {
-    let pages = ["README.md", "docs/cli.md", "docs/debugging.md", "docs/ir.md"]
+    let pages = ["README.md", "docs/cli.md", "docs/debugging.md", "docs/ir.md", "docs/sanitize.md"]
         .map(|page| fs::read_to_string(format!("{ROOT}/{page}")).unwrap());
     let (folder, manual) = (Folder::new(), pages.concat().replace("$ cargo run -q --release -- ", "$ vfjit "));
     assert!(manual.matches("\n$ vfjit ").count() >= 3);

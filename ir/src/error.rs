@@ -26,6 +26,20 @@ attribute! {
         StepLimit = "step-limit",
         /// A result is not the golden one, or two engines disagree.
         Mismatch = "mismatch",
+        /// Something unset reaches memory, a store's mask, an address or a condition.
+        Uninitialized = "uninitialized",
+        /// Two accesses to the same bytes may change places on the card.
+        MissingBarrier = "missing-barrier",
+        /// A store stream ends with bytes that it has not written.
+        Unflushed = "unflushed",
+        /// Storing squeezes do not alternate with their stores.
+        SqueezeOrder = "squeeze-order",
+        /// Two lanes of one store, or two blocks, write one place.
+        WriteConflict = "write-conflict",
+        /// A warning: a store ignores the partial mask that it is given.
+        IgnoredMask = "ignored-mask",
+        /// A warning: the vendor's compiler is reported to cut this kind of loop short.
+        ShortLoop = "short-loop",
         /// The source breaks the grammar.
         Syntax = "syntax",
         /// A name is unknown, and is not the vendor's.
@@ -47,7 +61,12 @@ impl Code {
     /// Whether the kernel ran and went wrong, as opposed to not being runnable.
     pub const fn is_fault(self) -> bool {
         use Code::*;
-        matches!(self, Misaligned | OutOfBounds | Overrun | DivisionByZero | Queue | StepLimit | Mismatch)
+        !matches!(self, Syntax | Undeclared | Invalid | Unsupported | Argument | Engine | Limit)
+    }
+
+    /// Whether a run that finds it still succeeds.
+    pub const fn is_warning(self) -> bool {
+        matches!(self, Code::IgnoredMask | Code::ShortLoop)
     }
 }
 
@@ -92,6 +111,8 @@ pub struct Error {
     pub message: String,
     /// The source at fault, if any. Boxed, since results that may hold an error are passed up deep recursions.
     pub place: Option<Box<Place>>,
+    /// Another place that is involved, and what it has to do with the error.
+    pub related: Option<Box<(Place, String)>>,
     /// Context and advice, a line each.
     pub notes: Vec<String>,
 }
@@ -99,7 +120,7 @@ pub struct Error {
 impl Error {
     /// An error with no place and no notes.
     pub fn new(code: Code, message: impl Into<String>) -> Error {
-        Error { code, message: shortened(message.into()), place: None, notes: Vec::new() }
+        Error { code, message: shortened(message.into()), place: None, related: None, notes: Vec::new() }
     }
 
     pub(crate) fn nests_too_deep() -> Error {
@@ -132,9 +153,12 @@ fn shortened(mut text: String) -> String {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "error[{}]: {}", self.code, self.message)?;
+        write!(f, "{}[{}]: {}", if self.code.is_warning() { "warning" } else { "error" }, self.code, self.message)?;
         if let Some(place) = &self.place {
             write!(f, "\n --> {place}")?;
+        }
+        if let Some((place, label)) = self.related.as_deref() {
+            write!(f, "\n ::: {place}: {label}")?;
         }
         self.notes.iter().try_for_each(|note| write!(f, "\n  = note: {note}"))
     }

@@ -21,6 +21,7 @@ mod interpreter;
 mod mask;
 mod modes;
 mod op;
+pub mod sanitize;
 mod saved;
 mod scalar;
 mod stack;
@@ -48,6 +49,7 @@ pub use interpreter::{
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};
+pub use sanitize::Landmark;
 pub use saved::{MAX_TEXT_BYTES, decode_text, plain_text};
 pub use scalar::{DivideOp, FloatOp, IntOp};
 pub use stack::with_stack;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::{
     Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, Filler, FloatOp, Group, Half, IntOp,
-    LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction, Relation, Rounding,
-    StoreMode, StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
+    Landmark, LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction, Relation,
+    Rounding, StoreMode, StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -268,6 +268,12 @@ ops! {
 
     /// Orders accesses on the device. Every engine keeps program order, so it changes no value.
     Barrier(earlier: Traffic, later: Traffic) = "barrier" () -> () if earlier.may_precede(later);
+    /// Tells the sanitizer of something in the source.
+    Mark(landmark: Landmark) = "mark" () -> ();
+    /// The vector. To the sanitizer it is unset unless the scalar is 0, which says that its load stream was prepared.
+    Unprepared = "unprepared" (Vector, Scalar) -> (Vector);
+    /// The first scalar. To the sanitizer it is unset unless the second is 0, which says that AR was cleared.
+    Uncleared = "uncleared" (Scalar, Scalar) -> (Scalar);
 }
 
 impl Op {
@@ -303,7 +309,18 @@ impl Op {
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
         self.access().is_none()
-            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckQueue(_) | Op::Barrier(..))
+            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckQueue(_))
+            && !self.is_inert()
             && !self.uses_host()
+    }
+
+    /// Whether only the sanitizer heeds it.
+    pub const fn is_inert(self) -> bool {
+        matches!(self, Op::Barrier(..) | Op::Mark(_))
+    }
+
+    /// Whether it takes or gives a vector or a mask.
+    pub fn uses_registers(self) -> bool {
+        self.operands().iter().map(|role| role.ty()).chain(self.results().iter().copied()).any(|ty| ty != Type::Scalar)
     }
 }

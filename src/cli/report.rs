@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 use vfjit::{Error, Place};
 
@@ -15,11 +15,13 @@ pub struct Report {
     is_begun: bool,
     text: String,
     error: Option<Error>,
+    /// The sanitizer's, which the error may be one of.
+    findings: Vec<Error>,
 }
 
 impl Report {
     pub fn new(object: Value, text: String) -> Report {
-        Report { object, is_begun: false, text, error: None }
+        Report { object, is_begun: false, text, error: None, findings: Vec::new() }
     }
 
     /// Says whether the JSON object's brace and first members have been printed already.
@@ -35,6 +37,11 @@ impl Report {
         Report { error, ..self }
     }
 
+    pub fn with_findings(mut self, findings: Vec<Error>) -> Report {
+        self.object["findings"] = findings.iter().map(error_object).collect();
+        Report { findings, ..self }
+    }
+
     pub fn print(mut self, as_json: bool) -> ExitCode {
         if as_json {
             self.object["ok"] = self.error.is_none().into();
@@ -45,41 +52,48 @@ impl Report {
         let written = stdout.write_all(self.text.as_bytes()).and_then(|()| stdout.flush());
         // A reader such as `head` may stop early, which is no error of ours.
         let unwritten = written.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
-        let Some(error) = self.error.or(unwritten.map(|cause| cannot_write("standard output", cause))) else {
-            return ExitCode::SUCCESS;
-        };
-        // If standard error is closed too, the status still tells.
-        let _ = writeln!(std::io::stderr(), "{}", render(&error));
-        ExitCode::from(if error.code.is_fault() { 1 } else { 2 })
+        let error = self.error.or(unwritten.map(|cause| cannot_write("standard output", cause)));
+        let shown = self.findings.iter().chain(error.iter().filter(|error| !self.findings.contains(error)));
+        for diagnostic in shown {
+            // If standard error is closed too, the status still tells.
+            let _ = writeln!(std::io::stderr(), "{}", render(diagnostic));
+        }
+        error.map_or(ExitCode::SUCCESS, |error| ExitCode::from(if error.code.is_fault() { 1 } else { 2 }))
     }
 }
 
 pub fn error_object(error: &Error) -> Value {
-    let place =
-        error.place.as_ref().map(|place| json!({ "file": place.path, "line": place.line, "column": place.column }));
-    json!({ "code": error.code.to_string(), "message": error.message, "place": place, "notes": error.notes })
+    let place = |place: &Place| json!({ "file": place.path, "line": place.line, "column": place.column });
+    json!({
+        "code": error.code.to_string(),
+        "message": error.message,
+        "place": error.place.as_deref().map(place),
+        "related": error.related.as_deref().map(|(at, message)| json!({ "place": place(at), "message": message })),
+        "notes": error.notes,
+    })
 }
 
 /// The error as rustc would show it.
 fn render(error: &Error) -> String {
-    let title = Level::ERROR.primary_title(&error.message).id(error.code.to_string());
-    let group = match error.place.as_deref() {
-        None => Group::with_title(title),
-        Some(place) => match place.text.as_deref().and_then(|text| Some((text, word_at(text, place.column)?))) {
-            Some((text, word)) => {
-                let snippet = Snippet::source(text).path(&place.path).line_start(place.line as usize);
-                title.element(snippet.annotation(AnnotationKind::Primary.span(word)))
-            }
-            None => title.element(origin(place)),
-        },
-    };
+    let level = if error.code.is_warning() { Level::WARNING } else { Level::ERROR };
+    let title = level.primary_title(&error.message).id(error.code.to_string());
+    let related = error.related.as_deref().map(|(place, label)| excerpt(place, AnnotationKind::Context, Some(label)));
+    let primary = error.place.as_deref().map(|place| excerpt(place, AnnotationKind::Primary, None));
+    let group = Group::with_title(title).elements(primary).elements(related);
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group.elements(error.notes.iter().map(|note| Level::NOTE.message(note)))])
 }
 
-fn origin(place: &Place) -> Origin<'_> {
-    Origin::path(&place.path).line(place.line as usize).char_column(place.column as usize)
+/// A place's line with its word marked, or only the place if the line is not at hand.
+fn excerpt<'a>(place: &'a Place, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
+    match place.text.as_deref().and_then(|text| Some((text, word_at(text, place.column)?))) {
+        Some((text, word)) => {
+            let snippet = Snippet::source(text).path(&place.path).line_start(place.line as usize);
+            snippet.annotation(kind.span(word).label(label)).into()
+        }
+        None => Origin::path(&place.path).line(place.line as usize).char_column(place.column as usize).into(),
+    }
 }
 
 /// The bytes of the name, or else the one character, that starts at a column.

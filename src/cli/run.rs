@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
-use vfjit::{Array, Buffer, Call, Error, Tolerance};
+use vfjit::{Array, Buffer, Call, Engine, Error, Tolerance};
 
 use super::options::{Invocation, named};
 use super::progress::watching;
@@ -37,6 +37,9 @@ pub struct Run {
     /// Run both the JIT and the interpreter, and compare all memory
     #[arg(long)]
     cross_check: bool,
+    /// Also look for unset values, missing barriers and other mistakes that the card does not report
+    #[arg(long)]
+    sanitize: bool,
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
@@ -52,9 +55,11 @@ impl Run {
         let small = |buffer: &Buffer| (buffer.bytes.len() <= MAX_COPIED_BYTES).then(|| call.array(&buffer.name));
         let before = call.buffers().map(|buffer| small(buffer).transpose()).collect::<Result<Vec<_>, _>>()?;
 
-        let (done, blocks) = (Arc::default(), u64::from(self.invocation.blocks) << u8::from(self.cross_check));
+        let runs = if self.cross_check { 2 + u64::from(self.sanitize) } else { 1 };
+        let (done, mut findings) = (Arc::default(), Vec::new());
         call.count_blocks_in(&done);
-        let outcome = watching(&done, blocks, || if self.cross_check { call.cross_check() } else { call.run() });
+        let outcome =
+            watching(&done, runs * u64::from(self.invocation.blocks), || self.execute(&mut call, &mut findings));
         let output = String::from_utf8_lossy(call.output());
         let mut text = output.to_string();
         if !text.is_empty() && !text.ends_with('\n') {
@@ -62,7 +67,11 @@ impl Run {
         }
         let mut lines = match outcome.and_then(|()| self.compare_and_save(&call, &goldens)) {
             Ok(lines) => lines,
-            Err(error) => return Ok(Report::new(json!({ "output": output }), text).with_error(Some(error))),
+            Err(error) => {
+                return Ok(Report::new(json!({ "output": output }), text)
+                    .with_findings(findings)
+                    .with_error(Some(error)));
+            }
         };
 
         let (mut buffers, mut views) = (Vec::<Value>::new(), Vec::new());
@@ -87,18 +96,36 @@ impl Run {
         if self.save.is_empty() && self.expect.is_empty() {
             lines = if views.is_empty() { vec!["no buffer changed".to_owned()] } else { views };
         }
+        if self.sanitize && findings.is_empty() {
+            lines.push("the sanitizer found nothing".to_owned());
+        }
         if self.cross_check {
             lines.push("the JIT and the interpreter agree on all memory".to_owned());
         }
         let object = json!({
             "kernel": kernel.function().name,
-            "engine": kernel.engine().name(),
+            "engine": if self.sanitize && !self.cross_check { Engine::Interp } else { kernel.engine() }.name(),
             "cross_checked": self.cross_check,
             "buffers": buffers,
             "output": output,
         });
         text.extend(lines.into_iter().map(|line| line + "\n"));
-        Ok(Report::new(object, text))
+        Ok(Report::new(object, text).with_findings(findings))
+    }
+
+    fn execute(&self, call: &mut Call, findings: &mut Vec<Error>) -> Result<(), Error> {
+        if self.sanitize {
+            // A cross-check must start from the same memory.
+            let mut copy = self.cross_check.then(|| call.clone());
+            let sanitized = copy.as_mut().unwrap_or(call);
+            let outcome = sanitized.sanitize();
+            findings.extend_from_slice(sanitized.findings());
+            if outcome.is_err() || !self.cross_check {
+                copy.into_iter().for_each(|copy| *call = copy);
+                return outcome;
+            }
+        }
+        if self.cross_check { call.cross_check() } else { call.run() }
     }
 
     /// Gives a line for each golden file.

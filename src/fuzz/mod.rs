@@ -190,7 +190,10 @@ fn compile(function: &Function, engine: Engine) -> Result<Kernel, String> {
 
 #[cfg(test)]
 mod tests {
-    use vfjit_ir::{Inst, parse};
+    use std::collections::BTreeSet;
+
+    use vfjit_ir::sanitize::{Sanitizer, findings};
+    use vfjit_ir::{Inst, Interpreter, parse};
 
     use super::*;
     use crate::{Argument, Arguments};
@@ -227,6 +230,24 @@ mod tests {
                 assert!(call.ub().bytes() == memory.ub.bytes());
             }
         }
+    }
+
+    #[test]
+    fn the_sanitizer_changes_nothing_that_a_kernel_does() {
+        let (catalogue, [mut arena, _]) = (Catalogue::new(), Arena::all());
+        let (mut plain, mut watched, mut codes) = (Memory::default(), Memory::default(), BTreeSet::new());
+        for number in 0..600 {
+            let (function, input) = generated(number, &catalogue, &mut arena);
+            let interpreter = Interpreter::new(&function).unwrap();
+            let written = Vec::from_iter(arena.binding.buffers[..2].iter().map(|buffer| buffer.bytes.clone()));
+            [&mut plain, &mut watched].into_iter().for_each(|memory| memory.reset(&arena));
+            let mut sanitizer = Sanitizer::new(&interpreter, &written);
+            let (outcome, report) = sanitizer.run(&mut watched.ub, &watched.outside, &input.values, input.max_steps);
+            assert_eq!(outcome, interpreter.run_on(&mut plain.ub, &plain.outside, &input.values, input.max_steps));
+            assert!(watched.ub.bytes() == plain.ub.bytes());
+            codes.extend(findings(&function, vec![report]).iter().map(|finding| finding.kind.code()));
+        }
+        assert!([Code::Uninitialized, Code::MissingBarrier, Code::Unflushed].iter().all(|code| codes.contains(code)));
     }
 
     #[test]

@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
+use vfjit_ir::sanitize::{self, Sanitizer};
 use vfjit_ir::{Code, Error, Fault, Host, Interpreter, NoHost, Ub, Watched};
 
 use super::binding::param_index;
 use super::compare::difference;
-use super::launch::{Launch, MAX_BLOCKS, Record, Runner};
+use super::launch::{Launch, MAX_BLOCKS, NO_PANIC, Record, Runner};
 use super::{
     Argument, Arguments, Array, Binding, Buffer, Engine, Kernel, Outcome, argument_error, disagreement, explain,
+    findings,
 };
 
 /// How many rounds the loops of one block may take, unless [`Call::set_max_steps`] says otherwise.
@@ -27,13 +29,21 @@ pub struct Call {
     launch: Option<Box<Launch>>,
     /// Of the last launch.
     record: Record,
+    findings: Vec<Error>,
 }
 
 impl Call {
     pub(super) fn new(kernel: Kernel, arguments: Arguments) -> Result<Call, Error> {
         let binding = Binding::new(kernel.function(), arguments)?;
         let launch = kernel.function().uses_host().then(|| Box::new(Launch::new()));
-        Ok(Call { kernel, binding, max_steps: DEFAULT_MAX_STEPS, launch, record: Record::default() })
+        Ok(Call {
+            kernel,
+            binding,
+            max_steps: DEFAULT_MAX_STEPS,
+            launch,
+            record: Record::default(),
+            findings: Vec::new(),
+        })
     }
 
     /// Runs the kernel, with every check on. The fault is that of the lowest block that has one. Memory then holds what
@@ -72,13 +82,42 @@ impl Call {
         outcome.map_err(|fault| self.explain(&fault))
     }
 
+    /// Runs the kernel on the interpreter, and looks for the mistakes that the card does not report. The error is the
+    /// first of the [findings](Call::findings) that is no warning.
+    pub fn sanitize(&mut self) -> Result<(), Error> {
+        let (interpreter, max_steps) = (Interpreter::new(self.kernel.function())?, self.max_steps);
+        let in_ub = Vec::from_iter(self.buffers().filter(|it| it.gm.is_none()).map(|buffer| buffer.bytes.clone()));
+        let reports = &Mutex::new(Vec::new());
+        let outcome = self.outcome_of(|| {
+            let mut sanitizer = Sanitizer::new(&interpreter, &in_ub);
+            move |ub: &mut Ub, host: &dyn Host, values: &[i64]| {
+                let (outcome, report) = sanitizer.run(ub, host, values, max_steps);
+                reports.lock().expect(NO_PANIC).push(report);
+                outcome
+            }
+        });
+        let mut reports = std::mem::take(&mut *reports.lock().expect(NO_PANIC));
+        // Which blocks ran after a faulting one is a matter of timing.
+        reports.retain(|report| self.record.fault.as_ref().is_none_or(|(block, _)| report.block <= *block));
+        let (function, blocks) = (self.kernel.function(), self.launch.as_ref().map_or(1, |launch| launch.blocks));
+        let found = sanitize::findings(function, reports);
+        let explained = found.iter().map(|finding| findings::explain(finding, function, &self.binding.buffers, blocks));
+        self.findings = explained.chain(outcome.err().map(|fault| self.explain(&fault))).collect();
+        self.findings.iter().find(|finding| !finding.code.is_warning()).cloned().map_or(Ok(()), Err)
+    }
+
+    /// All that [`sanitize`](Call::sanitize) last found, once for each place, warnings too. A fault comes last.
+    pub fn findings(&self) -> &[Error] {
+        &self.findings
+    }
+
     /// Runs the kernel on the interpreter, with its blocks one after another, and shows `watch` each op that runs with
     /// the index of its block. Plain integer arithmetic is left out.
     pub fn watch(&mut self, watch: impl FnMut(u32, &Watched<'_>) + Send) -> Result<(), Error> {
         let (interpreter, max_steps) = (Interpreter::new(self.kernel.function())?, self.max_steps);
         let watch = Mutex::new(watch);
         let runner = |ub: &mut Ub, host: &dyn Host, values: &[i64]| {
-            let mut watch = watch.lock().expect("one thread runs");
+            let mut watch = watch.lock().expect(NO_PANIC);
             interpreter.trace(ub, host, values, max_steps, &mut |executed| watch(host.block().0 as u32, executed))
         };
         let threads = self.launch.as_mut().map(|launch| std::mem::replace(&mut launch.threads, 1));

@@ -31,12 +31,15 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
             .note("if this loop does end, raise the limit with `--max-steps`"),
     };
     error.notes.extend(alignment::advice(fault, function).filter(|_| !is_unset));
-    if !fault.counters.is_empty() {
-        let counters: Vec<_> = fault.counters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        error = error.note(format!("in the round where {}", counters.join(", ")));
-    }
+    error.notes.extend(round(&fault.counters));
     error.place = fault.position.map(|position| Box::new(function.place(position)));
     error
+}
+
+/// The note that says which round of its loops a run was in.
+pub(super) fn round(counters: &[(String, i64)]) -> Option<String> {
+    let counters: Vec<_> = counters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    (!counters.is_empty()).then(|| format!("in the round where {}", counters.join(", ")))
 }
 
 fn is_near_unset(address: i64) -> bool {

@@ -91,7 +91,7 @@ impl Launch {
     }
 }
 
-const NO_PANIC: &str = "no thread panics while it holds the lock";
+pub(super) const NO_PANIC: &str = "no thread panics while it holds the lock";
 
 /// What the threads of one launch share.
 struct Job<'a> {

@@ -8,6 +8,7 @@ mod call;
 mod compare;
 mod compiler;
 mod explain;
+mod findings;
 mod kernel;
 mod launch;
 mod mismatch;

@@ -83,7 +83,7 @@ impl Call<'_, '_> {
     fn ctrl_variable(&mut self, bit: u32) -> Result<Option<Object>> {
         let initial = self.evaluator.initial_ctrl() >> bit & 1;
         let listed = WRITABLE.iter().find(|writable| writable.0 == bit);
-        listed.map(|(_, name)| self.evaluator.machine_scalar(name, initial)).transpose()
+        listed.map(|(_, name)| self.evaluator.machine_scalar(name, Some(initial))).transpose()
     }
 
     /// One bit of CTRL.

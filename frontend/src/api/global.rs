@@ -1,6 +1,6 @@
 //! What the prelude builds whole kernels on: blocks, copies between GM and UB, and the state of a block.
 
-use vfjit_ir::{Code, Filler, Op, UNSET_BYTE, Width};
+use vfjit_ir::{Code, Filler, Op, Width};
 
 use super::{Call, Expansion, Row};
 use crate::eval::{Object, Result, Val};
@@ -84,9 +84,9 @@ fn state(call: &mut Call) -> Result<Object> {
         "OUT_ROUNDS" => ("rounds of a copy out", ONE_ROUND),
         "OUT_INNER" => ("inner pitches of a copy out", 0),
         "OUT_OUTER" => ("outer pitches of a copy out", 0),
-        _ => ("pad value", i64::from_le_bytes([UNSET_BYTE; 8])),
+        _ => return call.evaluator.machine_scalar("pad value", None),
     };
-    call.evaluator.machine_scalar(name, initial)
+    call.evaluator.machine_scalar(name, Some(initial))
 }
 
 fn get(call: &mut Call) -> Expansion {

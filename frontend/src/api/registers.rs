@@ -1,6 +1,6 @@
 //! Moves from register to register.
 
-use vfjit_ir::{Element, Half, IntOp, Op, Width};
+use vfjit_ir::{Element, Half, IntOp, Landmark, Op, Width};
 
 use super::special::SQUEEZED;
 use super::types::{MAY_MERGE, TYPED};
@@ -160,6 +160,7 @@ fn squeeze(call: &mut Call) -> Expansion {
         let lanes = call.evaluator.op(Op::CountActive(dst.width()), &[mask])?;
         let bytes = call.evaluator.int(IntOp::Mul, lanes, Val::Known(dst.element.bytes() as i64))?;
         SQUEEZED.set(call, bytes)?;
+        call.results(Op::Mark(Landmark::StoringSqueeze), &[])?;
     }
     let vector = call.read(src)?[0];
     let kept = call.results(Op::Squeeze(dst.width()), &[vector, mask])?;

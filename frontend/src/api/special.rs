@@ -13,7 +13,9 @@ pub struct Special {
 }
 
 /// The bytes that a stream of squeezed registers has taken so far.
-pub const AR: Special = Special { name: "AR", initial: 0 };
+const AR: Special = Special { name: "AR", initial: 0 };
+/// On the card, AR starts with what an earlier kernel left.
+const IS_UNCLEARED: Special = Special { name: "AR is uncleared", initial: 1 };
 /// The bytes that the last `Squeeze` under `STORE_REG` kept.
 pub const SQUEEZED: Special = Special { name: "squeezed", initial: 0 };
 /// The bits of `SetVectorMask`, low word first.
@@ -21,22 +23,33 @@ const VECTOR_MASK: [Special; 2] = [Special { name: "low", initial: -1 }, Special
 
 impl Special {
     pub fn get(&self, call: &mut Call) -> Result<Val> {
-        let object = call.evaluator.machine_scalar(self.name, self.initial)?;
+        let object = call.evaluator.machine_scalar(self.name, Some(self.initial))?;
         call.evaluator.load(object)
     }
 
     pub fn set(&self, call: &mut Call, value: Val) -> Result<()> {
-        let object = call.evaluator.machine_scalar(self.name, self.initial)?;
+        let object = call.evaluator.machine_scalar(self.name, Some(self.initial))?;
         call.evaluator.store(object, value)
     }
 }
 
+pub fn read_ar(call: &mut Call) -> Result<Val> {
+    let operands = [AR.get(call)?, IS_UNCLEARED.get(call)?];
+    call.evaluator.op(Op::Uncleared, &operands)
+}
+
+pub fn add_to_ar(call: &mut Call, bytes: Val) -> Result<()> {
+    let before = AR.get(call)?;
+    let after = call.evaluator.int(IntOp::Add, before, bytes)?;
+    AR.set(call, after)
+}
+
 const ONLY_AR: &[Rule] = &[Rule::OneOf("spr", &["AR"])];
 const CLEAR_SPR: Row = Row::reg("ClearSpr", "template <SpecialPurposeReg spr> void ()", ONLY_AR, |call| {
-    AR.set(call, Val::Known(0)).map(|()| None)
+    [AR, IS_UNCLEARED].iter().try_for_each(|special| special.set(call, Val::Known(0))).map(|()| None)
 });
 const GET_SPR: Row =
-    Row::reg("GetSpr", "template <SpecialPurposeReg spr> int64_t ()", ONLY_AR, |call| AR.get(call).map(Some));
+    Row::reg("GetSpr", "template <SpecialPurposeReg spr> int64_t ()", ONLY_AR, |call| read_ar(call).map(Some));
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

@@ -1,9 +1,9 @@
 //! Loads and stores that need only the alignment of an element, and their streams.
 
-use vfjit_ir::{IntOp, LoadMode, Op, StoreMode, StreamUnit, VECTOR_BYTES, Width};
+use vfjit_ir::{IntOp, Landmark, LoadMode, Op, StoreMode, StreamUnit, VECTOR_BYTES, Width};
 
 use super::aligned::{TYPED, UPDATES};
-use super::special::{AR, SQUEEZED};
+use super::special::{SQUEEZED, add_to_ar, read_ar};
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule};
 use crate::eval::{Form, Object, Result, Val};
@@ -59,6 +59,7 @@ fn prepare(call: &mut Call) -> Expansion {
         Width::B32 | Width::B64 => LoadMode::BrcB32,
     };
     let (address, stream) = (call.address(1)?, Stream::of(call)?);
+    call.evaluator.store(stream.is_unprepared, Val::Known(0))?;
     call.evaluator.access(Op::Load(mode), &[address], [None, Some(stream.held)]).map(|_| None)
 }
 
@@ -71,6 +72,13 @@ fn load(call: &mut Call) -> Expansion {
     let mut loaded = Vectors::new();
     for address in call.addresses(target, true)? {
         loaded.extend(call.evaluator.access(op, &[address], target.objects())?);
+    }
+    // A stream that is an input was the caller's to prepare.
+    if let Some(Ok(stream)) = call.has("stream").then(|| Stream::of(call)) {
+        let is_unprepared = call.evaluator.load(stream.is_unprepared)?;
+        for vector in &mut loaded {
+            *vector = call.evaluator.op(Op::Unprepared, &[*vector, is_unprepared])?;
+        }
     }
     call.write(target, &loaded).map(|()| None)
 }
@@ -91,6 +99,7 @@ fn store(call: &mut Call) -> Expansion {
 struct Stream {
     held: Object,
     length: Object,
+    is_unprepared: Object,
 }
 
 /// What is added to a stream: the first bytes of a vector, at most all of them.
@@ -107,7 +116,7 @@ impl Stream {
         let foreign = || call.unsupported("on an `UnalignReg` that the kernel does not declare");
         let Form::Object(object) = call.expr("stream").form else { return Err(foreign()) };
         match (&call.evaluator.parts(object)?[..], &call.evaluator.vectors(object)[..]) {
-            (&[held, length], &[vector]) if held == vector => Ok(Stream { held, length }),
+            (&[held, length, is_unprepared], &[vector]) if held == vector => Ok(Stream { held, length, is_unprepared }),
             _ => Err(foreign()),
         }
     }
@@ -171,18 +180,17 @@ fn finish(call: &mut Call) -> Expansion {
 
 /// Where a stream of squeezed registers has got to.
 fn squeezed_end(call: &mut Call) -> Result<Val> {
-    let (pointer, taken) = (call.value("pointer")?, AR.get(call)?);
+    let (pointer, taken) = (call.value("pointer")?, read_ar(call)?);
     call.evaluator.int(IntOp::Add, pointer, taken)
 }
 
 fn append_squeezed(call: &mut Call) -> Expansion {
     let (source, address, bytes) = (call.register("reg")?, squeezed_end(call)?, SQUEEZED.get(call)?);
     let (vector, unit) = (call.read(source)?[0], source.width().bytes());
+    call.results(Op::Mark(Landmark::SqueezedStore), &[])?;
     Stream::of(call)?.append(call, address, Piece { vector, bytes, unit, named: source.objects() })?;
     if updates(call)? {
-        let before = AR.get(call)?;
-        let after = call.evaluator.int(IntOp::Add, before, bytes)?;
-        AR.set(call, after)?;
+        add_to_ar(call, bytes)?;
     }
     Ok(None)
 }

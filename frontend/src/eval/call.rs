@@ -32,6 +32,11 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Whether no function has been entered.
+    pub fn is_outermost(&self) -> bool {
+        self.calls == 0
+    }
+
     /// The frame for dead code inside `depth` constructs, whose jumps and results must lead nowhere.
     pub fn detached(&self, depth: usize) -> Frame {
         Frame { returns: self.returns, depth, jumps: Jumps::NOWHERE, calls: self.calls, ..Frame::default() }
@@ -181,7 +186,7 @@ impl Evaluator<'_> {
             Some(start) => self.visit(start, env, Self::type_id)?,
             None => function.returns.clone()?,
         };
-        self.in_frame(returns, |evaluator| {
+        let body = |evaluator: &mut Self| {
             if let Some(this) = this.filter(|_| evaluator.unit[function.of.decl].name == Kind::Constructor.symbol()) {
                 evaluator.run_initializers(function, this, env)?;
             }
@@ -192,7 +197,12 @@ impl Evaluator<'_> {
                         .fail_here(Code::Unsupported, "calling a function that is `= default` is not modelled"))
                 }
             }
-        })
+        };
+        let decl = self.unit[function.of.decl];
+        match self.tokens().slice(decl.start..decl.at).iter().any(|token| self.text(token.symbol) == "__simd_vf__") {
+            true => self.vector_function(|this| this.in_frame(returns, body)),
+            false => self.in_frame(returns, body),
+        }
     }
 
     /// Walks the body of a function that gives a `returns`.

@@ -1,7 +1,9 @@
 //! The evaluator's use of the IR builder: ops that fold, source positions, and regions of control flow.
 
 use smallvec::SmallVec;
-use vfjit_ir::{Code, Element, Error, IntOp, Label, Mask, Op, Position, Register, Value, Values, Variable, Width};
+use vfjit_ir::{
+    Code, Element, Error, IntOp, Label, Landmark, Mask, Op, Position, Register, Value, Values, Variable, Width,
+};
 
 use super::{Evaluator, Failure, Mode, Object, Result, Val};
 use crate::lex::Origin;
@@ -14,6 +16,8 @@ pub struct Regions {
     pub current: u32,
     count: u32,
     open: Vec<Open>,
+    /// Inside a vector function, how many constructs were open when it began.
+    vector_function: Option<usize>,
 }
 
 struct Open {
@@ -127,6 +131,24 @@ impl Evaluator<'_> {
         Val::Run(self.builder.mask(mask))
     }
 
+    /// Walks a vector function, and marks its ends. Those of the kernel itself need no mark.
+    pub(super) fn vector_function<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.mode != Mode::Emit || self.regions.vector_function.is_some() {
+            return walk(self);
+        }
+        let mark = |this: &mut Self| {
+            if !this.frame.is_outermost() {
+                this.builder.inst(Op::Mark(Landmark::Boundary), &[]);
+            }
+        };
+        mark(self);
+        self.regions.vector_function = Some(self.regions.depth());
+        let result = walk(self);
+        self.regions.vector_function = None;
+        mark(self);
+        result
+    }
+
     fn too_deep(&self, error: Error) -> Box<Failure> {
         self.fail(error.code, error.message)
     }
@@ -158,6 +180,10 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn exit(&mut self, label: Label) {
+        let is_left = |depth: usize| self.regions.open[..depth].iter().any(|open| open.label == Some(label));
+        if self.regions.vector_function.is_some_and(is_left) {
+            self.builder.inst(Op::Mark(Landmark::Boundary), &[]);
+        }
         self.builder.exit(label);
         let inside = self.regions.open.iter_mut().rev().take_while(|open| open.label != Some(label));
         inside.for_each(|open| open.is_escaped = true);

@@ -124,12 +124,15 @@ impl Evaluator<'_> {
         self.mode != Mode::Dead || self.types.is_local_pointer(ty)
     }
 
-    /// A scalar that belongs to no function, and that holds `initial` when the kernel starts.
-    pub fn machine_scalar(&mut self, name: &'static str, initial: i64) -> Result<Object> {
+    /// A scalar that belongs to no function, and that holds `initial`, or is unset, when the kernel starts.
+    pub fn machine_scalar(&mut self, name: &'static str, initial: Option<i64>) -> Result<Object> {
         if let Some(&object) = self.objects.machine_scalars.get(name) {
             return Ok(object);
         }
-        let initial = self.builder.scalar(initial);
+        let initial = match initial {
+            Some(initial) => self.builder.scalar(initial),
+            None => self.builder.unset(Type::Scalar),
+        };
         let variable = self.builder.function_variable(initial);
         let object = self.add_object(Ty::LONG, Node::Variable(variable))?;
         self.objects.machine_scalars.insert(name, object);

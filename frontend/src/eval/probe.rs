@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use vfjit_ir::{Function, Op, Position, Type};
+use vfjit_ir::{Function, Op, Position};
 
 use super::{Entity, Evaluator, Failure, Mode, Param, Result, Shape, Ty};
 use crate::lex::{Origin, Symbol};
@@ -46,7 +46,7 @@ pub fn attempt(unit: &mut Unit, kernel: &str) -> Attempt {
     let mut vector_ops = FxHashSet::default();
     if let Ok(function) = &result {
         function.body.for_each_inst(&mut |inst| {
-            vector_ops.extend(inst.position.filter(|_| inst.op().is_some_and(is_vector_op)));
+            vector_ops.extend(inst.position.filter(|_| inst.op().is_some_and(Op::uses_registers)));
         });
     }
     let is_left = |&call: &Pos| {
@@ -56,10 +56,6 @@ pub fn attempt(unit: &mut Unit, kernel: &str) -> Attempt {
     };
     let reached = spans.into_iter().filter(|(_, made)| calls[made.clone()].iter().any(is_left));
     Attempt { result, reached: reached.map(|(at, _)| at).collect(), progress: (calls.len(), steps) }
-}
-
-fn is_vector_op(op: Op) -> bool {
-    op.operands().iter().map(|role| role.ty()).chain(op.results().iter().copied()).any(|ty| ty != Type::Scalar)
 }
 
 /// Whether a text is a type, or else a value, in a namespace. `None` if it is no template argument there.

@@ -14,7 +14,9 @@ impl Evaluator<'_> {
             let at = this.cursor.pos;
             this.mark(at);
             match this.kind() {
-                VecScope => this.noting(|this| this.expect(VecScope).and_then(|()| this.statement())),
+                VecScope => {
+                    this.noting(|this| this.expect(VecScope).and_then(|()| this.vector_function(Self::statement)))
+                }
                 OpenBrace => this.scoped(|this| {
                     this.bump();
                     let flow = this.statements_until(this.tokens().after(at) - 1)?;

@@ -23,7 +23,7 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 //: VF_CALL
 template <auto function, typename... Arguments>
-void VF_CALL(Arguments&&... arguments) { function(arguments...); }
+void VF_CALL(Arguments&&... arguments) { __VEC_SCOPE__ { function(arguments...); } }
 
 //: IsSameType
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;

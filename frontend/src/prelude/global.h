@@ -29,7 +29,7 @@ constexpr uint64_t UINT64_MAX = ~0ul;
 
 //: asc_vf_call
 template <auto function, typename... Arguments>
-void asc_vf_call(Arguments&&... arguments) { function(arguments...); }
+void asc_vf_call(Arguments&&... arguments) { __VEC_SCOPE__ { function(arguments...); } }
 
 //: min max
 using std::max;

@@ -15,8 +15,8 @@ using AddrReg = vector_address;
 struct DefaultType {};
 
 //: UnalignReg UnalignRegForLoad UnalignRegForStore
-// The bytes that a store stream holds back, and how many they are.
-struct UnalignReg { __vector __held; int64_t __length = 0; };
+// The bytes that a store stream holds back, and how many they are. A load stream only needs to have been prepared.
+struct UnalignReg { __vector __held; int64_t __length = 0; bool __is_unprepared = true; };
 using UnalignRegForLoad = UnalignReg;
 using UnalignRegForStore = UnalignReg;
 

@@ -34,6 +34,7 @@ impl Pool {
         match (op, &known[..]) {
             (Op::Int(IntOp::Add | IntOp::Sub), [_, Some(0)]) | (Op::Int(IntOp::Mul), [_, Some(1)]) => Some(operands[0]),
             (Op::Int(IntOp::Add), [Some(0), _]) | (Op::Int(IntOp::Mul), [Some(1), _]) => Some(operands[1]),
+            (Op::Unprepared | Op::Uncleared, [_, Some(0)]) => Some(operands[0]),
             (Op::Choose, &[Some(condition), ..]) => Some(operands[if condition != 0 { 1 } else { 2 }]),
             (Op::MaskFirst(lane), &[Some(count)]) => Some(self.constant(ValueData::Mask(Mask::first(lane, count)))),
             _ => {

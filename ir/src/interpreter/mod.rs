@@ -22,11 +22,14 @@ mod transfers;
 mod watcher;
 
 pub use self::evaluate::evaluate;
+pub(crate) use self::frame::scalar;
+use self::frame::set_scalar;
 pub use self::frame::{Operands, Results};
-use self::frame::{scalar, set_scalar};
 pub use self::observer::Executed;
-use self::observer::Observer;
-use self::program::{Binary, Move, Program, Step};
+pub(crate) use self::observer::Observer;
+use self::program::{Binary, Step};
+pub(crate) use self::program::{Move, Program};
+pub(crate) use self::streams::contents as stream_contents;
 pub use self::transfers::perform;
 use self::watcher::Watcher;
 pub use self::watcher::{Maker, Watched};
@@ -79,7 +82,11 @@ impl Interpreter {
         self.observe(ub, host, arguments, max_steps, &mut Watcher::new(watch))
     }
 
-    fn observe(
+    pub(crate) fn program(&self) -> &Program {
+        &self.0
+    }
+
+    pub(crate) fn observe(
         &self,
         ub: &mut Ub,
         host: &dyn Host,

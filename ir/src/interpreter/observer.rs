@@ -70,6 +70,11 @@ impl<'a> Executed<'a> {
     }
 
     #[inline]
+    pub(crate) fn operand_offsets(&self) -> impl Iterator<Item = (Type, usize)> + use<'a> {
+        self.op.operands().iter().zip(self.offsets).map(|(role, &offset)| (role.ty(), offset as usize))
+    }
+
+    #[inline]
     pub(crate) fn result_offsets(&self) -> impl Iterator<Item = (Type, usize)> + use<> {
         self.op.results().iter().scan(self.results, |end, &ty| Some((ty, std::mem::replace(end, *end + ty.bytes()))))
     }

@@ -80,6 +80,11 @@ pub(crate) struct Program {
     params: Vec<(Element, usize)>,
     /// The frame, with its constants in place.
     frame: Vec<u8>,
+    /// Where the constants that stand for unset variables lie.
+    pub unset: Vec<(Type, usize)>,
+    /// For each word of the frame at which a vector or a mask starts, how many others come before it.
+    registers: Vec<u32>,
+    register_count: u32,
 }
 
 impl Program {
@@ -92,7 +97,8 @@ impl Program {
             match data {
                 ValueData::Scalar(scalar) => place.push_scalar(scalar),
                 ValueData::Mask(mask) => place.push_mask(mask),
-                ValueData::Unset(_) | ValueData::Computed(_) => {}
+                ValueData::Unset(ty) => layout.program.unset.push((ty, offset)),
+                ValueData::Computed(_) => {}
             }
         }
         let params = function.params.iter().map(|param| (param.element(), layout.define(&[param.value]))).collect();
@@ -109,6 +115,30 @@ impl Program {
             frame::set_scalar(&mut frame, offset, element.wrap(argument));
         }
         frame
+    }
+
+    pub fn frame_words(&self) -> usize {
+        self.frame.len() / 8
+    }
+
+    /// How many vectors and masks the frame has.
+    pub fn register_count(&self) -> usize {
+        self.register_count as usize
+    }
+
+    /// The number among them of the one at an offset.
+    #[inline(always)]
+    pub fn register(&self, offset: usize) -> usize {
+        self.registers[offset / 8] as usize
+    }
+
+    /// A step's op, unless it is a jump or plain integer arithmetic.
+    pub fn op(&self, step: usize) -> Option<Op> {
+        if let Step::Op { op, .. } = self.steps[step] { Some(op) } else { None }
+    }
+
+    pub fn ops(&self) -> impl Iterator<Item = Option<Op>> {
+        (0..self.steps.len()).map(|step| self.op(step))
     }
 
     #[cold]
@@ -255,6 +285,10 @@ impl<'a> Layout<'a> {
     fn allocate(&mut self, ty: Type) -> usize {
         let offset = self.program.frame.len();
         self.program.frame.resize(offset + ty.bytes(), UNSET_BYTE);
+        if ty != Type::Scalar {
+            self.program.registers.resize(offset / 8 + 1, self.program.register_count);
+            self.program.register_count += 1;
+        }
         offset
     }
 

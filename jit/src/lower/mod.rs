@@ -179,7 +179,8 @@ impl Lowering<'_> {
             (Op::Flush, &[_, V(ref window), S(length)]) => {
                 return self.flush(inst, Held { window: window.clone(), length });
             }
-            (Op::Barrier(..), _) => return,
+            (Op::Barrier(..) | Op::Mark(_), _) => return,
+            (Op::Unprepared | Op::Uncleared, [value, _]) => std::slice::from_ref(value),
 
             _ if op.is_pure()
                 && let Some(result) = computed(lir, op, &operands, nans) =>

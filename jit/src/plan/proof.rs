@@ -234,9 +234,8 @@ impl<S: Scalars> Prover<'_, S> {
         let mut uses = 0;
         looped.body.for_each_use(&mut |value| uses += usize::from(state.contains(&value)));
         let exits = looped.test?.results.iter().filter(|value| state.contains(value)).count();
-        let may_fault = |inst: &&&Inst| {
-            inst.op().is_some_and(|op| !op.is_pure() && op.access().is_none() && !matches!(op, Op::Barrier(..)))
-        };
+        let may_fault =
+            |inst: &&&Inst| inst.op().is_some_and(|op| !op.is_pure() && op.access().is_none() && !op.is_inert());
         let unproved = accesses.iter().filter(|(_, access)| access.is_none()).count()
             + looped.ops.iter().filter(may_fault).count();
         (looped.children.is_empty() && uses == 4 + exits && unproved == 1).then_some(())?;
