@@ -1,7 +1,7 @@
 //! vfjit beside hand-written AVX-512 code, as a Markdown table: `cargo bench --bench native [FILTER]`.
 //!
 //! `FILTER` keeps the cases whose `family/Kernel` contains it. To add a case, give a family a kernel in its `.asc` file,
-//! and a row and a twin in its `.rs` file.
+//! and a row and a twin in its `.rs` file. With `-- --sanitizer`, it times the sanitizer beside the interpreter instead.
 
 #[cfg(target_arch = "x86_64")]
 mod avx512;
@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use case::{Case, Twin};
 use table::Table;
 use timing::{Contender, race};
+use vfjit::ir::Function;
 use vfjit::{Compiler, Engine, Kernel};
 
 /// About how many KiB a call touches: one size fits the first-level cache, and the other fills most of UB.
@@ -78,6 +79,17 @@ fn run(filter: &str) -> Result<(), Box<dyn Error>> {
         return Err(format!("no `family/Kernel` contains `{filter}`").into());
     }
 
+    if std::env::args().any(|argument| argument == "--sanitizer") {
+        println!("| family | kernel | interpreter µs | sanitizer / interpreter |\n| --- | --- | ---: | ---: |");
+        for (family, case, _) in chosen.iter().filter(|(.., kib)| *kib == SIZES_KIB[1]) {
+            let plain = Kernel::new(read(family, case)?, Engine::Interp)?.bind(case.arguments())?;
+            let mut checked = plain.clone();
+            let times = race(&mut [Contender::kernel(plain), Contender::new(move || drop(checked.sanitize()))]);
+            println!("| {family} | `{}` | {:.0} | {:.1} |", case.kernel, times[0] / 1e3, times[1] / times[0]);
+        }
+        return Ok(());
+    }
+
     let engines: Vec<Engine> = Engine::available().filter(|&engine| engine != Engine::Interp).collect();
     let mut table = Table::start(&engines, Twin::can_run());
     for (family, case, kib) in chosen {
@@ -89,10 +101,13 @@ fn run(filter: &str) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+fn read(family: &str, case: &Case) -> Result<Function, vfjit::Error> {
+    Compiler::new().read_file(format!("{}/benches/native/{family}.asc", env!("CARGO_MANIFEST_DIR")), case.kernel)
+}
+
 /// The time of the twin, if it can run here, and then of each engine. All must first leave UB as the interpreter does.
 fn measure(family: &str, case: &Case, engines: &[Engine]) -> Result<Vec<f64>, Box<dyn Error>> {
-    let path = format!("{}/benches/native/{family}.asc", env!("CARGO_MANIFEST_DIR"));
-    let function = Compiler::new().read_file(path, case.kernel)?;
+    let function = read(family, case)?;
     let bind = |engine| Kernel::new(function.clone(), engine)?.bind(case.arguments());
 
     let fresh = bind(Engine::Interp)?;

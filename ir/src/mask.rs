@@ -1,6 +1,7 @@
 //! The contents of a mask register.
 
 use std::num::NonZero;
+use std::ops::{BitAnd, BitOr, Not};
 
 use crate::{UNSET_BYTE, Width};
 
@@ -51,6 +52,13 @@ impl Mask {
         [u64::MAX, u64::MAX / 0b11, u64::MAX / 0xF, u64::MAX / 0xFF][width as usize]
     }
 
+    /// Whether no bit is set.
+    #[inline]
+    pub const fn is_empty(&self) -> bool {
+        let [a, b, c, d] = self.0;
+        a | b | c | d == 0
+    }
+
     /// Whether bit `index` is set.
     pub const fn bit(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 != 0
@@ -87,5 +95,32 @@ impl Mask {
     /// Whether a lane is active for an op of this width.
     pub const fn is_active(&self, width: Width, lane: usize) -> bool {
         self.bit(lane * width.bytes())
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Mask;
+
+    #[inline]
+    fn bitand(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitOr for Mask {
+    type Output = Mask;
+
+    #[inline]
+    fn bitor(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl Not for Mask {
+    type Output = Mask;
+
+    #[inline]
+    fn not(self) -> Mask {
+        Mask(self.0.map(u64::not))
     }
 }

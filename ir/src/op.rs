@@ -78,11 +78,13 @@ macro_rules! ops {
             }
 
             /// What it takes.
+            #[inline]
             pub const fn operands(self) -> &'static [Role] {
                 match self { $(Op::$variant { .. } => &[$(Role::$role),*],)* }
             }
 
             /// What it gives.
+            #[inline]
             pub const fn results(self) -> &'static [Type] {
                 match self { $(Op::$variant { .. } => &[$(Type::$result),*],)* }
             }

@@ -196,11 +196,30 @@ mod tests {
     use vfjit_ir::{Inst, Interpreter, parse};
 
     use super::*;
-    use crate::{Argument, Arguments};
+    use crate::trace::{Effect, Event, Filter, Span, Window, trace};
+    use crate::{Argument, Arguments, Call};
 
     fn generated(number: u64, catalogue: &Catalogue, arena: &mut Arena) -> (Function, Input) {
         let (function, values) = generate::kernel(&mut Random::new([number]), catalogue, arena);
         (function, Input { values, max_steps: 100 })
+    }
+
+    /// Puts every step in words, and the origin of some bytes that they write. Gives the fault's code.
+    fn trace_all(mut call: Call) -> Option<Code> {
+        let (mut again, mut written) = (call.clone(), Vec::new());
+        let summary = trace(&mut call, &Filter::default(), Window::ALL, |event| {
+            let Event::Step(step) = event else { panic!("no step is left out") };
+            assert!(format!("{step:#}").len() >= step.site.to_string().len());
+            for effect in &step.effects {
+                if let Effect::Access { writes: true, spans, .. } = effect {
+                    written.extend(spans.last().map(|&(span, _)| Span { length: 1, is_element: true, ..span }));
+                }
+            }
+        });
+        let filter = Filter { spans: written.into_iter().rev().take(4).collect(), ..Filter::default() };
+        let origins = trace(&mut again, &filter, Window::ALL, |_| {}).unwrap().origins;
+        assert!(origins.len() == filter.spans.len() && origins.iter().all(|it| it.to_string().contains(&it.element)));
+        summary.unwrap().fault.map(|error| error.code)
     }
 
     #[test]
@@ -208,7 +227,7 @@ mod tests {
         let (catalogue, folder) = (Catalogue::new(), tempfile::tempdir().unwrap());
         let file = folder.path().join("case.bin");
         for arena in &mut Arena::all() {
-            for number in 0..25 {
+            for number in 0..60 {
                 let (function, input) = generated(number, &catalogue, arena);
                 std::fs::write(&file, arena.first_buffer()).unwrap();
                 let text = function.to_string();
@@ -226,6 +245,7 @@ mod tests {
                 let mut memory = Memory::default();
                 memory.reset(arena);
                 let outcome = memory.run(&Kernel::new(function, Engine::Interp).unwrap(), &input);
+                assert_eq!(trace_all(call.clone()), outcome.clone().err().map(|fault| fault.kind.code()));
                 assert_eq!(call.run().map_err(|error| error.code), outcome.map_err(|fault| fault.kind.code()));
                 assert!(call.ub().bytes() == memory.ub.bytes());
             }

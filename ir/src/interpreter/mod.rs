@@ -112,7 +112,9 @@ impl Interpreter {
                 Step::Op { op, access, operands: ref offsets, results } => {
                     let (earlier, later) = frame.split_at_mut(results);
                     let outcome = execute(op, access, Operands::new(earlier, offsets), Results::new(later), ub, host);
-                    let executed = Executed { op, ub, program, step: here, frame, offsets, results };
+                    let (roles, types) = (op.operands(), op.results());
+                    let executed =
+                        Executed { op, ub, program, step: here, access, roles, types, frame, offsets, results };
                     if let Err(kind) = outcome {
                         observer.faulted(&executed);
                         return Err(program.fault(kind, here, frame));

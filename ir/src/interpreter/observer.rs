@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::program::{Move, Program};
 use super::{Operands, streams, transfers};
-use crate::{Element, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
+use crate::{Access, Element, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
 
 /// Follows every value through a run. Values are known by their offsets in the frame.
 #[allow(unused_variables)]
@@ -31,6 +31,10 @@ pub struct Executed<'a> {
     pub ub: &'a Ub,
     pub(crate) program: &'a Program,
     pub(crate) step: usize,
+    /// These three follow from the op, and are looked up once.
+    pub(crate) access: Option<Access>,
+    pub(crate) roles: &'static [Role],
+    pub(crate) types: &'static [Type],
     pub(crate) frame: &'a [u8],
     pub(crate) offsets: &'a [u32],
     pub(crate) results: usize,
@@ -71,12 +75,12 @@ impl<'a> Executed<'a> {
 
     #[inline]
     pub(crate) fn operand_offsets(&self) -> impl Iterator<Item = (Type, usize)> + use<'a> {
-        self.op.operands().iter().zip(self.offsets).map(|(role, &offset)| (role.ty(), offset as usize))
+        self.roles.iter().zip(self.offsets).map(|(role, &offset)| (role.ty(), offset as usize))
     }
 
     #[inline]
     pub(crate) fn result_offsets(&self) -> impl Iterator<Item = (Type, usize)> + use<> {
-        self.op.results().iter().scan(self.results, |end, &ty| Some((ty, std::mem::replace(end, *end + ty.bytes()))))
+        self.types.iter().scan(self.results, |end, &ty| Some((ty, std::mem::replace(end, *end + ty.bytes()))))
     }
 
     /// Visits the bytes of UB and GM that it touched.
@@ -96,9 +100,11 @@ impl Op {
             if length > 0 {
                 visit(Piece { space: Space::Ub, writes: true, address, length, lane: 0 });
             }
-        } else if op.access().is_some() {
+        } else if let roles @ [Role::Address, ..] = op.operands()
+            && !op.uses_host()
+        {
             let mut reach = Reach { address: operands.scalar(0), stride: 0, indices: &[], mask: Mask::ALL };
-            for (index, role) in op.operands().iter().enumerate() {
+            for (index, role) in roles.iter().enumerate().skip(1) {
                 match role {
                     Role::Stride => reach.stride = operands.scalar(index),
                     Role::Indices => reach.indices = operands.vector(index),

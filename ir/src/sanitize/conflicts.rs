@@ -2,27 +2,32 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{BlockReport, Finding, FindingKind, Log, first_byte};
-use crate::{Executed, Op, Piece, Position, Space};
+use super::{BlockReport, Finding, FindingKind, Log};
+use crate::{Executed, Op, Piece, Position, Space, UB_BYTES};
 
-/// For each block of UB, a bit for each byte that the current store has written.
+/// A bit for each byte of UB at which the current store has written an element.
 #[derive(Default)]
-pub(super) struct LaneStamps(Vec<u32>);
+pub(super) struct LaneStamps(Vec<u64>);
 
 impl LaneStamps {
     pub fn check(&mut self, store: &Executed<'_>, pieces: &[Piece], log: &mut Log) {
-        self.0.resize(crate::UB_BYTES / crate::BLOCK_BYTES, 0);
-        let blocks = || pieces.iter().flat_map(Piece::blocks);
-        let conflict = blocks().find_map(|(block, bytes)| {
-            let shared = self.0[block] & bytes;
-            self.0[block] |= bytes;
-            (shared != 0).then(|| first_byte(block, shared))
-        });
-        blocks().for_each(|(block, _)| self.0[block] = 0);
-        let Some(address) = conflict else { return };
-        let (Op::Scatter(width) | Op::StoreBlocks(width)) = store.op else {
-            unreachable!("no other store has lanes apart")
+        let width = match store.op {
+            Op::StoreBlocks(_) if store.operands().scalar(1) != 0 => return,
+            Op::Scatter(width) | Op::StoreBlocks(width) => width,
+            _ => unreachable!("the lanes of no other store can meet"),
         };
+        self.0.resize(UB_BYTES / 64, 0);
+        let words = &mut self.0[..];
+        let mut is_taken = |&at: &usize| {
+            words[at / 64] ^= 1 << (at % 64);
+            words[at / 64] >> (at % 64) & 1 == 0
+        };
+        let conflict = match store.op {
+            Op::Scatter(_) => pieces.iter().map(|piece| piece.address as usize).find(is_taken),
+            _ => pieces.iter().find_map(|piece| piece.bytes().find(&mut is_taken)),
+        };
+        pieces.iter().for_each(|piece| words[piece.address as usize / 64] = 0);
+        let Some(address) = conflict.map(|address| address as i64) else { return };
         let writers = pieces.iter().filter(|piece| piece.bytes().contains(&(address as usize)));
         let mut lanes = writers.map(|piece| piece.lane + (address - piece.address) as usize / width.bytes());
         let lanes = [(); 2].map(|()| lanes.next().expect("two pieces have the byte"));

@@ -3,6 +3,7 @@
 
 mod conflicts;
 mod finding;
+mod lines;
 mod loops;
 mod ordering;
 mod origins;
@@ -93,7 +94,7 @@ impl<'a> Sanitizer<'a> {
         let pieces = &mut self.pieces;
         pieces.clear();
         executed.for_each_piece(|piece| pieces.push(piece));
-        let Some(access) = executed.op.access() else {
+        let Some(access) = executed.access else {
             self.writes.add(executed, pieces);
             return self.unset.transfer(executed, pieces, &mut self.log);
         };
@@ -145,7 +146,7 @@ impl Observer for Sanitizer<'_> {
                 self.buffers.declare(start..start + length);
             }
             Op::CheckIndex => self.unset.check_addresses(executed, &mut self.log),
-            op if op.access().is_some() || op.uses_host() => self.access(executed),
+            op if executed.access.is_some() || op.uses_host() => self.access(executed),
             _ => {
                 self.unset.compute(executed);
                 self.ordering.derive(executed);
@@ -240,28 +241,4 @@ impl Buffers {
         piece.length = end - bytes.start;
         if bytes.start % BLOCK_BYTES == 0 { end..bytes.end } else { 0..0 }
     }
-}
-
-impl Piece {
-    /// Its indices in UB, which it is known to be inside.
-    #[inline]
-    fn bytes(&self) -> Range<usize> {
-        self.address as usize..self.address as usize + self.length
-    }
-
-    /// Each block of UB that it touches, with a bit for each byte.
-    #[inline]
-    fn blocks(&self) -> impl Iterator<Item = (usize, u32)> + use<> {
-        let Range { start, end } = self.bytes();
-        (start / BLOCK_BYTES..end.div_ceil(BLOCK_BYTES)).map(move |block| {
-            let below = start.saturating_sub(block * BLOCK_BYTES);
-            let above = ((block + 1) * BLOCK_BYTES).saturating_sub(end);
-            (block, u32::MAX << below & u32::MAX >> above)
-        })
-    }
-}
-
-/// The address of the first of some bytes in a block.
-fn first_byte(block: usize, bytes: u32) -> i64 {
-    (block * BLOCK_BYTES) as i64 + i64::from(bytes.trailing_zeros())
 }

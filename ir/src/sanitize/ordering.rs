@@ -1,18 +1,21 @@
 //! Finds accesses to the same bytes that the card may run in either order.
 //!
-//! Each block of UB lists the accesses of the current vector function that still matter to it. Two are in order if a
+//! Each line of UB lists the accesses of the current vector function that still matter to it. Two are in order if a
 //! barrier lies between them, if they name the same register, or if the later one waits for the earlier through the
 //! values that it uses. Every register carries a [`Lineage`] for that. Where one is too coarse, it takes accesses as
 //! ordered, so a finding may be missed and is never made up.
 
 use smallvec::SmallVec;
 
-use super::{FindingKind, Log, first_byte};
+use super::lines::{LINES, Part, for_each_part};
+use super::{FindingKind, Log};
 use crate::interpreter::{Move, Program};
-use crate::{Attribute, Executed, Op, Piece, Traffic, Type};
+use crate::{Attribute, Executed, Mask, Op, Piece, Traffic, Type};
 
-/// Counts the accesses and barriers of a block.
-type Time = i32;
+/// Counts the accesses and barriers of a block. It is a float because every host has a vector maximum of those.
+type Time = f32;
+/// The last time that is exact. Counting then starts again, and what is pending is forgotten.
+const END: Time = (1 << Time::MANTISSA_DIGITS) as Time;
 
 /// Loads that are this many apart in the source share a place in a lineage.
 const LOAD_SITES: usize = 15;
@@ -33,41 +36,38 @@ impl Lineage {
     #[inline]
     fn join(&mut self, other: &Lineage) {
         for (own, other) in [(&mut self.latest, &other.latest), (&mut self.earliest, &other.earliest)] {
-            *own = std::array::from_fn(|site| own[site].max(other[site]));
+            *own = std::array::from_fn(|site| if own[site] > other[site] { own[site] } else { other[site] });
         }
     }
 
     fn has(&self, earlier: &Pending, site: usize) -> bool {
         match earlier.traffic {
-            Traffic::VectorLoad => {
-                self.latest[site] >= earlier.first && Time::MAX - self.earliest[site] <= earlier.last
-            }
+            Traffic::VectorLoad => self.latest[site] >= earlier.first && END - self.earliest[site] <= earlier.last,
             _ => self.latest[Lineage::STORES] >= earlier.first,
         }
     }
 }
 
-/// What a step did to a block, in one round or in several with no barrier between.
+/// What a step did to a line, in one round or in several with no barrier between.
 #[derive(Clone, Copy)]
 struct Pending {
-    bytes: u32,
+    bytes: Mask,
     step: u32,
     first: Time,
     last: Time,
     traffic: Traffic,
 }
 
-/// Bytes of a block that a load may read before a store has written them.
+/// Bytes that a load may read before a store has written them.
 pub(super) struct Stale {
-    pub block: usize,
-    pub bytes: u32,
+    pub part: Part,
     pub store: usize,
     pub order: [Traffic; 2],
 }
 
 pub(super) struct Ordering<'a> {
     program: &'a Program,
-    blocks: Vec<SmallVec<[Pending; 2]>>,
+    lines: Vec<SmallVec<[Pending; 2]>>,
     lineages: Vec<Lineage>,
     /// For each step that loads, its place in a lineage.
     sites: Vec<u8>,
@@ -97,13 +97,21 @@ impl<'a> Ordering<'a> {
             Some(*site)
         });
         let (sites, lineages) = (sites.collect(), vec![Lineage::default(); program.register_count()]);
-        Ordering { program, blocks: Vec::new(), lineages, sites, now: 0, clock: Clock::default(), stale: Vec::new() }
+        Ordering {
+            program,
+            lines: std::iter::repeat_with(SmallVec::new).take(LINES).collect(),
+            lineages,
+            sites,
+            now: 0.0,
+            clock: Clock::default(),
+            stale: Vec::new(),
+        }
     }
 
     pub fn restart(&mut self) {
-        self.blocks.clear();
+        self.lines.iter_mut().for_each(SmallVec::clear);
         self.lineages.fill(Lineage::default());
-        (self.now, self.clock) = (0, Clock::default());
+        (self.now, self.clock) = (0.0, Clock::default());
     }
 
     /// The end of a vector function orders everything.
@@ -137,7 +145,7 @@ impl<'a> Ordering<'a> {
 
     /// Follows an op that touches no memory.
     pub fn derive(&mut self, executed: &Executed<'_>) {
-        if executed.op.uses_registers() {
+        if executed.types.iter().any(|&ty| ty != Type::Scalar) {
             let lineage = self.of_operands(executed, Lineage::default());
             self.give(executed, &lineage);
         }
@@ -149,25 +157,27 @@ impl<'a> Ordering<'a> {
         let (now, step, site) = (self.tick(), load.step, usize::from(self.sites[load.step]));
         let mut lineage = self.of_operands(load, self.clock.before_loads);
         lineage.latest[site] = now;
-        lineage.earliest[site] = lineage.earliest[site].max(Time::MAX - now);
+        lineage.earliest[site] = lineage.earliest[site].max(END - now);
         // Scalars have no lineage to tell whether a store waits for them, and to prepare a stream gives no value.
         let is_followed = traffic == Traffic::VectorLoad && !matches!(load.registers(), [None, Some(_)]);
 
         self.stale.clear();
-        self.make_room(pieces);
-        for (block, bytes) in pieces.iter().flat_map(Piece::blocks) {
-            let pending = &mut self.blocks[block];
+        for_each_part(pieces, |Part { line, bytes }| {
+            let pending = &mut self.lines[line];
+            if self.clock.extend(pending, step, bytes, now) {
+                return;
+            }
             for store in pending.iter().filter(|earlier| self.clock.may_swap(earlier, traffic, bytes)) {
                 lineage.latest[Lineage::STORES] = lineage.latest[Lineage::STORES].max(store.last);
                 let (bytes, order, store) = (store.bytes & bytes, [store.traffic, traffic], store.step as usize);
                 if !share_a_register(self.program, store, step) {
-                    self.stale.push(Stale { block, bytes, store, order });
+                    self.stale.push(Stale { part: Part { line, bytes }, store, order });
                 }
             }
             if is_followed {
                 self.clock.record(pending, Pending { bytes, step: step as u32, first: now, last: now, traffic });
             }
-        }
+        });
         self.give(load, &lineage);
         &self.stale
     }
@@ -177,37 +187,33 @@ impl<'a> Ordering<'a> {
         let (now, step) = (self.tick(), store.step);
         let lineage = self.of_operands(store, self.clock.before_stores);
         self.clock.stored.join(&lineage);
-        self.make_room(pieces);
-        for (block, bytes) in pieces.iter().flat_map(Piece::blocks) {
-            let pending = &mut self.blocks[block];
+        let names_register = store.registers()[0].is_some();
+        for_each_part(pieces, |Part { line, bytes }| {
+            let pending = &mut self.lines[line];
+            if names_register && self.clock.extend(pending, step, bytes, now) {
+                return;
+            }
             for earlier in pending.iter().filter(|earlier| self.clock.may_swap(earlier, traffic, bytes)) {
                 let other = earlier.step as usize;
                 // Lanes of this very store that coincide are a conflict of another kind.
                 let is_ordered = earlier.last == now || lineage.has(earlier, self.sites[other].into());
                 if !is_ordered && !share_a_register(self.program, other, step) {
-                    let (order, address) = ([earlier.traffic, traffic], first_byte(block, earlier.bytes & bytes));
+                    let (order, address) =
+                        ([earlier.traffic, traffic], Part { line, bytes: earlier.bytes & bytes }.first_address());
                     log.add_at(store, FindingKind::MissingBarrier { order, address }, Some(other));
                 }
             }
             self.clock.record(pending, Pending { bytes, step: step as u32, first: now, last: now, traffic });
-        }
+        });
         self.give(store, &lineage);
     }
 
     fn tick(&mut self) -> Time {
-        if self.now == Time::MAX {
+        if self.now == END {
             self.restart();
         }
-        self.now += 1;
+        self.now += 1.0;
         self.now
-    }
-
-    #[inline]
-    fn make_room(&mut self, pieces: &[Piece]) {
-        let end = pieces.iter().map(|piece| piece.bytes().end.div_ceil(crate::BLOCK_BYTES)).max().unwrap_or(0);
-        if end > self.blocks.len() {
-            self.blocks.resize_with(end, SmallVec::new);
-        }
     }
 
     #[inline]
@@ -227,27 +233,45 @@ impl<'a> Ordering<'a> {
 }
 
 impl Clock {
-    /// Whether an access to some bytes of a block needs a barrier after an earlier one, and has none.
+    /// Whether an access to some bytes of a line needs a barrier after an earlier one, and has none.
     #[inline]
-    fn may_swap(&self, earlier: &Pending, later: Traffic, bytes: u32) -> bool {
-        earlier.bytes & bytes != 0
+    fn may_swap(&self, earlier: &Pending, later: Traffic, bytes: Mask) -> bool {
+        !(earlier.bytes & bytes).is_empty()
             && earlier.traffic.may_precede(later)
-            && earlier.first > self.start.max(self.barriers[earlier.traffic as usize][later as usize])
+            && earlier.first > self.start
+            && earlier.first > self.barriers[earlier.traffic as usize][later as usize]
     }
 
-    /// Adds an access to a block's list. A store stands for all that came before it, and a load for its earlier rounds.
-    #[inline]
+    /// [Records](Clock::record) an access to a line that only the same step has touched, and says whether it was one.
+    #[inline(always)]
+    fn extend(&self, pending: &mut [Pending], step: usize, bytes: Mask, now: Time) -> bool {
+        let [only] = pending else { return false };
+        let is_same = only.step == step as u32 && only.first > self.last_barrier;
+        if is_same {
+            only.first = if (only.bytes & !bytes).is_empty() { now } else { only.first };
+            (only.bytes, only.last) = (only.bytes | bytes, now);
+        }
+        is_same
+    }
+
+    /// Adds an access to a line's list. A store stands for all that came before it, and a load for its earlier rounds.
+    #[inline(always)]
     fn record(&self, pending: &mut SmallVec<[Pending; 2]>, new: Pending) {
+        // Most lines have seen nothing in this vector function.
+        if pending.iter().all(|old| old.last < self.start) {
+            pending.clear();
+            return pending.push(new);
+        }
         let (mut index, mut is_joined) = (0, false);
         while let Some(old) = pending.get_mut(index) {
-            if old.step == new.step && old.bytes & !new.bytes == 0 && !is_joined {
+            if old.step == new.step && (old.bytes & !new.bytes).is_empty() && !is_joined {
                 (*old, is_joined) = (new, true);
             } else if old.step == new.step && old.first > self.last_barrier && !is_joined {
                 (old.bytes, old.last, is_joined) = (old.bytes | new.bytes, new.last, true);
             } else if old.step == new.step || new.traffic != Traffic::VectorLoad {
-                old.bytes &= !new.bytes;
+                old.bytes = old.bytes & !new.bytes;
             }
-            if old.bytes == 0 || old.last < self.start {
+            if old.bytes.is_empty() || old.last < self.start {
                 pending.swap_remove(index);
             } else {
                 index += 1;

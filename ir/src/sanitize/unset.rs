@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::ordering::Stale;
 use super::origins::{NEVER_SET, Origin, Origins, SET, Tag, UNWRITTEN, worst};
 use super::propagate::{self, ALL_SET, Tags};
-use super::{Log, Source, Use, first_byte};
+use super::{Log, Source, Use};
 use crate::interpreter::{Move, Program, scalar, stream_contents};
 use crate::{
     BLOCK_BYTES, Executed, IntOp, MaskStoreMode, Op, Operands, Piece, Results, Role, Space, Type, UB_BYTES, Ub,
@@ -131,20 +131,21 @@ impl<'a> Unset<'a> {
         stale: &[Stale],
         log: &mut Log,
     ) {
-        let is_written = pieces.iter().all(|piece| worst(&self.ub.bytes()[piece.bytes()]) == SET);
+        let ub = self.ub.bytes();
+        let is_written = pieces.iter().all(|piece| are_set(&ub[piece.bytes()]));
         if is_written && beyond.is_empty() && stale.is_empty() && self.has_set_operands(load) {
             return self.set_results(load);
         }
         self.check_addresses(load, log);
 
         // What is unset only to this load is tagged in UB while it runs.
-        let blocks = stale.iter().map(|stale| stale.block * BLOCK_BYTES..(stale.block + 1) * BLOCK_BYTES);
-        let changed: SmallVec<[Range<usize>; 9]> = blocks.chain([beyond.clone()]).collect();
+        let lines = stale.iter().map(|stale| stale.part.line * VECTOR_BYTES..(stale.part.line + 1) * VECTOR_BYTES);
+        let changed: SmallVec<[Range<usize>; 4]> = lines.chain([beyond.clone()]).collect();
         let saved: Vec<Tag> = changed.iter().flat_map(|bytes| &self.ub.bytes()[bytes.clone()]).copied().collect();
-        for &Stale { block, bytes, store, order } in stale.iter().rev() {
-            let tag = self.origins.tag(Origin::Stale { load: load.step, store, order }, first_byte(block, bytes));
-            let tags = self.ub.bytes_mut()[block * BLOCK_BYTES..][..BLOCK_BYTES].iter_mut().enumerate();
-            tags.filter(|(byte, _)| bytes >> byte & 1 != 0).for_each(|(_, old)| *old = tag.unwrap_or(*old));
+        for &Stale { part, store, order } in stale.iter().rev() {
+            if let Some(tag) = self.origins.tag(Origin::Stale { load: load.step, store, order }, part.first_address()) {
+                part.addresses().for_each(|address| self.ub.bytes_mut()[address] = tag);
+            }
         }
         if !beyond.is_empty() {
             let tag = self.origins.unset(Source::PastBuffer, load.step);
@@ -186,7 +187,13 @@ impl<'a> Unset<'a> {
             self.check_addresses(store, log);
             self.check_stored(store, pieces, log);
         }
-        pieces.iter().for_each(|piece| self.ub.bytes_mut()[piece.bytes()].fill(SET));
+        let ub = self.ub.bytes_mut();
+        for piece in pieces {
+            match &mut ub[piece.bytes()] {
+                tags @ [_, _, _, _] => tags.copy_from_slice(&[SET; 4]),
+                tags => tags.fill(SET),
+            }
+        }
         self.set_results(store);
     }
 
@@ -314,6 +321,16 @@ fn index_lanes(op: Op) -> (Width, usize) {
     match op {
         Op::Gather(element) | Op::Scatter(element) => (element.indexed_lane(), element.indexed_lane().lanes()),
         _ => (Width::B32, VECTOR_BYTES / BLOCK_BYTES),
+    }
+}
+
+#[inline]
+fn are_set(tags: &[Tag]) -> bool {
+    static SET_TAGS: [Tag; 2 * VECTOR_BYTES] = [SET; _];
+    match *tags {
+        [a, b] => a | b == SET,
+        [a, b, c, d] => a | b | c | d == SET,
+        _ => tags == &SET_TAGS[..tags.len()],
     }
 }
 
