@@ -18,7 +18,7 @@ fn pattern(length: usize, is_wrong: impl Fn(usize) -> bool) -> Option<String> {
 #[test]
 fn each_pattern_is_named() {
     type Case = (usize, fn(usize) -> bool, &'static str);
-    let cases: [Case; 11] = [
+    let cases: [Case; _] = [
         (999, |i| i % 2 == 1, "every second element is wrong, the odd ones"),
         (999, |i| i % 2 == 0 && i != 500, "every second element is wrong, the even ones"),
         (999, |i| i % 4 == 3, "every fourth element is wrong"),
@@ -26,6 +26,8 @@ fn each_pattern_is_named() {
         (64, |i| i >= 32, "everything from lane 32 on is wrong:"),
         (1000, |i| i % 64 >= 32, "everything from lane 32 on is wrong, in each register of 64"),
         (1021, |i| i >= 960, "only the tail is wrong, the 61 elements from y[960]"),
+        (131, |i| i >= 128, "only the tail is wrong, the 3 elements"),
+        (256, |i| (192..200).contains(&i), "only the tail is wrong, the 8 elements from y[192]"),
         (68, |i| i >= 64, "only the tail is wrong, the 4 elements"),
         (1024, |i| i >= 960, "only the tail is wrong, the 64 elements"),
         (128, |i| i >= 64, "everything from y[64] on"),

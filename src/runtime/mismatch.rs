@@ -98,8 +98,12 @@ impl Mismatch {
 
     /// Everything from some element to the end.
     fn ending(&self, span: &Range<usize>, name: impl Fn(usize) -> String) -> Option<String> {
-        let (first, rest, lanes) = (span.start, self.length - span.start, self.width.lanes());
-        if first < FEWEST || self.count < FEWEST_IN_A_TAIL || !is_most(self.count, rest) {
+        let (first, lanes) = (span.start, self.width.lanes());
+        // A buffer is often padded to a whole register, and the padding is right.
+        let is_last_round = first > 0 && first % lanes == 0 && self.length - first <= lanes && self.count == span.len();
+        let is_padded = is_last_round && self.count >= FEWEST_IN_A_TAIL;
+        let rest = if is_padded { span.len() } else { self.length - first };
+        if first < FEWEST || self.count < FEWEST_IN_A_TAIL && !is_last_round || !is_most(self.count, rest) {
             return None;
         }
         let ends_a_mask = MASK_ENDS.contains(&first) && self.count >= FEWEST;

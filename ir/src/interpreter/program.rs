@@ -132,13 +132,9 @@ impl Program {
         self.registers[offset / 8] as usize
     }
 
-    /// A step's op, unless it is a jump or plain integer arithmetic.
-    pub fn op(&self, step: usize) -> Option<Op> {
-        if let Step::Op { op, .. } = self.steps[step] { Some(op) } else { None }
-    }
-
+    /// Each step's op, unless it is a jump or plain integer arithmetic.
     pub fn ops(&self) -> impl Iterator<Item = Option<Op>> {
-        (0..self.steps.len()).map(|step| self.op(step))
+        self.steps.iter().map(|step| if let &Step::Op { op, .. } = step { Some(op) } else { None })
     }
 
     #[cold]

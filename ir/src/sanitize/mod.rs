@@ -99,17 +99,18 @@ impl<'a> Sanitizer<'a> {
             return self.unset.transfer(executed, pieces, &mut self.log);
         };
         if !access.writes {
-            let beyond = self.buffers.clip(executed.op, pieces);
-            let stale = self.ordering.load(executed, pieces);
+            let (own, beyond) = self.buffers.split(executed.op, pieces).unzip();
+            let stale = self.ordering.load(executed, own.as_ref().map_or(pieces, std::slice::from_ref));
             // Once it is reported, the tag of this load would only hide those of others.
             let is_news = !stale.is_empty() && !self.log.places.contains(&(Code::MissingBarrier, executed.step));
             let stale = if is_news { stale } else { &[] };
-            return self.unset.load(executed, pieces, beyond, stale, &mut self.log);
+            return self.unset.load(executed, pieces, beyond.unwrap_or_default(), stale, &mut self.log);
         }
         self.unset.store(executed, pieces, &mut self.log);
-        self.ordering.store(executed, pieces, &mut self.log);
+        let before = if executed.op.is_stream() { self.streams.advance(executed, &mut self.log) } else { None };
+        let step = before.filter(|_| executed.op == Op::Flush).unwrap_or(executed.step);
+        self.ordering.store(executed, step, pieces, &mut self.log);
         match executed.op {
-            Op::Append(_) | Op::Flush => self.streams.advance(executed, &mut self.log),
             Op::Scatter(_) | Op::StoreBlocks(_) => self.lanes.check(executed, pieces, &mut self.log),
             op if ignores_mask(executed) => self.log.add_at(executed, FindingKind::IgnoredMask(op), None),
             _ => {}
@@ -228,17 +229,19 @@ impl Buffers {
         }
     }
 
-    /// Cuts a contiguous load at the end of its buffer, and gives the bytes that are surely not meant to be read. An
-    /// unaligned load may start just before the buffer that it is for.
+    /// For a contiguous load that leaves its buffer: the part inside it, and the bytes that are surely not meant to be
+    /// read. An unaligned load may start just before the buffer that it is for, as may one that starts in none.
     #[inline]
-    fn clip(&self, op: Op, pieces: &mut [Piece]) -> Range<usize> {
-        let ([piece], Op::Load(_) | Op::LoadTwo(_) | Op::LoadMask(_)) = (pieces, op) else { return 0..0 };
-        let bytes = piece.bytes();
-        let end = self.0[bytes.start / BLOCK_BYTES] as usize;
-        if end == 0 || end >= bytes.end {
-            return 0..0;
+    fn split(&self, op: Op, pieces: &[Piece]) -> Option<(Piece, Range<usize>)> {
+        let (&[piece], Op::Load(_) | Op::LoadTwo(_) | Op::LoadMask(_)) = (pieces, op) else { return None };
+        let Range { start, end } = piece.bytes();
+        let own_end = start.max(self.0[start / BLOCK_BYTES] as usize);
+        if own_end >= end {
+            return None;
         }
-        piece.length = end - bytes.start;
-        if bytes.start % BLOCK_BYTES == 0 { end..bytes.end } else { 0..0 }
+        let mut next = (own_end..end).filter(|address| self.0[address / BLOCK_BYTES] != 0);
+        let is_sure = own_end > start && start % BLOCK_BYTES == 0;
+        let beyond = own_end..if is_sure { end } else { next.next().unwrap_or(end) };
+        Some((Piece { length: own_end - start, ..piece }, beyond))
     }
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::lines::{LINES, Part, for_each_part};
 use super::{FindingKind, Log};
 use crate::interpreter::{Move, Program};
-use crate::{Attribute, Executed, Mask, Op, Piece, Traffic, Type};
+use crate::{Access, Attribute, Executed, Mask, Op, Piece, Traffic, Type};
 
 /// Counts the accesses and barriers of a block. It is a float because every host has a vector maximum of those.
 type Time = f32;
@@ -18,21 +18,18 @@ type Time = f32;
 const END: Time = (1 << Time::MANTISSA_DIGITS) as Time;
 
 /// Loads that are this many apart in the source share a place in a lineage.
-const LOAD_SITES: usize = 15;
+const LOAD_SITES: usize = 16;
 
-/// The accesses that must be over before a value exists. Each part only grows, and is 0 if there are none.
+/// The loads that a value derives from. Each part only grows, and is 0 if there are none.
 #[derive(Clone, Copy, Default)]
 struct Lineage {
     /// For each load in the source, the latest time that it ran.
-    latest: [Time; LOAD_SITES + 1],
+    latest: [Time; LOAD_SITES],
     /// And the earliest time, counted down from the greatest.
-    earliest: [Time; LOAD_SITES + 1],
+    earliest: [Time; LOAD_SITES],
 }
 
 impl Lineage {
-    /// The place in `latest` for a time up to which all stores are over.
-    const STORES: usize = LOAD_SITES;
-
     #[inline]
     fn join(&mut self, other: &Lineage) {
         for (own, other) in [(&mut self.latest, &other.latest), (&mut self.earliest, &other.earliest)] {
@@ -40,11 +37,8 @@ impl Lineage {
         }
     }
 
-    fn has(&self, earlier: &Pending, site: usize) -> bool {
-        match earlier.traffic {
-            Traffic::VectorLoad => self.latest[site] >= earlier.first && END - self.earliest[site] <= earlier.last,
-            _ => self.latest[Lineage::STORES] >= earlier.first,
-        }
+    fn has(&self, load: &Pending, site: usize) -> bool {
+        self.latest[site] >= load.first && END - self.earliest[site] <= load.last
     }
 }
 
@@ -69,8 +63,10 @@ pub(super) struct Ordering<'a> {
     program: &'a Program,
     lines: Vec<SmallVec<[Pending; 2]>>,
     lineages: Vec<Lineage>,
-    /// For each step that loads, its place in a lineage.
-    sites: Vec<u8>,
+    /// For each store in the source, what all that it has written derives from. A load of those bytes takes that on.
+    stored: Vec<Lineage>,
+    /// For each step that loads, its place in a lineage, and for each that stores, its place in `stored`.
+    sites: Vec<usize>,
     now: Time,
     clock: Clock,
     stale: Vec<Stale>,
@@ -83,24 +79,18 @@ struct Clock {
     last_barrier: Time,
     /// For an earlier and a later kind of access, the latest barrier between them.
     barriers: [[Time; Traffic::ALL.len()]; Traffic::ALL.len()],
-    /// What the stores so far waited for. A barrier passes it on to the loads or the stores that follow.
-    stored: Lineage,
-    before_loads: Lineage,
-    before_stores: Lineage,
 }
 
 impl<'a> Ordering<'a> {
     pub fn new(program: &'a Program) -> Ordering<'a> {
-        let is_load = |op: Option<Op>| op.and_then(Op::access).is_some_and(|access| !access.writes);
-        let sites = program.ops().scan(0, |site, op| {
-            *site = (*site + u8::from(is_load(op))) % LOAD_SITES as u8;
-            Some(*site)
-        });
-        let (sites, lineages) = (sites.collect(), vec![Lineage::default(); program.register_count()]);
+        let (mut loads, mut stores) = ((0..LOAD_SITES).cycle(), 0..);
+        let mut site = |access: Access| if access.writes { stores.next() } else { loads.next() };
+        let sites = program.ops().map(|op| op.and_then(Op::access).and_then(&mut site).unwrap_or(0)).collect();
         Ordering {
             program,
             lines: std::iter::repeat_with(SmallVec::new).take(LINES).collect(),
-            lineages,
+            lineages: vec![Lineage::default(); program.register_count()],
+            stored: vec![Lineage::default(); stores.start],
             sites,
             now: 0.0,
             clock: Clock::default(),
@@ -111,6 +101,7 @@ impl<'a> Ordering<'a> {
     pub fn restart(&mut self) {
         self.lines.iter_mut().for_each(SmallVec::clear);
         self.lineages.fill(Lineage::default());
+        self.stored.fill(Lineage::default());
         (self.now, self.clock) = (0.0, Clock::default());
     }
 
@@ -125,14 +116,6 @@ impl<'a> Ordering<'a> {
         clock.last_barrier = now;
         for (&earlier, &later) in earlier.kinds().iter().flat_map(|a| later.kinds().iter().map(move |b| (a, b))) {
             clock.barriers[earlier as usize][later as usize] = now;
-            match (earlier, later) {
-                (Traffic::VectorStore, Traffic::VectorLoad) => {
-                    clock.before_loads.join(&clock.stored);
-                    clock.before_loads.latest[Lineage::STORES] = now;
-                }
-                (Traffic::VectorStore, Traffic::VectorStore) => clock.before_stores.join(&clock.stored),
-                _ => {}
-            }
         }
     }
 
@@ -146,7 +129,7 @@ impl<'a> Ordering<'a> {
     /// Follows an op that touches no memory.
     pub fn derive(&mut self, executed: &Executed<'_>) {
         if executed.types.iter().any(|&ty| ty != Type::Scalar) {
-            let lineage = self.of_operands(executed, Lineage::default());
+            let lineage = self.of_operands(executed);
             self.give(executed, &lineage);
         }
     }
@@ -154,8 +137,8 @@ impl<'a> Ordering<'a> {
     /// Gives the bytes that may be stale. They do no harm unless they are used.
     pub fn load(&mut self, load: &Executed<'_>, pieces: &[Piece]) -> &[Stale] {
         let traffic = if matches!(load.op, Op::LoadScalar(_)) { Traffic::ScalarLoad } else { Traffic::VectorLoad };
-        let (now, step, site) = (self.tick(), load.step, usize::from(self.sites[load.step]));
-        let mut lineage = self.of_operands(load, self.clock.before_loads);
+        let (now, step, site) = (self.tick(), load.step, self.sites[load.step]);
+        let mut lineage = self.of_operands(load);
         lineage.latest[site] = now;
         lineage.earliest[site] = lineage.earliest[site].max(END - now);
         // Scalars have no lineage to tell whether a store waits for them, and to prepare a stream gives no value.
@@ -167,11 +150,11 @@ impl<'a> Ordering<'a> {
             if self.clock.extend(pending, step, bytes, now) {
                 return;
             }
-            for store in pending.iter().filter(|earlier| self.clock.may_swap(earlier, traffic, bytes)) {
-                lineage.latest[Lineage::STORES] = lineage.latest[Lineage::STORES].max(store.last);
-                let (bytes, order, store) = (store.bytes & bytes, [store.traffic, traffic], store.step as usize);
-                if !share_a_register(self.program, store, step) {
-                    self.stale.push(Stale { part: Part { line, bytes }, store, order });
+            for store in pending.iter().filter(|it| it.traffic != Traffic::VectorLoad && self.clock.meets(it, bytes)) {
+                let (part, order) = (Part { line, bytes: store.bytes & bytes }, [store.traffic, traffic]);
+                lineage.join(&self.stored[self.sites[store.step as usize]]);
+                if self.clock.may_swap(store, traffic) && !share_a_register(self.program, store.step as usize, step) {
+                    self.stale.push(Stale { part, store: store.step as usize, order });
                 }
             }
             if is_followed {
@@ -182,24 +165,31 @@ impl<'a> Ordering<'a> {
         &self.stale
     }
 
-    pub fn store(&mut self, store: &Executed<'_>, pieces: &[Piece], log: &mut Log) {
+    /// `step` is the store's own, or for the end of a stream that of the store whose bytes it writes.
+    pub fn store(&mut self, store: &Executed<'_>, step: usize, pieces: &[Piece], log: &mut Log) {
         let traffic = if matches!(store.op, Op::StoreScalar(_)) { Traffic::ScalarStore } else { Traffic::VectorStore };
-        let (now, step) = (self.tick(), store.step);
-        let lineage = self.of_operands(store, self.clock.before_stores);
-        self.clock.stored.join(&lineage);
-        let names_register = store.registers()[0].is_some();
+        let (now, lineage) = (self.tick(), self.of_operands(store));
+        self.stored[self.sites[step]].join(&lineage);
+        let names_register = self.program.sites[step].registers[0].is_some();
         for_each_part(pieces, |Part { line, bytes }| {
             let pending = &mut self.lines[line];
             if names_register && self.clock.extend(pending, step, bytes, now) {
                 return;
             }
-            for earlier in pending.iter().filter(|earlier| self.clock.may_swap(earlier, traffic, bytes)) {
-                let other = earlier.step as usize;
-                // Lanes of this very store that coincide are a conflict of another kind.
-                let is_ordered = earlier.last == now || lineage.has(earlier, self.sites[other].into());
+            for earlier in pending.iter().filter(|it| self.clock.meets(it, bytes) && self.clock.may_swap(it, traffic)) {
+                let (other, mut bytes) = (earlier.step as usize, earlier.bytes & bytes);
+                let is_ordered = if earlier.traffic == Traffic::VectorLoad {
+                    lineage.has(earlier, self.sites[other])
+                } else {
+                    // Where a load of the bytes lies between two stores, each is held to its order with that load.
+                    let between =
+                        pending.iter().filter(|it| it.traffic == Traffic::VectorLoad && it.last > earlier.last);
+                    bytes = between.fold(bytes, |bytes, load| bytes & !load.bytes);
+                    // Lanes of this very store that coincide are a conflict of another kind.
+                    bytes.is_empty() || earlier.last == now
+                };
                 if !is_ordered && !share_a_register(self.program, other, step) {
-                    let (order, address) =
-                        ([earlier.traffic, traffic], Part { line, bytes: earlier.bytes & bytes }.first_address());
+                    let (order, address) = ([earlier.traffic, traffic], Part { line, bytes }.first_address());
                     log.add_at(store, FindingKind::MissingBarrier { order, address }, Some(other));
                 }
             }
@@ -217,7 +207,8 @@ impl<'a> Ordering<'a> {
     }
 
     #[inline]
-    fn of_operands(&self, executed: &Executed<'_>, mut lineage: Lineage) -> Lineage {
+    fn of_operands(&self, executed: &Executed<'_>) -> Lineage {
+        let mut lineage = Lineage::default();
         for (_, offset) in executed.operand_offsets().filter(|(ty, _)| *ty != Type::Scalar) {
             lineage.join(&self.lineages[self.program.register(offset)]);
         }
@@ -233,13 +224,16 @@ impl<'a> Ordering<'a> {
 }
 
 impl Clock {
-    /// Whether an access to some bytes of a line needs a barrier after an earlier one, and has none.
+    /// Whether an access of this vector function has touched any of these bytes of its line.
     #[inline]
-    fn may_swap(&self, earlier: &Pending, later: Traffic, bytes: Mask) -> bool {
-        !(earlier.bytes & bytes).is_empty()
-            && earlier.traffic.may_precede(later)
-            && earlier.first > self.start
-            && earlier.first > self.barriers[earlier.traffic as usize][later as usize]
+    fn meets(&self, earlier: &Pending, bytes: Mask) -> bool {
+        earlier.first > self.start && !(earlier.bytes & bytes).is_empty()
+    }
+
+    /// Whether an access needs a barrier after an earlier one to the same bytes, and has none.
+    #[inline]
+    fn may_swap(&self, earlier: &Pending, later: Traffic) -> bool {
+        earlier.traffic.may_precede(later) && earlier.first > self.barriers[earlier.traffic as usize][later as usize]
     }
 
     /// [Records](Clock::record) an access to a line that only the same step has touched, and says whether it was one.
@@ -283,11 +277,10 @@ impl Clock {
     }
 }
 
-/// The card keeps the accesses of one register in order. That goes for a stream's register too.
+/// The card keeps the accesses of one register in order.
 fn share_a_register(program: &Program, earlier: usize, later: usize) -> bool {
     let [a, b] = [earlier, later].map(|step| program.sites[step].registers);
     a.iter().any(|register| register.is_some() && b.contains(register))
-        || [earlier, later].iter().all(|&step| program.op(step).is_some_and(Op::is_stream))
 }
 
 impl Traffic {

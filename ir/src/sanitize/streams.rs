@@ -23,14 +23,12 @@ struct Held {
 }
 
 impl Streams {
-    pub fn advance(&mut self, executed: &Executed<'_>, log: &mut Log) {
+    /// Gives the step of the store that the op goes on from, if its stream held bytes of one.
+    pub fn advance(&mut self, executed: &Executed<'_>, log: &mut Log) -> Option<usize> {
         let address = executed.operands().scalar(0);
         let [held, added] = stream_contents(executed.op, executed.operands());
-        if !held.is_empty()
-            && let Some(index) = self.open.iter().rposition(|open| open.end == address)
-        {
-            self.open.remove(index);
-        }
+        let index = self.open.iter().rposition(|open| open.end == address).filter(|_| !held.is_empty());
+        let before = index.map(|index| self.open.remove(index).step);
         let length = executed.results().nth(1).map_or(0, |length| length[0].into());
         if length > 0 {
             self.open.push(Held { end: address.wrapping_add(added.len() as i64), length, step: executed.step });
@@ -38,6 +36,7 @@ impl Streams {
         if self.open.len() > MAX_OPEN {
             self.open.remove(0).report(log);
         }
+        before
     }
 
     pub fn alternate(&mut self, landmark: Landmark, executed: &Executed<'_>, log: &mut Log) {

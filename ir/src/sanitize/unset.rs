@@ -122,7 +122,7 @@ impl<'a> Unset<'a> {
         }
     }
 
-    /// `beyond` is what a load reads past the end of its buffer, after its pieces.
+    /// `beyond` is what a load reads past the end of its buffer.
     pub fn load(
         &mut self,
         load: &Executed<'_>,
