@@ -26,14 +26,16 @@
 #![deny(unsafe_code)]
 
 pub mod check;
+#[doc(hidden)]
+pub mod cli;
 pub mod fuzz;
 mod random;
 mod runtime;
 pub mod trace;
 
 pub use runtime::{
-    Argument, Arguments, Array, Buffer, Call, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, MAX_BLOCKS,
-    MAX_GM_BYTES, Native, Pattern, Tolerance, read_text_file,
+    Argument, Arguments, Array, Buffer, Call, Checks, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Loan,
+    MAX_BLOCKS, MAX_GM_BYTES, Native, Pattern, Stop, Tolerance, cores, read_text_file,
 };
 pub use vfjit_ir as ir;
 pub use vfjit_ir::{Code, Element, Error, Place};

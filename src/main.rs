@@ -1,7 +1,5 @@
 //! The `vfjit` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    vfjit::cli::main(&Vec::from_iter(std::env::args_os())).into()
 }

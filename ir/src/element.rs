@@ -100,6 +100,7 @@ attribute! {
 
 impl Element {
     /// The width of its storage, which is a byte for a pair of 4-bit values.
+    #[inline]
     pub const fn width(self) -> Width {
         use Element::*;
         match self {

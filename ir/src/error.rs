@@ -24,6 +24,8 @@ attribute! {
         Queue = "queue",
         /// Loops ran more rounds than were allowed.
         StepLimit = "step-limit",
+        /// The caller stopped the run.
+        Stopped = "stopped",
         /// A result is not the golden one, or two engines disagree.
         Mismatch = "mismatch",
         /// Something unset reaches memory, a store's mask, an address or a condition.

@@ -9,7 +9,7 @@ pub enum Violation {
     Misaligned(i64),
     /// This byte, the first bad one in lane order, is outside UB.
     OutOfBounds(i64),
-    /// This byte, the first bad one in lane order, is inside UB and outside every buffer.
+    /// This byte, the first bad one in lane order, is inside UB and outside every buffer, or may only be read.
     Overrun(i64),
 }
 
@@ -47,6 +47,8 @@ pub enum FaultKind {
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
     StepLimit,
+    /// The host stopped the block.
+    Stopped,
 }
 
 /// The first rule that a run broke. Nothing after it has run.
@@ -73,6 +75,7 @@ impl FaultKind {
             FaultKind::Queue(_) => Code::Queue,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit => Code::StepLimit,
+            FaultKind::Stopped => Code::Stopped,
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What lies outside a block: global memory (GM), the block's place in its launch, and the output of `printf`.
 
-use crate::{Function, Op};
+use std::num::NonZero;
+
+use crate::{FaultKind, Function, Op};
 
 /// Buffers lie this many bits apart, so that a pointer must stray by 8 TiB to be taken for another's.
 const BUFFER_BITS: u32 = 44;
@@ -28,6 +30,19 @@ pub trait Host {
     fn write(&self, buffer: usize, offset: usize, from: &[u8]);
     /// Takes a piece of what the kernel prints.
     fn print(&self, text: &[u8]);
+    /// Whether a GM buffer may not be written.
+    fn is_read_only(&self, _buffer: usize) -> bool {
+        false
+    }
+    /// Further steps for a block that has used those it was given, or why it must end. By handing steps out in
+    /// portions, a host can stop any loop.
+    fn more_steps(&self) -> Result<NonZero<u64>, FaultKind> {
+        Err(FaultKind::StepLimit)
+    }
+    /// Whether the block is to end at the bulk move that it has come to.
+    fn is_stopped(&self) -> bool {
+        false
+    }
 }
 
 /// A lone block with no GM, whose output is dropped.

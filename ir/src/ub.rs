@@ -14,6 +14,8 @@ pub struct Ub {
     slab: Box<[u8]>,
     start: usize,
     writable_ends: Box<[u32; BLOCKS]>,
+    /// No block from this one on has been declared or placed.
+    used_blocks: usize,
 }
 
 impl Ub {
@@ -24,7 +26,7 @@ impl Ub {
     pub fn new() -> Ub {
         let slab = vec![UNSET_BYTE; UB_BYTES + 2 * Ub::MARGIN + PAGE_BYTES].into_boxed_slice();
         let start = (slab.as_ptr().addr() + Ub::MARGIN).next_multiple_of(PAGE_BYTES) - slab.as_ptr().addr();
-        Ub { slab, start, writable_ends: vec![0; BLOCKS].try_into().expect("the length is BLOCKS") }
+        Ub { slab, start, writable_ends: vec![0; BLOCKS].try_into().expect("the length is BLOCKS"), used_blocks: 0 }
     }
 
     /// Its contents.
@@ -61,6 +63,24 @@ impl Ub {
         let end = ends.get(after).map_or(0, |&end| end).max((after * BLOCK_BYTES) as u32);
         let joined = ends[..first].iter().rev().take_while(|&&end| end != 0).count();
         ends[first - joined..after].fill(end);
+        self.used_blocks = self.used_blocks.max(after);
+    }
+
+    /// Puts bytes at an address, without making them a buffer.
+    ///
+    /// # Panics
+    /// If they leave UB.
+    pub fn place(&mut self, address: usize, bytes: &[u8]) {
+        self.bytes_mut()[address..][..bytes.len()].copy_from_slice(bytes);
+        self.used_blocks = self.used_blocks.max((address + bytes.len()).div_ceil(BLOCK_BYTES));
+    }
+
+    /// Drops its buffers, and makes them and all that was [placed](Ub::place) unwritten. That is all that a kernel can
+    /// have changed.
+    pub fn wipe(&mut self) {
+        let used = std::mem::take(&mut self.used_blocks);
+        self.bytes_mut()[..used * BLOCK_BYTES].fill(UNSET_BYTE);
+        self.writable_ends[..used].fill(0);
     }
 
     /// The indices of `length` bytes at `address`, if they may be read. `length` is not 0.
@@ -102,5 +122,6 @@ impl Clone for Ub {
     fn clone_from(&mut self, source: &Ub) {
         self.bytes_mut().copy_from_slice(source.bytes());
         self.writable_ends.copy_from_slice(source.writable_ends());
+        self.used_blocks = source.used_blocks;
     }
 }

@@ -20,6 +20,8 @@ pub struct Site {
 /// Each task finds its operands in the frame's scratch memory.
 pub enum Task {
     Raise(FaultKind),
+    /// Asks the host for more steps. The first word is then how many are left once this round has taken one.
+    MoreSteps,
     /// The words are an index and the length of the array that it misses.
     RaiseIndex,
     /// Checks, lane by lane, an access that the inline test could not clear. The first words are the address, a stride
@@ -121,6 +123,11 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
 
     let kind = match site.task {
         Task::Raise(kind) => Some(kind),
+        Task::MoreSteps => frame.host.more_steps().map_or_else(Some, |steps| {
+            let left = i64::try_from(steps.get() - 1).unwrap_or(i64::MAX);
+            frame.scratch[..size_of::<i64>()].write_copy_of_slice(&left.to_le_bytes());
+            None
+        }),
         Task::RaiseIndex => Some(FaultKind::Index { index: word(0), length: word(1) }),
         Task::Check(op, mask) => {
             let mask = match mask {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::{Code, Error, read_text_file};
 use serde_json::Value;
-use vfjit::{Code, Error, read_text_file};
 
 /// The arguments in a JSON file, as the command line would write them.
 pub fn read(path: &Path) -> Result<Vec<(String, String)>, Error> {

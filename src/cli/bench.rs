@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use crate::{Call, Error};
 use clap::Args;
 use serde_json::json;
-use vfjit::{Call, Error};
 
 use super::options::Invocation;
 use super::report::Report;

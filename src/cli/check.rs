@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use crate::Error;
+use crate::check::{Basis, Finding, Form, Instantiation, Verdict, check};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use vfjit::Error;
-use vfjit::check::{Basis, Finding, Form, Instantiation, Verdict, check};
 
 use super::options::Settings;
 use super::report::{Report, error_object};

@@ -3,11 +3,11 @@
 use std::num::NonZero;
 use std::path::Path;
 
+use crate::fuzz::{Difference, Summary, campaign};
+use crate::{Code, Engine, Error};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
-use vfjit::fuzz::{Difference, Summary, campaign};
-use vfjit::{Code, Engine, Error};
 
 use super::options::EngineChoice;
 use super::report::Report;

@@ -1,4 +1,5 @@
-//! The command line: the only code that prints, or knows JSON.
+//! The command line: the only code that prints, or knows JSON. It is in the library so that the Python package
+//! can offer the same command, and the same words.
 
 mod args_file;
 mod bench;
@@ -11,14 +12,16 @@ mod run;
 mod save;
 mod trace;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
+use crate::{Code, Engine, Error};
 use clap::{Args, Parser, Subcommand};
 use serde_json::json;
-use vfjit::{Code, Engine, Error};
 
 use self::options::{EngineChoice, Source};
 use self::report::Report;
+pub use self::report::{error_object, render};
+pub use self::trace::{origin_object, step_object};
 
 /// Runs Ascend C vector functions on this computer, with no SDK and no card.
 #[derive(Parser)]
@@ -60,13 +63,14 @@ struct Asm {
     target: Option<String>,
 }
 
-pub fn main() -> ExitCode {
-    match Cli::try_parse() {
+/// Runs a command line, which starts with the program's name, and gives its exit status.
+pub fn main(words: &[OsString]) -> u8 {
+    match Cli::try_parse_from(words) {
         Ok(Cli { command, json }) => command.run(json).unwrap_or_else(Report::failure).print(json),
         Err(usage) => {
             let text = usage.to_string();
             let Some(message) = text.strip_prefix("error: ") else { usage.exit() };
-            let json = std::env::args_os().any(|word| word == "--json");
+            let json = words.iter().any(|word| word == "--json");
             let mut paragraphs =
                 message.split("\n\n").map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
             let error = Error::new(Code::Argument, paragraphs.next().unwrap_or_default());

@@ -3,9 +3,9 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use crate::ir::Function;
+use crate::{Argument, Arguments, Call, Code, Compiler, DEFAULT_MAX_STEPS, Engine, Error, Kernel};
 use clap::Args;
-use vfjit::ir::Function;
-use vfjit::{Argument, Arguments, Call, Code, Compiler, DEFAULT_MAX_STEPS, Engine, Error, Kernel};
 
 #[derive(Args)]
 pub struct Source {
@@ -62,7 +62,7 @@ pub struct EngineChoice {
 impl EngineChoice {
     /// `None` for `auto`.
     pub fn chosen(&self) -> Option<Engine> {
-        Engine::ALL.into_iter().find(|engine| engine.name() == self.engine)
+        Engine::named(&self.engine).filter(|_| self.engine != "auto")
     }
 }
 

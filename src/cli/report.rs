@@ -1,11 +1,10 @@
 //! Prints what a command has to say, and gives its exit status.
 
 use std::io::{ErrorKind, IsTerminal, Write};
-use std::process::ExitCode;
 
+use crate::{Error, Place};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
-use vfjit::{Error, Place};
 
 use super::options::cannot_write;
 
@@ -42,7 +41,7 @@ impl Report {
         Report { findings, ..self }
     }
 
-    pub fn print(mut self, as_json: bool) -> ExitCode {
+    pub fn print(mut self, as_json: bool) -> u8 {
         if as_json {
             self.object["ok"] = self.error.is_none().into();
             self.object["error"] = self.error.as_ref().map(error_object).into();
@@ -54,14 +53,17 @@ impl Report {
         let unwritten = written.err().filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
         let error = self.error.or(unwritten.map(|cause| cannot_write("standard output", cause)));
         let shown = self.findings.iter().chain(error.iter().filter(|error| !self.findings.contains(error)));
+        let colour =
+            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         for diagnostic in shown {
             // If standard error is closed too, the status still tells.
-            let _ = writeln!(std::io::stderr(), "{}", render(diagnostic));
+            let _ = writeln!(std::io::stderr(), "{}", render(diagnostic, colour));
         }
-        error.map_or(ExitCode::SUCCESS, |error| ExitCode::from(if error.code.is_fault() { 1 } else { 2 }))
+        error.map_or(0, |error| if error.code.is_fault() { 1 } else { 2 })
     }
 }
 
+/// The error as `--json` gives it.
 pub fn error_object(error: &Error) -> Value {
     let place = |place: &Place| json!({ "file": place.path, "line": place.line, "column": place.column });
     json!({
@@ -74,13 +76,12 @@ pub fn error_object(error: &Error) -> Value {
 }
 
 /// The error as rustc would show it.
-fn render(error: &Error) -> String {
+pub fn render(error: &Error, colour: bool) -> String {
     let level = if error.code.is_warning() { Level::WARNING } else { Level::ERROR };
     let title = level.primary_title(&error.message).id(error.code.to_string());
     let related = error.related.as_deref().map(|(place, label)| excerpt(place, AnnotationKind::Context, Some(label)));
     let primary = error.place.as_deref().map(|place| excerpt(place, AnnotationKind::Primary, None));
     let group = Group::with_title(title).elements(primary).elements(related);
-    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group.elements(error.notes.iter().map(|note| Level::NOTE.message(note)))])
 }

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::{Array, Buffer, Call, Checks, Engine, Error, Tolerance};
 use clap::Args;
 use serde_json::{Value, json};
-use vfjit::{Array, Buffer, Call, Engine, Error, Tolerance};
 
 use super::options::{Invocation, named};
 use super::progress::watching;
@@ -56,10 +56,10 @@ impl Run {
         let before = call.buffers().map(|buffer| small(buffer).transpose()).collect::<Result<Vec<_>, _>>()?;
 
         let runs = if self.cross_check { 2 + u64::from(self.sanitize) } else { 1 };
-        let (done, mut findings) = (Arc::default(), Vec::new());
+        let (done, checks) = (Arc::default(), Checks { sanitize: self.sanitize, cross_check: self.cross_check });
         call.count_blocks_in(&done);
-        let outcome =
-            watching(&done, runs * u64::from(self.invocation.blocks), || self.execute(&mut call, &mut findings));
+        let outcome = watching(&done, runs * u64::from(self.invocation.blocks), || call.run_with(checks));
+        let findings = call.findings().to_vec();
         let output = String::from_utf8_lossy(call.output());
         let mut text = output.to_string();
         if !text.is_empty() && !text.ends_with('\n') {
@@ -111,21 +111,6 @@ impl Run {
         });
         text.extend(lines.into_iter().map(|line| line + "\n"));
         Ok(Report::new(object, text).with_findings(findings))
-    }
-
-    fn execute(&self, call: &mut Call, findings: &mut Vec<Error>) -> Result<(), Error> {
-        if self.sanitize {
-            // A cross-check must start from the same memory.
-            let mut copy = self.cross_check.then(|| call.clone());
-            let sanitized = copy.as_mut().unwrap_or(call);
-            let outcome = sanitized.sanitize();
-            findings.extend_from_slice(sanitized.findings());
-            if outcome.is_err() || !self.cross_check {
-                copy.into_iter().for_each(|copy| *call = copy);
-                return outcome;
-            }
-        }
-        if self.cross_check { call.cross_check() } else { call.run() }
     }
 
     /// Gives a line for each golden file.

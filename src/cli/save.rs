@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::Error;
 use tempfile::NamedTempFile;
-use vfjit::Error;
 
 use super::options::cannot_write;
 

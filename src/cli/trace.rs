@@ -2,17 +2,15 @@
 
 use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 
+use crate::Error;
+use crate::ir::{Space, split_global};
+use crate::trace::{Action, Effect, Event, Filter, Hop, Lanes, Line, Origin, Site, Span, Step, Values, Window, trace};
 use clap::Args;
 use serde_json::{Value, json};
-use vfjit::Error;
-use vfjit::ir::{Space, split_global};
-use vfjit::trace::{Action, Effect, Event, Filter, Hop, Lanes, Line, Origin, Site, Span, Step, Values, Window, trace};
 
 use super::options::{Invocation, cannot_write, named};
 use super::report::Report;
 
-/// How many steps are shown from each end of a run, unless an option says otherwise.
-const SHOWN: u32 = 20;
 /// The last steps are held in memory, at a few KiB each.
 const MAX_LAST: i64 = 100_000;
 
@@ -57,11 +55,7 @@ impl Trace {
         let mut call = self.invocation.bind(&self.invocation.interpret()?)?;
         let spans = self.at.iter().map(|text| Span::parse(text, &call)).collect::<Result<_, _>>()?;
         let filter = Filter { lines: self.line, rounds: self.round, blocks: self.block, spans };
-        let window = match (self.first, self.last) {
-            _ if self.all => Window::ALL,
-            (None, None) => Window { first: SHOWN.into(), last: SHOWN as usize },
-            (first, last) => Window { first: first.unwrap_or(0), last: last.unwrap_or(0) as usize },
-        };
+        let window = if self.all { Window::ALL } else { Window::of(self.first, self.last.map(|last| last as usize)) };
 
         let (mut out, mut shown) = (Output { writer: BufWriter::new(std::io::stdout()), as_json }, 0);
         let is_prompt = !self.all || std::io::stdout().is_terminal();
@@ -130,7 +124,8 @@ fn site_object(site: &Site) -> Value {
     json!({ "place": place, "source": site.source(), "block": site.block.unwrap_or(0), "round": round })
 }
 
-fn step_object(step: &Step) -> Value {
+/// The step as `--json` gives it.
+pub fn step_object(step: &Step) -> Value {
     let mut object = site_object(&step.site);
     object["active"] = step.active.as_ref().map(lanes_object).into();
     object["effects"] = step.effects.iter().map(effect_object).collect();
@@ -164,7 +159,8 @@ fn effect_object(effect: &Effect) -> Value {
     }
 }
 
-fn origin_object(origin: &Origin) -> Value {
+/// The origin as `--json` gives it.
+pub fn origin_object(origin: &Origin) -> Value {
     let hop = |hop: &Hop| {
         let (action, to, from): (_, Value, Value) = match hop.action.clone() {
             Action::Stores { to, lane } => ("store", to.into(), lane.into()),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use vfjit_ir::{Builder, Function, ParamKind, Space, UB_BYTES, Value};
 
-use crate::runtime::{Argument, Arguments, Binding};
+use crate::runtime::{Argument, Arguments, Binding, Signature};
 
 /// Every case takes these buffers first. It reaches them through further pointers, which may lead anywhere.
 const BUFFERS: [&str; 4] = ["a", "b", "c", "d"];
@@ -34,7 +34,9 @@ impl Arena {
             let contents = if param.name == GLOBAL.0 { GLOBAL.1 } else { &contents };
             arguments.with(&param.name, Argument::parse(param, contents).expect("it is a pattern"))
         });
-        Arena { binding: Binding::new(&function, &arguments).expect("the buffers fit"), contents }
+        let mut binding = Binding::empty(&function);
+        binding.bind(&function, &Signature::new(&function), arguments).expect("the buffers fit");
+        Arena { binding, contents }
     }
 
     /// A function that takes the buffers, and so far nothing else; and the address of the table.

@@ -24,7 +24,7 @@ pub(super) struct Outside {
 impl Memory {
     pub fn reset(&mut self, arena: &Arena) {
         self.ub.clone_from(&arena.binding.ub);
-        self.outside.gm.get_mut().clone_from(&arena.binding.gm[0]);
+        arena.binding.gm[0].as_ref().clone_into(self.outside.gm.get_mut());
         self.outside.output.get_mut().clear();
     }
 

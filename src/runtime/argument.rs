@@ -4,7 +4,7 @@ use std::path::Path;
 
 use vfjit_ir::{Element, Error, Param, ParamKind};
 
-use super::{Array, Pattern, argument_error, suggesting};
+use super::{Array, Loan, Pattern, argument_error, suggesting};
 
 /// What a parameter is bound to.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,10 @@ pub enum Argument {
     Text(String),
     /// A buffer with these contents.
     Array(Array),
+    /// A buffer of the caller's. In GM it is used in place. In UB it is copied in, and what the kernel
+    /// [changes](super::Call::changes) can be copied back. One that lies inside another points into it, in UB at a
+    /// multiple of 32 bytes; any others that overlap may only be read.
+    Lent(Array<Loan>),
     /// A buffer that is filled for the purpose.
     Generated {
         /// What it is filled with.
@@ -60,7 +64,7 @@ impl From<usize> for Argument {
 
 /// Arguments by name. They are checked when they are [bound](super::Kernel::bind).
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Arguments(pub(super) Vec<(String, Argument)>);
+pub struct Arguments(Vec<(String, Argument)>);
 
 impl Arguments {
     /// No arguments.
@@ -73,6 +77,15 @@ impl Arguments {
     pub fn with(mut self, name: impl Into<String>, argument: impl Into<Argument>) -> Arguments {
         self.0.push((name.into(), argument.into()));
         self
+    }
+}
+
+impl IntoIterator for Arguments {
+    type Item = (String, Argument);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 
@@ -125,9 +138,14 @@ impl Argument {
                     }
                 }
             }
-            (Argument::Array(_) | Argument::Generated { .. } | Argument::Alias { .. } | Argument::Null, _) => {
-                Err(refuse("needs a number".to_owned()))
-            }
+            (
+                Argument::Array(_)
+                | Argument::Lent(_)
+                | Argument::Generated { .. }
+                | Argument::Alias { .. }
+                | Argument::Null,
+                _,
+            ) => Err(refuse("needs a number".to_owned())),
         }
     }
 

@@ -41,6 +41,11 @@ pub enum Dtype {
 }
 
 impl Dtype {
+    /// The type that NumPy writes with this letter and size, if a kernel can take it.
+    pub fn of_numpy(letter: char, bytes: usize) -> Option<Dtype> {
+        npy::dtype(letter, Width::of_bytes(bytes)?)
+    }
+
     /// The width of an element.
     pub const fn width(self) -> Width {
         match self {
@@ -217,6 +222,19 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
         Ok(Array { dtype, shape, bytes })
     }
 
+    /// The same array, with its bytes held in another way.
+    pub(super) fn map<Other>(self, hold: impl FnOnce(Bytes) -> Other) -> Array<Other> {
+        Array { dtype: self.dtype, shape: self.shape, bytes: hold(self.bytes) }
+    }
+
+    pub(super) fn memory(&self) -> &Bytes {
+        &self.bytes
+    }
+
+    pub(super) fn into_parts(self) -> (Dtype, Vec<usize>, Bytes) {
+        (self.dtype, self.shape, self.bytes)
+    }
+
     /// The same array, borrowed.
     pub fn view(&self) -> Array<&[u8]> {
         Array { dtype: self.dtype, shape: self.shape.clone(), bytes: self.bytes() }
@@ -264,7 +282,7 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
     }
 
     /// The same bytes as elements of `wanted`, if its own type [carries](Dtype::carries) them. Errors call it `what`.
-    pub(super) fn into_type(mut self, wanted: Dtype, what: &str) -> Result<Self, Error> {
+    pub(super) fn into_type(mut self, wanted: Dtype, what: impl fmt::Display) -> Result<Self, Error> {
         if !self.dtype.carries(wanted) {
             return Err(argument_error(format!("{what} holds {}, where {wanted} is needed", self.dtype)));
         }

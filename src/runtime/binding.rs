@@ -1,13 +1,15 @@
-//! Matches arguments to parameters, and lays their buffers out in UB and GM.
+//! Gives parameters their values, and lays their buffers out in UB and GM.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
 use std::ops::Range;
 
-use vfjit_frontend::size_name;
-use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, Space, UB_BYTES, Ub, global_address, split_global};
+use vfjit_ir::{
+    BLOCK_BYTES, Code, Element, Error, Function, Param, ParamKind, Space, UB_BYTES, Ub, global_address, split_global,
+};
 
 use super::array::capacity;
-use super::{Argument, Arguments, Array, Dtype, argument_error, suggesting};
+use super::loan::{Loan, Memory};
+use super::{Argument, Array, Dtype, MAX_GM_BYTES, Signature, argument_error};
 
 /// Buffers start on a cache line, without which a copy runs at half its speed.
 const BUFFER_ALIGN: usize = 64;
@@ -25,70 +27,110 @@ pub struct Buffer {
     pub bytes: Range<usize>,
     pub(crate) dtype: Dtype,
     pub(crate) shape: Vec<usize>,
-    /// Whether it is the rest of another buffer.
+    /// Whether it is part of another buffer.
     pub(super) is_alias: bool,
+    /// Why the kernel may not write it, in words that follow its name.
+    pub(super) refusal: Option<Cow<'static, str>>,
 }
 
 /// What a function runs on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Binding {
     pub ub: Ub,
-    pub gm: Vec<Vec<u8>>,
+    pub gm: Vec<Memory>,
     /// One for each parameter.
     pub values: Vec<i64>,
     pub buffers: Vec<Buffer>,
+    /// The loans that were copied into UB and may be written there, each with its address.
+    pub loans: Vec<(Loan, usize)>,
+    /// These two are empty between bindings, and spare each its allocations.
+    given: Vec<Option<Argument>>,
+    arrays: Vec<Incoming>,
+}
+
+/// An array that is yet to be laid out.
+#[derive(Clone, Debug)]
+struct Incoming {
+    param: usize,
+    space: Space,
+    array: Array<Memory>,
+    refusal: Option<Cow<'static, str>>,
+    /// The parameter whose loan this one is part of, and the offset in it.
+    within: Option<(usize, usize)>,
 }
 
 impl Binding {
-    pub fn new(function: &Function, arguments: impl Into<Arguments>) -> Result<Binding, Error> {
-        let mut given = match_to_params(function, arguments.into())?;
-        let mut values: Vec<i64> = function.params.iter().map(|param| param.default.unwrap_or(0)).collect();
-        let is_alias = |index: &usize| {
-            matches!(
-                (&function.params[*index].kind, &given[*index]),
-                (ParamKind::Pointer { .. }, Some(Argument::Alias { .. }))
-            )
-        };
-        let aliases =
-            (0..given.len()).filter(is_alias).map(|index| Ok((index, resolve_alias(function, &given, index)?)));
-        let aliases = aliases.collect::<Result<Vec<_>, Error>>()?;
+    pub fn empty(function: &Function) -> Binding {
+        let mut binding = Binding::default();
+        binding.clear(function);
+        binding
+    }
 
-        let mut arrays = Vec::new();
-        for (index, (param, argument)) in function.params.iter().zip(&mut given).enumerate() {
-            match (&param.kind, &*argument) {
-                (_, None) | (ParamKind::Pointer { .. }, Some(Argument::Alias { .. })) => {}
-                (ParamKind::Pointer { space: Space::Gm, .. }, Some(Argument::Null)) => {}
-                (&ParamKind::Pointer { space, element }, Some(_)) => {
-                    let argument = argument.take().expect("it is given");
-                    arrays.push((index, space, contents(&param.name, space, element, argument)?));
+    /// Replaces all that it holds. After an error it has no buffers.
+    pub fn bind(
+        &mut self,
+        function: &Function,
+        signature: &Signature,
+        arguments: impl IntoIterator<Item = (impl AsRef<str>, Argument)>,
+    ) -> Result<(), Error> {
+        self.clear(function);
+        let matched = signature.match_up(function, arguments, &mut self.given);
+        let bound = matched.and_then(|()| self.bind_given(function, signature));
+        self.given.clear();
+        bound.inspect_err(|_| self.clear(function))
+    }
+
+    fn clear(&mut self, function: &Function) {
+        self.ub.wipe();
+        self.gm.clear();
+        self.buffers.clear();
+        self.loans.clear();
+        self.arrays.clear();
+        self.values.clear();
+        self.values.extend(function.params.iter().map(|param| param.default.unwrap_or(0)));
+    }
+
+    fn bind_given(&mut self, function: &Function, signature: &Signature) -> Result<(), Error> {
+        let mut aliases = Vec::new();
+        for (index, (param, argument)) in function.params.iter().zip(&self.given).enumerate() {
+            match (&param.kind, argument) {
+                (ParamKind::Scalar { .. }, Some(argument)) => self.values[index] = argument.to_scalar(param)?,
+                (_, Some(Argument::Alias { .. })) => {
+                    aliases.push((index, resolve_alias(function, signature, &self.given, index)?));
                 }
-                (ParamKind::Scalar { .. }, Some(argument)) => values[index] = argument.to_scalar(param)?,
+                _ => {}
             }
         }
+        for (index, (param, argument)) in function.params.iter().zip(&mut self.given).enumerate() {
+            let ParamKind::Pointer { space, element } = param.kind else { continue };
+            match argument.take() {
+                None | Some(Argument::Alias { .. }) => {}
+                Some(Argument::Null) if space == Space::Gm => {}
+                Some(argument) => {
+                    let array = contents(&param.name, space, element, argument)?;
+                    let refusal = array.memory().loan().and_then(Loan::refusal).map(Cow::Borrowed);
+                    self.arrays.push(Incoming { param: index, space, array, refusal, within: None });
+                }
+            }
+        }
+        settle_overlaps(function, &mut self.arrays);
 
-        let (mut ub, mut gm, mut buffers) = (Ub::new(), Vec::new(), Vec::new());
-        let in_ub = arrays.iter().filter(|(_, space, _)| *space == Space::Ub);
-        let (gap, mut start) = (gap(&in_ub.map(|(.., array)| array.bytes().len()).collect::<Vec<_>>())?, 0);
-        for (index, space, array) in arrays {
-            let (name, size) = (function.params[index].name.clone(), array.bytes().len());
-            let (dtype, shape) = (array.dtype(), array.shape().to_vec());
-            let mut buffer = Buffer { name, gm: None, bytes: 0..size, dtype, shape, is_alias: false };
-            if space == Space::Gm {
-                buffer.gm = Some(gm.len());
-                gm.push(array.into_bytes());
-            } else {
-                buffer.bytes = start..start + size;
-                ub.bytes_mut()[buffer.bytes.clone()].copy_from_slice(array.bytes());
-                ub.declare_buffer(buffer.bytes.clone());
+        let in_ub = self.arrays.iter().filter(|it| it.space == Space::Ub && it.within.is_none());
+        let (gap, mut start) = (gap(in_ub.map(|incoming| incoming.array.bytes().len()))?, 0);
+        let mut arrays = std::mem::take(&mut self.arrays);
+        for incoming in arrays.drain(..) {
+            let param = incoming.param;
+            let buffer = self.lay_out(function, incoming, start);
+            if buffer.gm.is_none() && !buffer.is_alias {
                 start = buffer.bytes.end.next_multiple_of(BUFFER_ALIGN) + gap;
             }
-            values[index] = buffer.address(0).expect("a buffer's start fits a pointer");
-            buffers.push(buffer);
+            self.values[param] = buffer.address(0).expect("a buffer's start fits a pointer");
+            self.add(signature, param, buffer);
         }
+        self.arrays = arrays;
 
         for (index, (owner, offset)) in aliases {
-            let param = &function.params[index];
-            let owner = buffers.iter().find(|buffer| buffer.name == owner.name).expect("an alias leads to a buffer");
+            let (param, owner) = (&function.params[index], self.buffer(&owner.name));
             if matches!(param.kind, ParamKind::Pointer { space: Space::Gm, .. }) != owner.gm.is_some() {
                 let (alias, owner) = (&param.name, &owner.name);
                 return Err(argument_error(format!(
@@ -96,18 +138,51 @@ impl Binding {
                 )));
             }
             let too_far = || argument_error(format!("the offset of `{}` does not fit a pointer", param.name));
-            values[index] = owner.address(offset).ok_or_else(too_far)?;
-            buffers.extend(owner.rest_from(offset, param));
+            let (address, rest) = (owner.address(offset).ok_or_else(too_far)?, owner.rest_from(offset, param));
+            self.values[index] = address;
+            rest.into_iter().for_each(|rest| self.add(signature, index, rest));
         }
-        for buffer in &buffers {
-            let size = size_name(&buffer.name);
-            if let Some(index) = function.params.iter().position(|param| param.name == size)
-                && given[index].is_none()
-            {
-                values[index] = buffer.bytes.len() as i64;
+        Ok(())
+    }
+
+    /// Gives an array its place, which in UB is `start` unless it is part of another.
+    fn lay_out(&mut self, function: &Function, incoming: Incoming, start: usize) -> Buffer {
+        let Incoming { param, space, array, refusal, within } = incoming;
+        let (name, size) = (function.params[param].name.clone(), array.bytes().len());
+        let (dtype, shape, memory) = array.into_parts();
+        let (gm, start) = match (within, memory) {
+            (Some((owner, offset)), _) => {
+                let owner = self.buffer(&function.params[owner].name);
+                (owner.gm, owner.bytes.start + offset)
             }
+            (None, memory) if space == Space::Gm => {
+                self.gm.push(match memory {
+                    Memory::Lent(loan) if refusal.is_some() => Memory::Lent(loan.read_only("is shared")),
+                    memory => memory,
+                });
+                (Some(self.gm.len() - 1), 0)
+            }
+            (None, memory) => {
+                self.ub.place(start, memory.as_ref());
+                if refusal.is_none() {
+                    self.ub.declare_buffer(start..start + size);
+                    self.loans.extend(memory.loan().map(|loan| (loan.clone(), start)));
+                }
+                (None, start)
+            }
+        };
+        Buffer { name, gm, bytes: start..start + size, dtype, shape, is_alias: within.is_some(), refusal }
+    }
+
+    fn add(&mut self, signature: &Signature, param: usize, buffer: Buffer) {
+        if let Some(size) = signature.sizes[param].filter(|&size| self.given[size].is_none()) {
+            self.values[size] = buffer.bytes.len() as i64;
         }
-        Ok(Binding { ub, gm, values, buffers })
+        self.buffers.push(buffer);
+    }
+
+    fn buffer(&self, name: &str) -> &Buffer {
+        self.buffers.iter().find(|buffer| buffer.name == name).expect("a buffer is laid out before its parts")
     }
 
     pub fn has_ub_buffers(&self) -> bool {
@@ -135,103 +210,77 @@ impl Buffer {
         let shape = if offset == 0 && dtype.width() == self.dtype.width() { self.shape.clone() } else { vec![count] };
         let start = self.bytes.start + offset;
         let bytes = start..start + count * dtype.width().bytes();
-        Some(Buffer { name: pointer.name.clone(), gm: self.gm, bytes, dtype, shape, is_alias: true })
+        Some(Buffer {
+            name: pointer.name.clone(),
+            gm: self.gm,
+            bytes,
+            dtype,
+            shape,
+            is_alias: true,
+            refusal: self.refusal.clone(),
+        })
     }
 }
 
-pub(super) fn param_index(function: &Function, name: &str) -> Result<usize, Error> {
-    function.params.iter().position(|param| param.name == name).ok_or_else(|| no_such_param(function, name))
-}
-
-/// The index of each name's first parameter.
-pub(super) fn param_indices(function: &Function) -> HashMap<String, usize> {
-    function.params.iter().enumerate().rev().map(|(index, param)| (param.name.clone(), index)).collect()
-}
-
-pub(super) fn no_such_param(function: &Function, name: &str) -> Error {
-    let error = argument_error(format!("`{}` has no parameter `{name}`", function.name));
-    let names = function.params.iter().map(|param| param.name.as_str());
-    suggesting(error, name, names).note(usage(function, &needed(function)))
-}
-
-/// The indices of the parameters that are read and have no default. A buffer stands for its own size.
-fn needed(function: &Function) -> Vec<usize> {
-    let read = function.params.iter().zip(function.params_read()).filter(|(_, is_read)| *is_read);
-    let read: HashSet<&str> = read.map(|(param, _)| param.name.as_str()).collect();
-    let is_pointer = |param: &&Param| matches!(param.kind, ParamKind::Pointer { .. });
-    let sizes: HashSet<String> = function.params.iter().filter(is_pointer).map(|it| size_name(&it.name)).collect();
-    let is_needed = |param: &Param| {
-        let is_read = read.contains(&*param.name) || is_pointer(&param) && read.contains(&*size_name(&param.name));
-        is_read && param.default.is_none() && !sizes.contains(&param.name)
-    };
-    (0..function.params.len()).filter(|&index| is_needed(&function.params[index])).collect()
-}
-
-/// The arguments that a function needs, as a command line to fill in.
-fn usage(function: &Function, needed: &[usize]) -> String {
-    let words = needed.iter().map(|&index| &function.params[index]).map(|param| {
-        let quote = if param.name.contains('[') { "'" } else { "" };
-        format!("{quote}{}{quote}=<{}>", param.name, placeholder(param))
-    });
-    let line = words.collect::<Vec<_>>().join(" ");
-    if line.is_empty() { "it needs no arguments".to_owned() } else { format!("it reads {line}") }
-}
-
-/// The argument of each parameter. Only one that is never read, or has a default, may lack it.
-fn match_to_params(function: &Function, arguments: Arguments) -> Result<Vec<Option<Argument>>, Error> {
-    let mut given = vec![None; function.params.len()];
-    let indices = param_indices(function);
-    for (name, argument) in arguments.0 {
-        let index = *indices.get(&name).ok_or_else(|| no_such_param(function, &name))?;
-        if given[index].replace(argument).is_some() {
-            return Err(argument_error(format!("`{name}` is given twice")));
+/// Makes a loan that lies inside another a part of it, if that keeps its alignment. Loans that overlap in any other way
+/// become read-only. Parts are moved after all other arrays.
+fn settle_overlaps(function: &Function, arrays: &mut [Incoming]) {
+    let addresses = |incoming: &Incoming| incoming.array.memory().loan().map_or(0..0, Loan::addresses);
+    let overlap = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start) < a.end.min(b.end);
+    let meets_earlier = |at: usize| arrays[..at].iter().any(|it| overlap(&addresses(it), &addresses(&arrays[at])));
+    if !(0..arrays.len()).any(|at| arrays[at].array.memory().loan().is_some() && meets_earlier(at)) {
+        return;
+    }
+    let mut longest_first = Vec::from_iter(0..arrays.len());
+    longest_first.sort_by_key(|&at| std::cmp::Reverse(addresses(&arrays[at]).len()));
+    for (rank, &at) in longest_first.iter().enumerate() {
+        let (own, space) = (addresses(&arrays[at]), arrays[at].space);
+        let others = longest_first[..rank].iter().copied().filter(|&other| arrays[other].within.is_none());
+        let others: Vec<usize> = others.filter(|&other| overlap(&addresses(&arrays[other]), &own)).collect();
+        let within = others.iter().find_map(|&other| {
+            let (whole, owner) = (addresses(&arrays[other]), &arrays[other]);
+            let offset = own.start.checked_sub(whole.start).filter(|_| own.end <= whole.end)?;
+            let is_alike = owner.space == space && owner.refusal.is_none() && arrays[at].refusal.is_none();
+            (is_alike && (space == Space::Gm || offset % BLOCK_BYTES == 0)).then_some((owner.param, offset))
+        });
+        arrays[at].within = within;
+        for (one, other) in others.iter().filter(|_| within.is_none()).flat_map(|&other| [(at, other), (other, at)]) {
+            let why = format!("overlaps `{}`", function.params[arrays[other].param].name);
+            arrays[one].refusal.get_or_insert(why.into());
         }
     }
-    let needed = needed(function);
-    let missing = needed.iter().filter(|&&index| given[index].is_none());
-    let missing: Vec<_> = missing.map(|&index| format!("`{}`", function.params[index].name)).collect();
-    if missing.is_empty() {
-        return Ok(given);
-    }
-    Err(argument_error(format!("`{}` needs a value for {}", function.name, missing.join(", ")))
-        .note(usage(function, &needed)))
-}
-
-fn placeholder(param: &Param) -> String {
-    match &param.kind {
-        ParamKind::Scalar { element, enumerators } if enumerators.is_empty() => element.c_name().to_owned(),
-        ParamKind::Scalar { enumerators, .. } => {
-            enumerators.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join("|")
-        }
-        ParamKind::Pointer { element: Some(element), .. } => format!("{} buffer", element.c_name()),
-        ParamKind::Pointer { element: None, .. } => "buffer".to_owned(),
-    }
+    arrays.sort_by_key(|incoming| incoming.within.is_some());
 }
 
 /// The array that a pointer to `pointee` is bound to.
-fn contents(name: &str, space: Space, pointee: Option<Element>, argument: Argument) -> Result<Array, Error> {
+fn contents(name: &str, space: Space, pointee: Option<Element>, argument: Argument) -> Result<Array<Memory>, Error> {
     let array = match argument {
-        Argument::Array(array) => array,
+        Argument::Array(array) => array.map(Memory::Owned),
+        Argument::Lent(array) => array.map(Memory::Lent),
         Argument::Generated { pattern, count, element } => {
             let element = element.or(pointee).unwrap_or(Element::U8);
             if count > capacity(space).0 / element.bytes() {
                 return Err(too_large(space, &format!("`{name}` needs"), count as u128 * element.bytes() as u128));
             }
-            pattern.generate(element, count, name)?
+            pattern.generate(element, count, name)?.map(Memory::Owned)
         }
         _ => return Err(argument_error(format!("`{name}` is a pointer, and needs a buffer"))),
     };
+    if array.bytes().len() > MAX_GM_BYTES {
+        return Err(too_large(space, &format!("`{name}` has"), array.bytes().len() as u128));
+    }
     match pointee {
-        Some(element) => array.into_type(Dtype::Of(element), &format!("the array for `{name}`")),
+        Some(element) => array.into_type(Dtype::Of(element), format_args!("the array for `{name}`")),
         None => Ok(array),
     }
 }
 
 /// The gap that UB buffers of these sizes can each have after them.
-fn gap(sizes: &[usize]) -> Result<usize, Error> {
-    let total: usize = sizes.iter().map(|size| size.next_multiple_of(BUFFER_ALIGN)).sum();
+fn gap(sizes: impl Iterator<Item = usize>) -> Result<usize, Error> {
+    let (count, total) =
+        sizes.fold((0, 0), |(count, total), size| (count + 1, total + size.next_multiple_of(BUFFER_ALIGN)));
     let room = UB_BYTES.checked_sub(total).ok_or_else(|| too_large(Space::Ub, "the buffers need", total as u128))?;
-    Ok((room / sizes.len().max(1) / BUFFER_ALIGN * BUFFER_ALIGN).min(GAP_BYTES))
+    Ok((room / count.max(1) / BUFFER_ALIGN * BUFFER_ALIGN).min(GAP_BYTES))
 }
 
 fn too_large(space: Space, subject: &str, bytes: u128) -> Error {
@@ -241,6 +290,7 @@ fn too_large(space: Space, subject: &str, bytes: u128) -> Error {
 /// The parameter whose buffer an alias leads to, and the offset into it.
 fn resolve_alias<'a>(
     function: &'a Function,
+    signature: &Signature,
     given: &[Option<Argument>],
     alias: usize,
 ) -> Result<(&'a Param, i128), Error> {
@@ -249,9 +299,9 @@ fn resolve_alias<'a>(
     for _ in 0..=given.len() {
         match &given[index] {
             Some(Argument::Alias { name, offset }) => {
-                (index, total) = (param_index(function, name)?, total + i128::from(*offset))
+                (index, total) = (signature.index(function, name)?, total + i128::from(*offset))
             }
-            Some(Argument::Array(_) | Argument::Generated { .. })
+            Some(Argument::Array(_) | Argument::Lent(_) | Argument::Generated { .. })
                 if matches!(function.params[index].kind, ParamKind::Pointer { .. }) =>
             {
                 return Ok((&function.params[index], total));

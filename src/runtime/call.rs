@@ -2,19 +2,13 @@
 
 use std::num::NonZero;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
 
-use vfjit_ir::sanitize::{self, Sanitizer};
-use vfjit_ir::{Code, Error, Fault, Host, Interpreter, NoHost, Ub, Watched};
+use vfjit_ir::{Error, Fault, Host, Ub};
 
-use super::binding::param_index;
-use super::compare::difference;
-use super::launch::{Launch, MAX_BLOCKS, NO_PANIC, Record, Runner};
-use super::{
-    Argument, Arguments, Array, Binding, Buffer, Engine, Kernel, Outcome, argument_error, disagreement, explain,
-    findings,
-};
+use super::launch::{Launch, MAX_BLOCKS, Record, Runner};
+use super::{Argument, Array, Binding, Buffer, Engine, Kernel, Loan, Outcome, Stop, argument_error, explain};
 
 /// How many rounds the loops of one block may take, unless [`Call::set_max_steps`] says otherwise.
 pub const DEFAULT_MAX_STEPS: u64 = 1 << 28;
@@ -22,39 +16,40 @@ pub const DEFAULT_MAX_STEPS: u64 = 1 << 28;
 /// A kernel that is bound to its arguments. Its buffers keep their contents from one run to the next.
 #[derive(Clone, Debug)]
 pub struct Call {
-    kernel: Kernel,
-    binding: Binding,
-    max_steps: u64,
-    /// A vector function needs none.
-    launch: Option<Box<Launch>>,
+    pub(super) kernel: Kernel,
+    pub(super) binding: Binding,
+    pub(super) launch: Launch,
+    /// Whether a run needs nothing of the launch but its steps, as a vector function that nothing can stop does.
+    is_direct: bool,
     /// Of the last launch.
-    record: Record,
-    findings: Vec<Error>,
+    pub(super) record: Record,
+    pub(super) findings: Vec<Error>,
 }
 
 impl Call {
-    pub(super) fn new(kernel: Kernel, arguments: Arguments) -> Result<Call, Error> {
-        let binding = Binding::new(kernel.function(), arguments)?;
-        let launch = kernel.function().uses_host().then(|| Box::new(Launch::new()));
-        Ok(Call {
-            kernel,
-            binding,
-            max_steps: DEFAULT_MAX_STEPS,
-            launch,
-            record: Record::default(),
-            findings: Vec::new(),
-        })
+    pub(super) fn new(kernel: Kernel) -> Call {
+        let (launch, is_direct) = (Launch::new(DEFAULT_MAX_STEPS), !kernel.is_whole());
+        let binding = Binding::empty(kernel.function());
+        Call { kernel, binding, launch, is_direct, record: Record::default(), findings: Vec::new() }
+    }
+
+    /// Replaces all arguments, as if the kernel were [bound](Kernel::bind) anew, but far sooner. There is one block
+    /// again, and other settings stay. After an error it has no buffers.
+    pub fn rebind(&mut self, arguments: impl IntoIterator<Item = (impl AsRef<str>, Argument)>) -> Result<(), Error> {
+        (self.launch.blocks, self.record) = (1, Record::default());
+        self.findings.clear();
+        self.binding.bind(self.kernel.function(), self.kernel.signature(), arguments)
     }
 
     /// Runs the kernel, with every check on. The fault is that of the lowest block that has one. Memory then holds what
     /// was stored before it, and perhaps what later blocks stored.
     #[inline]
     pub fn run(&mut self) -> Result<(), Error> {
-        if self.launch.is_some() {
+        if !self.is_direct {
             return self.run_blocks();
         }
         let Binding { ub, values, .. } = &mut self.binding;
-        self.kernel.execute(ub, values, self.max_steps).map_err(|fault| self.explain(&fault))
+        self.kernel.execute(ub, values, self.launch.max_steps).map_err(|fault| self.explain(&fault))
     }
 
     #[inline(never)]
@@ -62,107 +57,28 @@ impl Call {
         self.outcome().map_err(|fault| self.explain(&fault))
     }
 
-    /// Runs the kernel on both the interpreter and a JIT, and compares the fault, the output, all of GM, and all of UB
-    /// unless each block has its own. It holds a second copy of GM meanwhile.
-    pub fn cross_check(&mut self) -> Result<(), Error> {
-        let own = self.kernel.engine();
-        let other = if own == Engine::Interp { Engine::fastest().max(Engine::Cranelift) } else { Engine::Interp };
-        let mut twin = Call { kernel: Kernel::new(self.kernel.function().clone(), other)?, ..self.clone() };
-        let (expected, outcome) = (twin.outcome(), self.outcome());
-        let is_parallel = self.launch.as_ref().is_some_and(|launch| launch.workers() > 1);
-        let difference = disagreement((own, self.ub(), &outcome), (other, twin.ub(), &expected), &self.binding.buffers);
-        if let Some(difference) = difference.or_else(|| self.launch_difference(&twin, is_parallel)) {
-            let error = Error::new(Code::Mismatch, format!("the engines disagree: {difference}"));
-            return Err(error.note(if is_parallel {
-                "blocks that race on GM can cause this; if it stays with `--threads 1`, it is a bug in vfjit"
-            } else {
-                "this is a bug in vfjit, not in the kernel"
-            }));
-        }
-        outcome.map_err(|fault| self.explain(&fault))
-    }
-
-    /// Runs the kernel on the interpreter, and looks for the mistakes that the card does not report. The error is the
-    /// first of the [findings](Call::findings) that is no warning.
-    pub fn sanitize(&mut self) -> Result<(), Error> {
-        let (interpreter, max_steps) = (Interpreter::new(self.kernel.function())?, self.max_steps);
-        let in_ub = Vec::from_iter(self.buffers().filter(|it| it.gm.is_none()).map(|buffer| buffer.bytes.clone()));
-        let reports = &Mutex::new(Vec::new());
-        let outcome = self.outcome_of(|| {
-            let mut sanitizer = Sanitizer::new(&interpreter, &in_ub);
-            move |ub: &mut Ub, host: &dyn Host, values: &[i64]| {
-                let (outcome, report) = sanitizer.run(ub, host, values, max_steps);
-                reports.lock().expect(NO_PANIC).push(report);
-                outcome
-            }
-        });
-        let mut reports = std::mem::take(&mut *reports.lock().expect(NO_PANIC));
-        // Which blocks ran after a faulting one is a matter of timing.
-        reports.retain(|report| self.record.fault.as_ref().is_none_or(|(block, _)| report.block <= *block));
-        let (function, blocks) = (self.kernel.function(), self.launch.as_ref().map_or(1, |launch| launch.blocks));
-        let found = sanitize::findings(function, reports);
-        let explained = found.iter().map(|finding| findings::explain(finding, function, &self.binding.buffers, blocks));
-        self.findings = explained.chain(outcome.err().map(|fault| self.explain(&fault))).collect();
-        self.findings.iter().find(|finding| !finding.code.is_warning()).cloned().map_or(Ok(()), Err)
-    }
-
-    /// All that [`sanitize`](Call::sanitize) last found, once for each place, warnings too. A fault comes last.
-    pub fn findings(&self) -> &[Error] {
-        &self.findings
-    }
-
-    /// Runs the kernel on the interpreter, with its blocks one after another, and shows `watch` each op that runs with
-    /// the index of its block. Plain integer arithmetic is left out.
-    pub fn watch(&mut self, watch: impl FnMut(u32, &Watched<'_>) + Send) -> Result<(), Error> {
-        let (interpreter, max_steps) = (Interpreter::new(self.kernel.function())?, self.max_steps);
-        let watch = Mutex::new(watch);
-        let runner = |ub: &mut Ub, host: &dyn Host, values: &[i64]| {
-            let mut watch = watch.lock().expect(NO_PANIC);
-            interpreter.trace(ub, host, values, max_steps, &mut |executed| watch(host.block().0 as u32, executed))
-        };
-        let threads = self.launch.as_mut().map(|launch| std::mem::replace(&mut launch.threads, 1));
-        let outcome = self.outcome_of(|| runner);
-        self.launch.iter_mut().zip(threads).for_each(|(launch, threads)| launch.threads = threads);
-        outcome.map_err(|fault| self.explain(&fault))
-    }
-
-    fn outcome(&mut self) -> Outcome {
-        let (kernel, max_steps) = (self.kernel.clone(), self.max_steps);
-        self.outcome_of(|| {
-            |ub: &mut Ub, host: &dyn Host, values: &[i64]| kernel.execute_on(ub, host, values, max_steps)
+    pub(super) fn outcome(&mut self) -> Outcome {
+        let kernel = &self.kernel.clone();
+        self.outcome_on(kernel.engine(), || {
+            |ub: &mut Ub, host: &dyn Host, values: &[i64], steps| kernel.execute_on(ub, host, values, steps)
         })
     }
 
-    fn outcome_of<R: Runner>(&mut self, runner: impl Fn() -> R + Sync) -> Outcome {
-        let Some(launch) = &mut self.launch else {
-            return runner()(&mut self.binding.ub, &NoHost, &self.binding.values);
-        };
-        self.record = launch.run(&mut self.binding, runner);
+    pub(super) fn outcome_on<R: Runner>(&mut self, engine: Engine, runner: impl Fn() -> R + Sync) -> Outcome {
+        self.record = self.launch.run(&mut self.binding, engine, runner);
         self.record.fault.as_ref().map_or(Ok(()), |(_, fault)| Err(fault.clone()))
-    }
-
-    /// How two launches that end in the same fault, or in none, differ outside UB.
-    fn launch_difference(&self, twin: &Call, is_parallel: bool) -> Option<String> {
-        if self.record.fault != twin.record.fault {
-            return Some("they fault in different blocks".to_owned());
-        }
-        if self.output() != twin.output() {
-            return Some("they print different text".to_owned());
-        }
-        // How far the blocks after a faulting one came is a matter of timing.
-        if is_parallel && self.record.fault.is_some() {
-            return None;
-        }
-        self.buffers().find_map(|buffer| {
-            let index = buffer.gm?;
-            let [own, other] = [self, twin].map(|call| (call.kernel.engine(), &call.binding.gm[index][..]));
-            Some(format!("in `{}`, {}", buffer.name, difference(own, other)?.1))
-        })
     }
 
     /// Sets how many rounds the loops of one block may take.
     pub fn set_max_steps(&mut self, max_steps: u64) {
-        self.max_steps = max_steps;
+        self.launch.max_steps = max_steps;
+    }
+
+    /// Has runs ask `stop` whether to end early, with [`Code::Stopped`](crate::Code::Stopped). A nest of more than 2^24
+    /// rounds is then slower.
+    pub fn set_stop(&mut self, stop: Option<Stop>) {
+        self.is_direct = stop.is_none() && !self.kernel.is_whole();
+        self.launch.stop = stop;
     }
 
     /// Sets how many blocks run, from 1, the default, to [`MAX_BLOCKS`]. Each starts on a fresh UB, so a function that
@@ -175,23 +91,23 @@ impl Call {
             let name = &self.kernel.function().name;
             return Err(argument_error(format!("`{name}` takes buffers in UB, so it runs as one block, not {blocks}")));
         }
-        self.launch.iter_mut().for_each(|launch| launch.blocks = blocks);
+        self.launch.blocks = blocks;
         Ok(())
     }
 
     /// How many blocks run.
     pub fn blocks(&self) -> u32 {
-        self.launch.as_ref().map_or(1, |launch| launch.blocks)
+        self.launch.blocks
     }
 
     /// Sets how many host threads may run blocks. The default is one for each core.
     pub fn set_threads(&mut self, threads: NonZero<usize>) {
-        self.launch.iter_mut().for_each(|launch| launch.threads = threads.get());
+        self.launch.threads = threads.get();
     }
 
     /// Has each block of a whole kernel add 1 to `counter` when it ends, for another thread to watch.
     pub fn count_blocks_in(&mut self, counter: &Arc<AtomicU64>) {
-        self.launch.iter_mut().for_each(|launch| launch.progress = Some(counter.clone()));
+        self.launch.progress = Some(counter.clone());
     }
 
     /// What the last run printed, in block order, up to its fault if it had one.
@@ -206,7 +122,7 @@ impl Call {
 
     /// Gives a scalar parameter a new value for the runs that follow.
     pub fn set_scalar(&mut self, name: &str, value: impl Into<Argument>) -> Result<(), Error> {
-        let index = param_index(self.kernel.function(), name)?;
+        let index = self.kernel.signature().index(self.kernel.function(), name)?;
         self.binding.values[index] = value.into().to_scalar(&self.kernel.function().params[index])?;
         Ok(())
     }
@@ -220,7 +136,7 @@ impl Call {
     /// the rest of that argument.
     pub fn view(&self, name: &str) -> Result<Array<&[u8]>, Error> {
         let buffer = self.buffer(name)?;
-        let memory = buffer.gm.map_or(&self.ub().bytes()[..], |index| &self.binding.gm[index]);
+        let memory = buffer.gm.map_or(&self.ub().bytes()[..], |index| self.binding.gm[index].as_ref());
         Array::new(buffer.dtype, buffer.shape.clone(), &memory[buffer.bytes.clone()])
     }
 
@@ -232,11 +148,18 @@ impl Call {
     /// The bytes of a buffer where they lie, to read or to change between runs.
     pub fn bytes_mut(&mut self, name: &str) -> Result<&mut [u8], Error> {
         let Buffer { gm, bytes, .. } = self.buffer(name)?;
-        let bytes = bytes.clone();
+        let (bytes, read_only) = (bytes.clone(), || argument_error(format!("`{name}` is lent only to be read")));
         Ok(match *gm {
-            Some(index) => &mut self.binding.gm[index][bytes],
+            Some(index) => &mut self.binding.gm[index].bytes_mut().ok_or_else(read_only)?[bytes],
             None => &mut self.binding.ub.bytes_mut()[bytes],
         })
+    }
+
+    /// Each [lent](Argument::Lent) buffer in UB that no longer holds what its loan does, with what it holds now.
+    pub fn changes(&self) -> impl Iterator<Item = (&Loan, &[u8])> {
+        let loans =
+            self.binding.loans.iter().map(|(loan, start)| (loan, &self.ub().bytes()[*start..][..loan.as_ref().len()]));
+        loans.filter(|(loan, bytes)| loan.as_ref() != *bytes)
     }
 
     /// All of the UB that the arguments are bound in.
@@ -256,30 +179,11 @@ impl Call {
     }
 
     #[cold]
-    fn explain(&self, fault: &Fault) -> Error {
-        let error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, self.max_steps);
-        match (&self.record.fault, &self.launch) {
-            (Some((block, _)), Some(launch)) if launch.blocks > 1 => {
-                error.note(format!("in block {block} of {}", launch.blocks))
-            }
+    pub(super) fn explain(&self, fault: &Fault) -> Error {
+        let error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, self.launch.max_steps);
+        match self.record.fault {
+            Some((block, _)) if self.blocks() > 1 => error.note(format!("in block {block} of {}", self.blocks())),
             _ => error,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Compiler;
-
-    #[test]
-    fn a_cross_check_sees_one_byte_of_gm() {
-        let text = "vir 1\nparam %0 \"y\": pointer gm void\nfunction \"one\" {\n  store_global.b8 %0, 1\n}";
-        let kernel = Compiler::new().compile_text("one.vir", text, "one").unwrap();
-        let call = kernel.bind(Arguments::new().with("y", Array::raw(vec![0; 99]))).unwrap();
-        let mut twin = call.clone();
-        assert_eq!(call.launch_difference(&twin, false), None);
-        twin.bytes_mut("y").unwrap()[98] = 7;
-        assert!(call.launch_difference(&twin, false).unwrap().starts_with("in `y`, 1 bytes differ; at 0x62"));
     }
 }

@@ -78,8 +78,8 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
     /// any NaN equals any other, and other types must have the same bits.
     pub fn compare(&self, name: &str, golden: &Array, tolerance: Tolerance) -> Result<(), Error> {
         let dtype = if self.dtype() == Dtype::Raw { golden.dtype() } else { self.dtype() };
-        let got = self.view().into_type(dtype, &format!("`{name}`"))?;
-        let golden = golden.view().into_type(dtype, &format!("the golden array for `{name}`"))?;
+        let got = self.view().into_type(dtype, format_args!("`{name}`"))?;
+        let golden = golden.view().into_type(dtype, format_args!("the golden array for `{name}`"))?;
         let (count, golden_count) = (got.bits().len(), golden.bits().len());
         if count != golden_count {
             return Err(argument_error(format!(

@@ -7,7 +7,7 @@ use vfjit_ir::{
     UB_BYTES, UNSET_BYTE, Violation, split_global,
 };
 
-use super::{Buffer, MAX_GM_BYTES, alignment};
+use super::{Buffer, MAX_GM_BYTES, alignment, argument_error};
 
 pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_steps: u64) -> Error {
     let error = |message| Error::new(fault.kind.code(), message);
@@ -19,6 +19,9 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
     );
     let mut error = match fault.kind {
         _ if is_unset => error("an address comes from a pointer or a tensor that was never set".to_owned()),
+        _ if let Some(Buffer { name, refusal: Some(why), .. }) = refused(fault.kind, buffers) => {
+            argument_error(format!("`{name}` {why}, and the kernel writes it"))
+        }
         FaultKind::Access { op, address, violation } => {
             let (message, byte, rule) = access(op, &vendor_name(op, fault, function), address, violation);
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
@@ -27,6 +30,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
         FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
         FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
+        FaultKind::Stopped => error("the run was stopped".to_owned()),
         FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
             .note("if this loop does end, raise the limit with `--max-steps`"),
     };
@@ -34,6 +38,17 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
     error.notes.extend(round(&fault.counters));
     error.place = fault.position.map(|position| Box::new(function.place(position)));
     error
+}
+
+/// The read-only buffer that a fault is a write to.
+fn refused(fault: FaultKind, buffers: &[Buffer]) -> Option<&Buffer> {
+    let (gm, byte) = match fault {
+        FaultKind::Transfer { space: Space::Gm, violation: Violation::Overrun(address), .. } => split_global(address),
+        FaultKind::Access { violation: Violation::Overrun(byte), .. }
+        | FaultKind::Transfer { violation: Violation::Overrun(byte), .. } => (None, byte),
+        _ => return None,
+    };
+    buffers.iter().find(|buffer| buffer.gm == gm && buffer.bytes.contains(&(byte as usize)))
 }
 
 /// The note that says which round of its loops a run was in.

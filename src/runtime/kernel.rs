@@ -1,14 +1,12 @@
 //! A function that is compiled for an engine.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use vfjit_ir::{Code, Error, Function, Host, Interpreter, Param, Ub};
 use vfjit_jit::Target;
 
-use super::binding::{no_such_param, param_indices};
-use super::{Arguments, Call, Outcome};
+use super::{Arguments, Call, Outcome, Signature};
 
 /// What runs a kernel. All engines leave the same bytes and report the same fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +42,11 @@ impl Engine {
         }
     }
 
+    /// The engine with this name, which for `auto` is the fastest.
+    pub fn named(name: &str) -> Option<Engine> {
+        Engine::ALL.into_iter().find(|engine| engine.name() == name).or_else(|| (name == "auto").then(Engine::fastest))
+    }
+
     /// The code that it makes of a function, for this host or for a target triple.
     pub fn assembly(self, function: &Function, triple: Option<&str>) -> Result<String, Error> {
         let target = self.target().ok_or_else(|| Error::new(Code::Engine, "the interpreter makes no host code"))?;
@@ -73,7 +76,7 @@ struct Compiled {
     function: Function,
     engine: Engine,
     executable: Executable,
-    param_indices: HashMap<String, usize>,
+    signature: Signature,
 }
 
 #[allow(clippy::large_enum_variant, reason = "it is already behind a pointer, and a second would slow each call")]
@@ -89,8 +92,8 @@ impl Kernel {
             None => Executable::Interpreted(Interpreter::new(&function)?),
             Some(target) => Executable::Jitted(vfjit_jit::Code::compile(&function, target)?),
         };
-        let param_indices = param_indices(&function);
-        Ok(Kernel(Arc::new(Compiled { function, engine, executable, param_indices })))
+        let signature = Signature::new(&function);
+        Ok(Kernel(Arc::new(Compiled { function, engine, executable, signature })))
     }
 
     /// Its IR.
@@ -105,14 +108,28 @@ impl Kernel {
 
     /// The parameter with this name.
     pub fn param(&self, name: &str) -> Result<&Param, Error> {
-        let index = self.0.param_indices.get(name).ok_or_else(|| no_such_param(self.function(), name))?;
-        Ok(&self.function().params[*index])
+        Ok(&self.function().params[self.signature().index(self.function(), name)?])
     }
 
     /// Checks the arguments, and lays their buffers out in GM and in a new UB. Arrays that are passed by value become
     /// GM buffers with no copy.
     pub fn bind(&self, arguments: impl Into<Arguments>) -> Result<Call, Error> {
-        Call::new(self.clone(), arguments.into())
+        let mut call = self.unbound();
+        call.rebind(arguments.into()).map(|()| call)
+    }
+
+    /// A call that has no buffers, for [`Call::rebind`].
+    pub fn unbound(&self) -> Call {
+        Call::new(self.clone())
+    }
+
+    /// Whether it touches GM, asks for its block or prints, as a vector function does not.
+    pub fn is_whole(&self) -> bool {
+        self.signature().uses_host
+    }
+
+    pub(super) fn signature(&self) -> &Signature {
+        &self.0.signature
     }
 
     pub(crate) fn execute_on(&self, ub: &mut Ub, host: &dyn Host, values: &[i64], max_steps: u64) -> Outcome {

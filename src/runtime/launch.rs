@@ -1,17 +1,19 @@
 //! Runs the blocks of a whole kernel on host threads.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-use std::thread;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+use std::{fmt, thread};
 
-use vfjit_ir::{Fault, Host, Ub};
+use vfjit_ir::{Fault, FaultKind, Host, Ub};
 
 use super::shared::{ReadAhead, SharedBytes, publish_writes};
-use super::{Binding, Outcome};
+use super::{Binding, Engine, Outcome};
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u32 = 65535;
@@ -21,17 +23,33 @@ const MAX_WORKERS: usize = 1024;
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// A block has as much stack on a worker as it would on the main thread.
 const STACK_BYTES: usize = 8 << 20;
+/// A [`Stop`] is asked once in so many bulk moves, and this often by a thread that waits for others.
+const MOVES_PER_POLL: u32 = 32;
+const WAIT_PER_POLL: Duration = Duration::from_millis(10);
 
-/// Runs one block on its UB, with the arguments' values.
-pub(super) trait Runner: FnMut(&mut Ub, &dyn Host, &[i64]) -> Outcome {}
+/// Says whether a run is to end early. Each of its threads asks now and then, the calling one until the end.
+pub type Stop = Arc<dyn Fn() -> bool + Send + Sync>;
 
-impl<F: FnMut(&mut Ub, &dyn Host, &[i64]) -> Outcome> Runner for F {}
+/// How many threads run blocks by default.
+pub fn cores() -> NonZero<usize> {
+    // To ask takes longer than a small kernel.
+    static CORES: LazyLock<NonZero<usize>> =
+        LazyLock::new(|| thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN));
+    *CORES
+}
+
+/// Runs one block on its UB, with the arguments' values and so many steps.
+pub(super) trait Runner: FnMut(&mut Ub, &dyn Host, &[i64], u64) -> Outcome {}
+
+impl<F: FnMut(&mut Ub, &dyn Host, &[i64], u64) -> Outcome> Runner for F {}
 
 /// How blocks are run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Launch {
     pub blocks: u32,
     pub threads: usize,
+    pub max_steps: u64,
+    pub stop: Option<Stop>,
     /// Counts the blocks that finish.
     pub progress: Option<Arc<AtomicU64>>,
     /// One for each thread, kept between runs.
@@ -50,23 +68,27 @@ pub(super) struct Record {
 }
 
 impl Launch {
-    pub fn new() -> Launch {
-        let threads = thread::available_parallelism().map_or(1, NonZero::get);
-        Launch { blocks: 1, threads, progress: None, ubs: Vec::new() }
+    pub fn new(max_steps: u64) -> Launch {
+        Launch { blocks: 1, threads: cores().get(), max_steps, stop: None, progress: None, ubs: Vec::new() }
     }
 
     pub fn workers(&self) -> usize {
         self.threads.min(self.blocks as usize).min(MAX_WORKERS)
     }
 
-    /// Each thread makes itself a runner, and gives it the blocks that it takes.
-    pub fn run<R: Runner>(&mut self, binding: &mut Binding, runner: impl Fn() -> R + Sync) -> Record {
+    /// Each thread makes itself a runner on `engine`, and gives it the blocks that it takes.
+    pub fn run<R: Runner>(&mut self, binding: &mut Binding, engine: Engine, runner: impl Fn() -> R + Sync) -> Record {
         let (workers, has_ub_buffers) = (self.workers(), binding.has_ub_buffers());
-        let gm: Vec<_> = binding.gm.iter_mut().map(|bytes| SharedBytes::new(bytes)).collect();
+        let gm: Vec<_> = binding.gm.iter_mut().map(SharedBytes::new).collect();
+        // A JIT checks a nest at every access if it has too few steps for all of it, so its portions are large.
+        let portion = if engine == Engine::Interp { 1 << 10 } else { 1 << 24 };
         let job = Job {
             values: &binding.values,
             gm: &gm,
             blocks: self.blocks,
+            max_steps: self.max_steps,
+            portion: if self.stop.is_some() { portion } else { u64::MAX },
+            stop: self.stop.as_ref(),
             progress: self.progress.as_deref(),
             next: AtomicU32::new(0),
             end: AtomicU32::new(self.blocks),
@@ -74,20 +96,18 @@ impl Launch {
         };
         if has_ub_buffers {
             // There is one block, and its results in UB must stay.
-            job.work(runner(), &mut binding.ub, None);
+            job.work(runner(), &mut binding.ub, |_| {});
         } else {
             self.ubs.resize_with(workers, Ub::new);
-            let (own, others) = self.ubs.split_first_mut().expect("there is a block and a thread");
-            let work = |ub: &mut Ub| job.work(runner(), ub, Some(&binding.ub));
-            thread::scope(|scope| {
-                for ub in others {
-                    // If the system refuses a thread, the others take its blocks.
-                    let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(ub));
-                }
-                work(own);
-            });
+            job.share(&mut self.ubs, |ub| job.work(runner(), ub, Ub::wipe));
         }
         job.harvest.into_inner().expect(NO_PANIC).into_record()
+    }
+}
+
+impl fmt::Debug for Launch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Launch").field("blocks", &self.blocks).field("threads", &self.threads).finish_non_exhaustive()
     }
 }
 
@@ -98,39 +118,87 @@ struct Job<'a> {
     values: &'a [i64],
     gm: &'a [SharedBytes<'a>],
     blocks: u32,
+    max_steps: u64,
+    /// How many steps a block is given at a time.
+    portion: u64,
+    stop: Option<&'a Stop>,
     progress: Option<&'a AtomicU64>,
     /// Blocks start in order, so every block below a faulting one runs.
     next: AtomicU32,
-    /// No block from this one on need start.
+    /// No block from this one on need start or go on.
     end: AtomicU32,
     harvest: Mutex<Harvest>,
 }
 
 impl Job<'_> {
-    /// Runs blocks until none is left, each on a copy of `fresh` if that is given.
-    fn work(&self, mut runner: impl Runner, ub: &mut Ub, fresh: Option<&Ub>) {
+    /// Works on each UB at once: the first on this thread, and the others on one each.
+    fn share(&self, ubs: &mut [Ub], work: impl Fn(&mut Ub) + Sync) {
+        let (own, others) = ubs.split_first_mut().expect("there is a block and a thread");
+        if others.is_empty() {
+            return work(own);
+        }
+        thread::scope(|scope| {
+            let (running, all_ended) = mpsc::channel::<()>();
+            for ub in others {
+                let (running, work) = (running.clone(), &work);
+                // If the system refuses a thread, the others take its blocks.
+                let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                    work(ub);
+                    drop(running);
+                });
+            }
+            drop(running);
+            work(own);
+            while self.stop.is_some() && all_ended.recv_timeout(WAIT_PER_POLL) == Err(RecvTimeoutError::Timeout) {
+                self.poll();
+            }
+        });
+    }
+
+    /// Runs blocks until none is left.
+    fn work(&self, mut runner: impl Runner, ub: &mut Ub, prepare: impl Fn(&mut Ub)) {
         let (written, ahead) = (RefCell::new(vec![None; self.gm.len()]), RefCell::default());
+        let mut block = Block {
+            job: self,
+            index: 0,
+            steps: Cell::new(0),
+            moves: Cell::new(0),
+            output: RefCell::default(),
+            written,
+            ahead,
+        };
         let indices = std::iter::repeat_with(|| self.next.fetch_add(1, Relaxed));
         for index in indices.take_while(|&index| index < self.end.load(Relaxed)) {
-            if let Some(fresh) = fresh {
-                ub.clone_from(fresh);
-            }
-            let block = Block { job: self, index, output: RefCell::default(), written: &written, ahead: &ahead };
-            let fault = runner(ub, &block, self.values).err();
+            prepare(ub);
+            let first = self.max_steps.min(self.portion);
+            (block.index, block.steps) = (index, Cell::new(self.max_steps - first));
+            let fault = runner(ub, &block, self.values, first).err();
             if fault.is_some() {
                 self.end.fetch_min(index, Relaxed);
             }
-            let output = block.output.into_inner();
+            let output = block.output.take();
             if fault.is_some() || !output.is_empty() {
                 self.harvest.lock().expect(NO_PANIC).add(index, fault, output);
             }
             if let Some(progress) = self.progress {
                 progress.fetch_add(1, Relaxed);
             }
+            if index + 1 < self.blocks {
+                self.poll();
+            }
         }
         publish_writes();
-        for (all, own) in self.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(written.into_inner()) {
+        for (all, own) in self.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(block.written.into_inner()) {
             own.into_iter().for_each(|own| widen(all, own));
+        }
+    }
+
+    /// Ends all blocks if the caller wants that.
+    fn poll(&self) {
+        if self.stop.is_some_and(|stop| stop()) && self.end.swap(0, Relaxed) == self.blocks {
+            // Between two blocks, none would report it.
+            let fault = Fault { kind: FaultKind::Stopped, position: None, counters: Vec::new() };
+            self.harvest.lock().expect(NO_PANIC).faults.insert(self.blocks - 1, Box::new(fault));
         }
     }
 }
@@ -173,12 +241,23 @@ fn widen(span: &mut Option<Range<usize>>, more: Range<usize>) {
     *span = Some(known.start.min(more.start)..known.end.max(more.end));
 }
 
+/// The block that a thread is running, and what the thread keeps from one to the next.
 struct Block<'a> {
     job: &'a Job<'a>,
     index: u32,
+    /// Those that it has not been given yet.
+    steps: Cell<u64>,
+    moves: Cell<u32>,
     output: RefCell<Vec<u8>>,
-    written: &'a RefCell<Vec<Option<Range<usize>>>>,
-    ahead: &'a RefCell<ReadAhead>,
+    written: RefCell<Vec<Option<Range<usize>>>>,
+    ahead: RefCell<ReadAhead>,
+}
+
+impl Block<'_> {
+    /// Whether the caller has stopped the run, or a lower block has faulted.
+    fn is_needless(&self) -> bool {
+        self.index >= self.job.end.load(Relaxed)
+    }
 }
 
 impl Host for Block<'_> {
@@ -199,6 +278,25 @@ impl Host for Block<'_> {
         if !from.is_empty() {
             widen(&mut self.written.borrow_mut()[buffer], offset..offset + from.len());
         }
+    }
+
+    fn is_read_only(&self, buffer: usize) -> bool {
+        self.job.gm[buffer].is_read_only
+    }
+
+    fn more_steps(&self) -> Result<NonZero<u64>, FaultKind> {
+        let portion = NonZero::new(self.steps.get().min(self.job.portion)).ok_or(FaultKind::StepLimit)?;
+        self.steps.update(|steps| steps - portion.get());
+        self.job.poll();
+        if self.is_needless() { Err(FaultKind::Stopped) } else { Ok(portion) }
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.moves.update(|moves| (moves + 1) % MOVES_PER_POLL);
+        if self.moves.get() == 0 {
+            self.job.poll();
+        }
+        self.is_needless()
     }
 
     fn print(&self, text: &[u8]) {

@@ -5,15 +5,18 @@ mod argument;
 mod array;
 mod binding;
 mod call;
+mod checks;
 mod compare;
 mod compiler;
 mod explain;
 mod findings;
 mod kernel;
 mod launch;
+mod loan;
 mod mismatch;
 mod npy;
 mod shared;
+mod signature;
 
 use vfjit_ir::{Code, Error};
 
@@ -23,11 +26,14 @@ pub use self::array::{Array, Dtype, MAX_GM_BYTES, Native, Pattern};
 pub(crate) use self::binding::Binding;
 pub use self::binding::Buffer;
 pub use self::call::{Call, DEFAULT_MAX_STEPS};
+pub use self::checks::Checks;
 pub use self::compare::Tolerance;
 pub(crate) use self::compare::{Outcome, disagreement};
 pub use self::compiler::{Compiler, read_text_file};
 pub use self::kernel::{Engine, Kernel};
-pub use self::launch::MAX_BLOCKS;
+pub use self::launch::{MAX_BLOCKS, Stop, cores};
+pub use self::loan::Loan;
+pub(crate) use self::signature::Signature;
 
 const MAX_STREAM_BYTES: usize = 1 << 30;
 

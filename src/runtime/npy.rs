@@ -25,6 +25,16 @@ fn kind(element: Element) -> Option<&'static str> {
     }
 }
 
+pub(super) fn dtype(letter: char, width: Width) -> Option<Dtype> {
+    let is_meant =
+        |element: &&Element| element.width() == width && kind(**element).is_some_and(|it| it.starts_with(letter));
+    Element::ALL
+        .iter()
+        .find(is_meant)
+        .map(|&element| Dtype::Of(element))
+        .or((letter == 'V').then_some(Dtype::Void(width)))
+}
+
 pub(super) fn has_type(element: Element) -> bool {
     kind(element).is_some()
 }
@@ -47,9 +57,7 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
         NpyHeader::from_reader(&mut data).map_err(|cause| format!("its header is cut or damaged ({cause})"))?;
     let DType::Plain(written) = header.dtype() else { return Err(NOT_NUMBERS.to_owned()) };
     let letter = written.type_char().to_str();
-    let width = written.num_bytes().and_then(Width::of_bytes);
-    let element = Element::ALL.iter().find(|element| kind(**element) == Some(letter) && Some(element.width()) == width);
-    let dtype = element.map(|&element| Dtype::Of(element)).or(width.filter(|_| letter == "V").map(Dtype::Void));
+    let dtype = letter.chars().next().zip(written.num_bytes()).and_then(|(letter, size)| Dtype::of_numpy(letter, size));
     let dtype = dtype.ok_or_else(|| format!("no kernel takes its type, `{written}`"))?;
 
     let shape = header.shape().iter().map(|&extent| usize::try_from(extent).unwrap_or(usize::MAX)).collect();

@@ -5,6 +5,8 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use super::loan::Memory;
+
 unsafe extern "C" {
     fn memmove(to: *mut c_void, from: *const c_void, count: usize) -> *mut c_void;
 }
@@ -23,6 +25,7 @@ const UNCACHED_BYTES: usize = 16 << 20;
 pub(super) struct SharedBytes<'a> {
     start: *mut u8,
     length: usize,
+    pub is_read_only: bool,
     owner: PhantomData<&'a mut [u8]>,
 }
 
@@ -30,8 +33,10 @@ pub(super) struct SharedBytes<'a> {
 unsafe impl Sync for SharedBytes<'_> {}
 
 impl<'a> SharedBytes<'a> {
-    pub fn new(bytes: &'a mut [u8]) -> SharedBytes<'a> {
-        SharedBytes { start: bytes.as_mut_ptr(), length: bytes.len(), owner: PhantomData }
+    pub fn new(memory: &'a mut Memory) -> SharedBytes<'a> {
+        let (length, writable) = (memory.as_ref().len(), memory.bytes_mut().map(<[u8]>::as_mut_ptr));
+        let start = writable.unwrap_or_else(|| memory.as_ref().as_ptr().cast_mut());
+        SharedBytes { start, length, is_read_only: writable.is_none(), owner: PhantomData }
     }
 
     pub fn len(&self) -> usize {
@@ -48,6 +53,7 @@ impl<'a> SharedBytes<'a> {
     }
 
     pub fn write(&self, offset: usize, from: &[u8], ahead: &mut ReadAhead) {
+        assert!(!self.is_read_only, "an engine asks first");
         let to = self.at(offset, from.len());
         let head = to.align_offset(LINE_BYTES);
         if !self.is_streamed() || from.len() < head + LINE_BYTES {
@@ -191,11 +197,11 @@ mod tests {
 
     #[test]
     fn a_write_past_the_cache_changes_exactly_its_bytes() {
-        let (mut bytes, from) = (vec![0; UNCACHED_BYTES], Vec::from_iter(1..=200));
+        let (mut memory, from) = (Memory::Owned(vec![0; UNCACHED_BYTES]), Vec::from_iter(1..=200));
         for (offset, count) in (0..=LINE_BYTES).flat_map(|offset| (0..=from.len()).map(move |count| (offset, count))) {
-            SharedBytes::new(&mut bytes).write(offset, &from[..count], &mut ReadAhead::default());
+            SharedBytes::new(&mut memory).write(offset, &from[..count], &mut ReadAhead::default());
             publish_writes();
-            let mut expected = [0; 400];
+            let (bytes, mut expected) = (memory.bytes_mut().unwrap(), [0; 400]);
             expected[offset..][..count].copy_from_slice(&from[..count]);
             assert_eq!(bytes[..400], expected, "{count} bytes at {offset}");
             bytes[..400].fill(0);

@@ -57,6 +57,14 @@ pub struct Window {
 impl Window {
     /// Every step, as it runs.
     pub const ALL: Window = Window { first: u64::MAX, last: 0 };
+
+    /// So many steps from either end, or 20 from each if neither number is given.
+    pub fn of(first: Option<u64>, last: Option<usize>) -> Window {
+        match (first, last) {
+            (None, None) => Window { first: 20, last: 20 },
+            _ => Window { first: first.unwrap_or(0), last: last.unwrap_or(0) },
+        }
+    }
 }
 
 /// What a trace hands out, in order.

@@ -122,8 +122,10 @@ impl Interpreter {
                     observer.executed(&executed);
                 }
                 Step::Jump { finishes_round, ref moves, to } => {
-                    let fewer = steps_left.checked_sub(finishes_round.into());
-                    steps_left = fewer.ok_or_else(|| program.fault(FaultKind::StepLimit, here, frame))?;
+                    steps_left = match steps_left.checked_sub(finishes_round.into()) {
+                        Some(fewer) => fewer,
+                        None => host.more_steps().map_err(|kind| program.fault(kind, here, frame))?.get() - 1,
+                    };
                     for &moved @ Move { ty, from, to } in moves {
                         match ty {
                             Type::Scalar => set_scalar(frame, to, scalar(frame, from)),

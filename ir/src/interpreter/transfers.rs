@@ -26,10 +26,13 @@ pub fn perform(
     let in_space = |space| move |violation| FaultKind::Transfer { op, space, violation };
     let global = |address, width: Width| {
         aligned(address, width.bytes())
-            .and_then(|()| in_buffer(host, address, width.bytes()))
+            .and_then(|()| in_buffer(host, op, address, width.bytes()))
             .map_err(in_space(Space::Gm))
     };
     match op {
+        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin | Op::Pad(..) if host.is_stopped() => {
+            return Err(FaultKind::Stopped);
+        }
         Op::BlockIndex => results.push_scalar(host.block().0),
         Op::BlockCount => results.push_scalar(host.block().1),
         Op::Declare | Op::DeclareAnywhere => {
@@ -55,7 +58,10 @@ pub fn perform(
             let locate = |ub: &Ub, row: i64| {
                 let [local, global] = row_starts(operands, row);
                 let local = if goes_in { ub.writable(local, length) } else { ub.readable(local, length) };
-                Ok((local.map_err(in_space(Space::Ub))?, in_buffer(host, global, length).map_err(in_space(Space::Gm))?))
+                Ok((
+                    local.map_err(in_space(Space::Ub))?,
+                    in_buffer(host, op, global, length).map_err(in_space(Space::Gm))?,
+                ))
             };
             all_rows_or_none(ub, scalar(2), locate, |ub, (local, (buffer, offset))| match goes_in {
                 true => host.read(buffer, offset, &mut ub.bytes_mut()[local]),
@@ -170,11 +176,14 @@ fn allocatable(address: i64, length: i64, limit: i64) -> Result<Range<usize>, Vi
     }
 }
 
-/// The buffer and the offset of some bytes of GM, if they are all inside it.
-fn in_buffer(host: &dyn Host, address: i64, length: usize) -> Result<(usize, usize), Violation> {
+/// The buffer and the offset of some bytes of GM, if they are all inside it and the op may touch them.
+fn in_buffer(host: &dyn Host, op: Op, address: i64, length: usize) -> Result<(usize, usize), Violation> {
     let (buffer, offset) = split_global(address);
     match (buffer.and_then(|buffer| Some((buffer, host.size(buffer)?))), usize::try_from(offset)) {
-        (Some((buffer, size)), Ok(offset)) if offset < size && length <= size - offset => Ok((buffer, offset)),
+        (Some((buffer, size)), Ok(offset)) if offset < size && length <= size - offset => {
+            let is_refused = matches!(op, Op::CopyOut(_) | Op::StoreGlobal(_)) && host.is_read_only(buffer);
+            if is_refused { Err(Violation::Overrun(address)) } else { Ok((buffer, offset)) }
+        }
         (Some((_, size)), Ok(offset)) if offset < size => Err(Violation::OutOfBounds(address + (size - offset) as i64)),
         _ => Err(Violation::OutOfBounds(address)),
     }

@@ -53,6 +53,18 @@ impl Lowering<'_> {
         self.lir.end_if();
     }
 
+    /// Takes a step for a round of a loop.
+    pub(super) fn take_step(&mut self, inst: &Inst) {
+        let (left, after) = (self.lir.sub(self.steps, 1), self.lir.begin_block());
+        self.begin_if_negative(left);
+        self.call_check(Task::MoreSteps, inst);
+        let more = self.lir.load_scalar(Element::U64, Memory::Frame, self.frame, Frame::SCRATCH);
+        self.lir.jump(after, vec![more]);
+        self.lir.end_if();
+        self.lir.jump(after, vec![left]);
+        self.steps = self.lir.end_block(after, [Class::Scalar])[0];
+    }
+
     pub(super) fn fault_if(&mut self, condition: Node, kind: FaultKind, inst: &Inst) {
         if self.lir.constant(condition) != Some(0) {
             self.lir.begin_if(condition, Likelihood::Rare);

@@ -2,7 +2,7 @@
 //! takes any that are left, which is all of them when the proof fails.
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{End, FaultKind, Inst, Label, Type, Value, Width};
+use vfjit_ir::{End, Inst, Label, Type, Value, Width};
 
 use super::mask::Mask;
 use super::stream::Held;
@@ -126,9 +126,7 @@ impl<'a> Lowering<'a> {
             match &looped.body.end {
                 End::Exit(label, values) => this.jump(this.labels[label], values),
                 End::Yield(values) => {
-                    this.steps = this.lir.sub(this.steps, 1);
-                    let ran_out = this.lir.lt(this.steps, 0);
-                    this.fault_if(ran_out, FaultKind::StepLimit, looped.inst);
+                    this.take_step(looped.inst);
                     this.jump((header, true), values);
                 }
             }

@@ -1,0 +1,174 @@
+//! Turns the values of a Python call into arguments for the library.
+
+use numpy::{PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyMapping, PyString, PyTuple};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use vfjit::ir::{Param, ParamKind};
+use vfjit::{Argument, Call, Error};
+
+use crate::dlpack;
+use crate::errors::{argument_error, call_error};
+use crate::options::Options;
+use crate::view::View;
+
+/// A kernel's parameters as the source has them. In the IR, structs and arrays are dissolved.
+pub struct Names {
+    /// In the order of positional arguments.
+    pub outermost: Vec<String>,
+    aggregates: FxHashSet<String>,
+}
+
+impl Names {
+    pub fn new(params: &[Param]) -> Names {
+        let (mut outermost, mut aggregates) = (Vec::new(), FxHashSet::default());
+        // What is in parentheses, such as the size of a buffer, is no name of the user's.
+        for name in params.iter().map(|param| &param.name).filter(|name| !name.contains('(')) {
+            let mut wholes = name.match_indices(['.', '[']).map(|(end, _)| name[..end].to_owned()).peekable();
+            outermost.push(wholes.peek().unwrap_or(name).clone());
+            aggregates.extend(wholes);
+        }
+        outermost.dedup();
+        Names { outermost, aggregates }
+    }
+}
+
+/// What one parameter is given.
+pub enum Value {
+    Plain(Argument),
+    Array(View),
+    /// A scalar for each item of a batch.
+    Each(Vec<Argument>),
+}
+
+/// The arguments of a call, which keep their arrays alive.
+pub struct Given<'k> {
+    kernel: &'k vfjit::Kernel,
+    names: &'k Names,
+    is_batch: bool,
+    pub values: SmallVec<[(&'k str, Value); 8]>,
+    owners: SmallVec<[Py<PyAny>; 4]>,
+}
+
+impl<'k> Given<'k> {
+    pub fn new(kernel: &'k vfjit::Kernel, names: &'k Names, is_batch: bool) -> Given<'k> {
+        Given { kernel, names, is_batch, values: SmallVec::new(), owners: SmallVec::new() }
+    }
+
+    /// Takes the arguments of a call. A keyword that is no parameter's name may be an option's.
+    pub fn take(
+        &mut self,
+        positional: &Bound<'_, PyTuple>,
+        keywords: Option<&Bound<'_, PyDict>>,
+        options: &mut impl Options,
+    ) -> PyResult<()> {
+        let names = &self.names.outermost;
+        if positional.len() > names.len() {
+            let (kernel, count) = (&self.kernel.function().name, positional.len());
+            let message = format!("`{kernel}` takes ({}), and is given {count} arguments", names.join(", "));
+            return Err(argument_error(positional.py(), message));
+        }
+        names.iter().zip(positional).try_for_each(|(name, value)| self.add(name, &value))?;
+        for (key, value) in keywords.into_iter().flatten() {
+            let name = key.cast::<PyString>()?.to_str()?;
+            if names.iter().any(|own| own == name) || !options.take(name.trim_end_matches('_'), &value)? {
+                self.add(name, &value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        if !self.names.aggregates.is_empty() && self.names.aggregates.contains(name) {
+            return self.add_parts(name, value);
+        }
+        let param = self.kernel.param(name).map_err(|error| call_error(value.py(), &error, &[]))?;
+        let taken = match param.kind {
+            ParamKind::Pointer { .. } if value.is_none() => Ok(Value::Plain(Argument::Null)),
+            ParamKind::Pointer { .. } => self.view(value).map(Value::Array),
+            ParamKind::Scalar { .. } if self.is_batch && !value.is_instance_of::<PyString>() && value.len().is_ok() => {
+                let listed = value.call_method0("tolist").unwrap_or_else(|_| value.clone());
+                let items = listed.try_iter()?.collect::<PyResult<Vec<_>>>()?;
+                items.iter().map(scalar).collect::<Result<_, _>>().map(Value::Each)
+            }
+            ParamKind::Scalar { .. } => scalar(value).map(Value::Plain),
+        };
+        self.values.push((&param.name, taken.map_err(|why| argument_error(value.py(), format!("`{name}` {why}")))?));
+        Ok(())
+    }
+
+    /// Takes a struct from a mapping, or an array from a sequence.
+    fn add_parts(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        if let Ok(fields) = value.cast::<PyMapping>() {
+            return fields.items()?.iter().try_for_each(|item| {
+                let (field, value): (String, Bound<'_, PyAny>) = item.extract()?;
+                self.add(&format!("{name}.{field}"), &value)
+            });
+        }
+        let refuse = |_| argument_error(value.py(), format!("`{name}` has parts, and needs a dict or a sequence"));
+        (0..)
+            .zip(value.try_iter().map_err(refuse)?)
+            .try_for_each(|(index, item)| self.add(&format!("{name}[{index}]"), &item?))
+    }
+
+    fn view(&mut self, value: &Bound<'_, PyAny>) -> Result<View, String> {
+        let (view, owner) = if let Ok(array) = value.cast::<PyUntypedArray>() {
+            (View::of_numpy(array)?, value.clone())
+        } else if let Ok(bytes) = value.cast::<PyBytes>() {
+            (View::of_bytes(bytes), value.clone())
+        } else if value.hasattr("__dlpack__").unwrap_or(false) {
+            let capsule = dlpack::export(value).map_err(|cause| format!("gives no DLPack: {cause}"))?;
+            (dlpack::view(&capsule)?, capsule.into_any())
+        } else {
+            return Err(format!("is a pointer, and needs an array, not {}", described(value)));
+        };
+        self.owners.push(owner.unbind());
+        Ok(view)
+    }
+
+    /// Binds a call to the arguments, or to those of one item of a batch, and hands it to `work`.
+    pub fn with_bound<T>(&self, call: &mut Call, item: usize, work: impl FnOnce(&mut Call) -> T) -> Result<T, Error> {
+        let (mut copies, mut failure) = (Vec::new(), None);
+        let arguments = self.values.iter().map_while(|(name, value)| {
+            let argument = match value {
+                Value::Plain(argument) => Ok(argument.clone()),
+                Value::Each(arguments) => Ok(arguments[item].clone()),
+                // SAFETY: `self` keeps the owner, and the copies outlive `work`. The call is bound anew before any other use.
+                Value::Array(view) if self.is_batch && view.axes.len() > 1 => unsafe {
+                    view.row(item).lend(&mut copies)
+                },
+                // SAFETY: likewise.
+                Value::Array(view) => unsafe { view.lend(&mut copies) },
+            };
+            argument.map_err(|error| failure = Some(error)).ok().map(|argument| (name, argument))
+        });
+        let bound = call.rebind(arguments);
+        failure.map_or(bound, Err).map(|()| work(call))
+    }
+}
+
+/// The error is why it is none.
+fn scalar(value: &Bound<'_, PyAny>) -> Result<Argument, String> {
+    if value.is_instance_of::<PyInt>() {
+        let wide = value.extract::<i64>().map(i128::from).or_else(|_| value.extract());
+        return Ok(wide.map_or_else(|_| Argument::Text(value.to_string()), Argument::Integer));
+    }
+    if let Ok(float) = value.cast::<PyFloat>() {
+        return Ok(Argument::Float(float.value()));
+    }
+    if let Ok(text) = value.extract::<String>() {
+        return Ok(Argument::Text(text));
+    }
+    // NumPy's scalars, and any array of no dimension, give Python's own number.
+    let is_single = value.cast::<PyUntypedArray>().ok().is_none_or(|array| array.ndim() == 0);
+    let item = value.call_method0("item").ok().filter(|_| is_single);
+    match item.filter(|item| item.is_instance_of::<PyInt>() || item.is_instance_of::<PyFloat>()) {
+        Some(item) => scalar(&item),
+        None => Err(format!("needs a number, not {}", described(value))),
+    }
+}
+
+fn described(value: &Bound<'_, PyAny>) -> String {
+    value.get_type().name().map_or("this".to_owned(), |name| format!("a `{name}`"))
+}

@@ -1,0 +1,45 @@
+//! The library's errors as Python's exceptions and warnings, in the words of the command.
+
+use pyo3::prelude::*;
+use vfjit::cli::{error_object, render};
+use vfjit::{Code, Error};
+
+fn instance<'py>(py: Python<'py>, class: &str, error: &Error) -> PyResult<Bound<'py, PyAny>> {
+    py.import("vfjit._errors")?.getattr(class)?.call1((render(error, false), error_object(error).to_string()))
+}
+
+fn exception(made: PyResult<Bound<'_, PyAny>>) -> PyErr {
+    made.map_or_else(|failure| failure, PyErr::from_value)
+}
+
+pub fn compile_error(py: Python<'_>, error: &Error) -> PyErr {
+    exception(instance(py, "CompileError", error))
+}
+
+/// The error of a call, with all that the sanitizer found in it.
+pub fn call_error(py: Python<'_>, error: &Error, findings: &[Error]) -> PyErr {
+    let class = match error.code {
+        Code::Argument | Code::Limit => "ArgumentError",
+        code if code.is_fault() => "Fault",
+        _ => "CompileError",
+    };
+    exception(instance(py, class, error).and_then(|raised| {
+        let findings = findings.iter().map(|finding| instance(py, "Fault", finding));
+        raised.setattr("findings", findings.collect::<PyResult<Vec<_>>>()?).map(|()| raised)
+    }))
+}
+
+pub fn argument_error(py: Python<'_>, message: String) -> PyErr {
+    call_error(py, &Error::new(Code::Argument, message), &[])
+}
+
+/// Shows what a kernel has printed, and its warnings.
+pub fn tell(py: Python<'_>, output: &[u8], findings: &[Error]) -> PyResult<()> {
+    if !output.is_empty() {
+        py.import("sys")?.getattr("stdout")?.call_method1("write", (String::from_utf8_lossy(output),))?;
+    }
+    for warning in findings.iter().filter(|finding| finding.code.is_warning()) {
+        py.import("warnings")?.call_method1("warn", (instance(py, "KernelWarning", warning)?,))?;
+    }
+    Ok(())
+}
