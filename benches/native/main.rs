@@ -54,15 +54,7 @@ const FAMILIES: &[Family] = &[
 ];
 
 fn main() -> ExitCode {
-    // Cargo adds `--bench`.
-    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    match run(&filter) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{error}");
-            ExitCode::FAILURE
-        }
-    }
+    timing::run_filtered(run)
 }
 
 fn run(filter: &str) -> Result<(), Box<dyn Error>> {
