@@ -33,6 +33,8 @@ mod random;
 mod runtime;
 pub mod trace;
 
+#[doc(hidden)]
+pub use runtime::on_threads;
 pub use runtime::{
     Argument, Arguments, Array, Buffer, Call, Checks, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Loan,
     MAX_BLOCKS, MAX_GM_BYTES, Native, Pattern, Stop, Tolerance, cores, read_text_file,

@@ -1,9 +1,10 @@
 //! Turns the values of a Python call into arguments for the library.
 
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyMapping, PyString, PyTuple};
-use rustc_hash::FxHashSet;
+use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyMapping, PyMemoryView, PyString, PyTuple};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vfjit::ir::{Param, ParamKind};
 use vfjit::{Argument, Call, Error};
@@ -17,16 +18,24 @@ use crate::view::View;
 pub struct Names {
     /// In the order of positional arguments.
     pub outermost: Vec<String>,
-    aggregates: FxHashSet<String>,
+    aggregates: FxHashMap<String, Aggregate>,
+}
+
+#[derive(Clone, Copy)]
+enum Aggregate {
+    Struct,
+    Array,
 }
 
 impl Names {
     pub fn new(params: &[Param]) -> Names {
-        let (mut outermost, mut aggregates) = (Vec::new(), FxHashSet::default());
+        let (mut outermost, mut aggregates) = (Vec::new(), FxHashMap::default());
         // What is in parentheses, such as the size of a buffer, is no name of the user's.
         for name in params.iter().map(|param| &param.name).filter(|name| !name.contains('(')) {
-            let mut wholes = name.match_indices(['.', '[']).map(|(end, _)| name[..end].to_owned()).peekable();
-            outermost.push(wholes.peek().unwrap_or(name).clone());
+            let whole =
+                |(end, mark)| (name[..end].to_owned(), if mark == "." { Aggregate::Struct } else { Aggregate::Array });
+            let mut wholes = name.match_indices(['.', '[']).map(whole).peekable();
+            outermost.push(wholes.peek().map_or(name, |(whole, _)| whole).clone());
             aggregates.extend(wholes);
         }
         outermost.dedup();
@@ -80,13 +89,15 @@ impl<'k> Given<'k> {
     }
 
     fn add(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        if !self.names.aggregates.is_empty() && self.names.aggregates.contains(name) {
-            return self.add_parts(name, value);
+        match self.names.aggregates.get(name) {
+            Some(Aggregate::Struct) => return self.add_fields(name, value),
+            Some(Aggregate::Array) => return self.add_items(name, value),
+            None => {}
         }
         let param = self.kernel.param(name).map_err(|error| call_error(value.py(), &error, &[]))?;
         let taken = match param.kind {
             ParamKind::Pointer { .. } if value.is_none() => Ok(Value::Plain(Argument::Null)),
-            ParamKind::Pointer { .. } => self.view(value).map(Value::Array),
+            ParamKind::Pointer { .. } => self.view(value)?.map(Value::Array),
             ParamKind::Scalar { .. } if self.is_batch && !value.is_instance_of::<PyString>() && value.len().is_ok() => {
                 let listed = value.call_method0("tolist").unwrap_or_else(|_| value.clone());
                 let items = listed.try_iter()?.collect::<PyResult<Vec<_>>>()?;
@@ -98,30 +109,45 @@ impl<'k> Given<'k> {
         Ok(())
     }
 
-    /// Takes a struct from a mapping, or an array from a sequence.
-    fn add_parts(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        if let Ok(fields) = value.cast::<PyMapping>() {
-            return fields.items()?.iter().try_for_each(|item| {
-                let (field, value): (String, Bound<'_, PyAny>) = item.extract()?;
-                self.add(&format!("{name}.{field}"), &value)
-            });
-        }
-        let refuse = |_| argument_error(value.py(), format!("`{name}` has parts, and needs a dict or a sequence"));
-        (0..)
-            .zip(value.try_iter().map_err(refuse)?)
-            .try_for_each(|(index, item)| self.add(&format!("{name}[{index}]"), &item?))
+    fn add_fields(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let fields = match value.cast::<PyDict>() {
+            Ok(_) => value.clone(),
+            Err(_) => value.py().import("vfjit._structs")?.call_method1("fields", (value,))?,
+        };
+        let refuse =
+            |_| argument_error(value.py(), format!("`{name}` is a struct, and needs a dict, not {}", described(value)));
+        fields.cast::<PyMapping>().map_err(refuse)?.items()?.iter().try_for_each(|item| {
+            let (field, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = item.extract()?;
+            self.add(&format!("{name}.{field}"), &value)
+        })
     }
 
-    fn view(&mut self, value: &Bound<'_, PyAny>) -> Result<View, String> {
+    fn add_items(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let refuse = || {
+            argument_error(value.py(), format!("`{name}` is an array, and needs a sequence, not {}", described(value)))
+        };
+        let items = value.try_iter().ok().filter(|_| value.cast::<PyMapping>().is_err()).ok_or_else(refuse)?;
+        (0..).zip(items).try_for_each(|(index, item)| self.add(&format!("{name}[{index}]"), &item?))
+    }
+
+    /// The inner error is why no kernel can take it.
+    fn view(&mut self, value: &Bound<'_, PyAny>) -> PyResult<Result<View, String>> {
         let (view, owner) = if let Ok(array) = value.cast::<PyUntypedArray>() {
-            (View::of_numpy(array)?, value.clone())
+            (View::of_numpy(array), value.clone())
         } else if let Ok(bytes) = value.cast::<PyBytes>() {
-            (View::of_bytes(bytes), value.clone())
-        } else if value.hasattr("__dlpack__").unwrap_or(false) {
-            let capsule = dlpack::export(value).map_err(|cause| format!("gives no DLPack: {cause}"))?;
-            (dlpack::view(&capsule)?, capsule.into_any())
+            (Ok(View::of_bytes(bytes)), value.clone())
+        } else if value.hasattr("__dlpack__")? {
+            match dlpack::export(value) {
+                Ok(capsule) => (dlpack::view(&capsule), capsule.into_any()),
+                Err(cause) if cause.is_instance_of::<PyException>(value.py()) => {
+                    return Ok(Err(format!("gives no DLPack: {cause}")));
+                }
+                Err(interrupt) => return Err(interrupt),
+            }
+        } else if let Some(memory) = PyMemoryView::from(value).ok().filter(|_| scalar(value).is_err()) {
+            return self.view(&value.py().import("numpy")?.call_method1("asarray", (memory,))?);
         } else {
-            return Err(format!("is a pointer, and needs an array, not {}", described(value)));
+            return Ok(Err(format!("is a pointer, and needs an array, not {}", described(value))));
         };
         self.owners.push(owner.unbind());
         Ok(view)
@@ -165,7 +191,12 @@ fn scalar(value: &Bound<'_, PyAny>) -> Result<Argument, String> {
     let item = value.call_method0("item").ok().filter(|_| is_single);
     match item.filter(|item| item.is_instance_of::<PyInt>() || item.is_instance_of::<PyFloat>()) {
         Some(item) => scalar(&item),
-        None => Err(format!("needs a number, not {}", described(value))),
+        // A member of an `enum.Enum` goes by its name.
+        None => value
+            .getattr("_name_")
+            .and_then(|name| name.extract())
+            .map(Argument::Text)
+            .map_err(|_| format!("needs a number, not {}", described(value))),
     }
 }
 

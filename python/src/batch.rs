@@ -1,21 +1,17 @@
 //! Runs a vector function over a leading axis, on all cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
 
 use pyo3::prelude::*;
-use vfjit::{Call, Loan, Stop};
+use vfjit::{Call, Loan, Stop, on_threads};
 
 use crate::arguments::{Given, Value};
 use crate::errors::argument_error;
 use crate::interrupt::detached;
 use crate::kernel::{Ended, Kernel};
 use crate::options::RunOptions;
+use crate::view::View;
 
-/// How often the calling thread looks for Ctrl-C while it waits.
-const WAIT_PER_POLL: Duration = Duration::from_millis(10);
 /// A thread takes about this many runs of items, so that all end at much the same time.
 const RUNS_PER_THREAD: usize = 16;
 
@@ -39,7 +35,7 @@ struct Job<'a, 'k> {
 }
 
 pub fn run(py: Python<'_>, kernel: &Kernel, mut given: Given, options: &RunOptions) -> PyResult<()> {
-    if kernel.is_whole() {
+    if kernel.uses_gm() {
         return Err(argument_error(
             py,
             format!("`{}` is a whole kernel, so it runs in blocks and not in a batch", kernel.name()),
@@ -50,7 +46,9 @@ pub fn run(py: Python<'_>, kernel: &Kernel, mut given: Given, options: &RunOptio
     let run_length = count.div_ceil(RUNS_PER_THREAD * threads.max(1));
     let job = Job { given: &given, options, run_length, next: AtomicUsize::new(0), end: AtomicUsize::new(count) };
     let mut ended = detached(py, |stop| {
-        let mut shares = on_threads(threads, stop, || kernel.with_call(Some(stop), |call| job.work(call, stop)));
+        let mut shares = Vec::from_iter(std::iter::repeat_with(Share::default).take(threads));
+        let work = |share: &mut Share| *share = kernel.with_call(Some(stop), |call| job.work(call, stop));
+        on_threads(&mut shares, || _ = stop(), work);
         if job.end.load(Relaxed) == count && !stop() {
             shares.iter().for_each(Share::write_back);
         }
@@ -66,50 +64,51 @@ pub fn run(py: Python<'_>, kernel: &Kernel, mut given: Given, options: &RunOptio
 
 /// Gives the number of items, and keeps them from writing what they share.
 fn prepare(given: &mut Given) -> Result<usize, String> {
-    let mut leading: Option<(&str, usize)> = None;
-    for (name, value) in &mut given.values {
-        let length = match value {
-            Value::Plain(_) => continue,
-            Value::Each(scalars) => scalars.len(),
-            Value::Array(view) => {
-                let is_apart = |&(count, stride): &(usize, isize)| {
-                    count <= 1 || view.row(0).contiguous_bytes().is_none_or(|size| size <= stride.unsigned_abs())
-                };
-                let axis = view.axes.first().copied().filter(|_| view.axes.len() > 1);
-                if !axis.as_ref().is_some_and(is_apart) {
-                    view.refusal = Some("is shared by the items of the batch");
-                }
-                let Some((count, _)) = axis else { continue };
-                count
-            }
-        };
-        let (first, count) = *leading.get_or_insert((name, length));
-        if count != length {
-            return Err(format!("`{first}` has {count} items for the batch, and `{name}` has {length}"));
+    let count = count(given)?;
+    let mut views = Vec::from_iter(given.values.iter_mut().filter_map(|(_, value)| match value {
+        Value::Array(view) => Some(view),
+        _ => None,
+    }));
+    for view in &mut views {
+        if view.axes.len() > 1 && view.axes[0].0 != count {
+            view.axes[0] = (count, 0);
+        }
+        if view.axes.len() < 2 || view.row(0).contiguous_bytes().is_some() && rows_meet(view, view) {
+            view.refusal = Some("is shared by the items of the batch");
         }
     }
-    Ok(leading.ok_or("a batch needs an array of two or more dimensions, or a sequence of scalars")?.1)
+    // Each item writes back whole rows, so one would undo another's stores.
+    views.retain(|view| view.refusal.is_none() && view.row(0).contiguous_bytes().is_some());
+    let meets = Vec::from_iter(views.iter().map(|view| views.iter().any(|other| rows_meet(view, other))));
+    for (view, _) in views.iter_mut().zip(meets).filter(|&(_, meets)| meets) {
+        view.refusal = Some("overlaps another argument's rows for other items of the batch");
+    }
+    Ok(count)
 }
 
-/// What `work` gives on each of some threads, of which the calling one is the first.
-fn on_threads(threads: usize, stop: &Stop, work: impl Fn() -> Share + Sync) -> Vec<Share> {
-    thread::scope(|scope| {
-        let (sender, receiver) = mpsc::channel();
-        for _ in 1..threads {
-            let (sender, work) = (sender.clone(), &work);
-            // If the system refuses a thread, the others take its items.
-            let _ = thread::Builder::new().spawn_scoped(scope, move || sender.send(work()));
-        }
-        drop(sender);
-        let mut shares = vec![work()];
-        loop {
-            match receiver.recv_timeout(WAIT_PER_POLL) {
-                Ok(share) => shares.push(share),
-                Err(RecvTimeoutError::Timeout) => _ = stop(),
-                Err(RecvTimeoutError::Disconnected) => return shares,
-            }
-        }
-    })
+/// The length of the leading axis. An array with only one row gives that to every item.
+fn count(given: &Given) -> Result<usize, String> {
+    let mut lengths = Vec::from_iter(given.values.iter().filter_map(|(name, value)| match value {
+        Value::Each(scalars) => Some((name, scalars.len(), false)),
+        Value::Array(view) if view.axes.len() > 1 => Some((name, view.axes[0].0, view.axes[0].0 == 1)),
+        _ => None,
+    }));
+    lengths.sort_by_key(|&(.., is_shared)| is_shared);
+    let &(first, count, _) =
+        lengths.first().ok_or("a batch needs an array of two or more dimensions, or a sequence of scalars")?;
+    match lengths.iter().find(|&&(_, length, is_shared)| length != count && !is_shared) {
+        Some((name, length, _)) => Err(format!("`{first}` has {count} items for the batch, and `{name}` has {length}")),
+        None => Ok(count),
+    }
+}
+
+/// Whether one item's row of `a` may overlap another item's row of `b`.
+fn rows_meet(a: &View, b: &View) -> bool {
+    let ((count, stride), (whole, other)) = (a.axes[0], (a.addresses(), b.addresses()));
+    let (row, other_row) = (a.row(0).addresses(), b.row(0).addresses());
+    let together = row.end.max(other_row.end) - row.start.min(other_row.start);
+    let keep_in_step = stride == b.axes[0].1 && together <= stride.unsigned_abs();
+    count > 1 && whole.start.max(other.start) < whole.end.min(other.end) && !keep_in_step
 }
 
 impl Job<'_, '_> {
@@ -130,7 +129,7 @@ impl Job<'_, '_> {
             if ended.error.is_some() {
                 self.end.fetch_min(index, Relaxed);
             }
-            if ended.error.is_some() || !ended.findings.is_empty() {
+            if ended.error.is_some() || !ended.findings.is_empty() || !ended.output.is_empty() {
                 share.ended.push((index, ended));
             }
         }

@@ -79,7 +79,8 @@ pub fn view(capsule: &Bound<'_, PyCapsule>) -> Result<View, String> {
         dense *= extent as isize;
         (extent as usize, stride)
     });
-    let refusal = (flags & (FLAG_READ_ONLY | FLAG_IS_COPIED) != 0).then_some(READ_ONLY);
+    let refusal =
+        (flags & FLAG_READ_ONLY != 0).then_some(READ_ONLY).or((flags & FLAG_IS_COPIED != 0).then_some("is a copy"));
     let mut view =
         View { start: tensor.data.wrapping_add(tensor.byte_offset as usize), dtype, axes: axes.collect(), refusal };
     view.axes.reverse();

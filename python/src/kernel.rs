@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use vfjit::ir::Function;
+use vfjit::ir::{Function, ParamKind, Space};
 use vfjit::{Call, Checks, Code, Engine, Error, Stop};
 
 use crate::arguments::{Given, Names};
@@ -71,7 +71,7 @@ impl Kernel {
 
     /// Runs a vector function once for each index on a leading axis, on all cores.
     ///
-    /// An array of two or more dimensions gives each item a row, and a sequence gives each a scalar. Anything else is
+    /// An array of two or more dimensions gives each item a row, and a sequence gives each a scalar. Anything else, and a single row, is
     /// shared by all items, and only read. It takes the options of a call. If any item faults, no array changes, and the
     /// `Fault` is that of the first such item, with its `index`.
     #[pyo3(signature = (*args, **kwargs))]
@@ -133,7 +133,12 @@ impl Kernel {
 
 impl Kernel {
     pub fn new(py: Python<'_>, function: Function, engine: &str) -> PyResult<Kernel> {
-        let unknown = || Error::new(Code::Engine, format!("`{engine}` is not auto, interp, cranelift or wide"));
+        let unknown = || {
+            Error::new(
+                Code::Engine,
+                format!("`{engine}` is not auto, or one of {}", Engine::ALL.map(Engine::name).join(", ")),
+            )
+        };
         let compiled = py.detach(|| vfjit::Kernel::new(function, Engine::named(engine).ok_or_else(unknown)?));
         let kernel = compiled.map_err(|error| compile_error(py, &error))?;
         let names = Names::new(&kernel.function().params);
@@ -146,8 +151,12 @@ impl Kernel {
         })
     }
 
-    pub fn is_whole(&self) -> bool {
-        self.kernel.is_whole()
+    pub fn uses_gm(&self) -> bool {
+        self.kernel
+            .function()
+            .params
+            .iter()
+            .any(|param| matches!(param.kind, ParamKind::Pointer { space: Space::Gm, .. }))
     }
 
     /// Hands `work` a call that no other thread has. It must bind the call before anything else.

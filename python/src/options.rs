@@ -33,11 +33,12 @@ impl Default for RunOptions {
 impl Options for RunOptions {
     fn take(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<bool> {
         match name {
+            "blocks" | "max_steps" | "sanitize" | "cross_check" if value.is_none() => {}
             "blocks" => self.blocks = parsed(name, value)?,
             "threads" => self.threads = parsed(name, value)?,
             "max_steps" => self.max_steps = parsed(name, value)?,
-            "sanitize" => self.checks.sanitize = parsed(name, value)?,
-            "cross_check" => self.checks.cross_check = parsed(name, value)?,
+            "sanitize" => self.checks.sanitize = value.is_truthy()?,
+            "cross_check" => self.checks.cross_check = value.is_truthy()?,
             _ => return Ok(false),
         }
         Ok(true)

@@ -29,6 +29,7 @@ impl Options for TraceOptions {
         let each = || if is_list { value.extract() } else { Ok(vec![value.clone()]) };
         match name {
             "blocks" | "max_steps" => return self.run.take(name, value),
+            "line" | "round" | "block" | "at" if value.is_none() => {}
             "line" => {
                 let refuse = |why| argument_error(value.py(), format!("the option `line` cannot be {value:?}: {why}"));
                 self.filter.lines =

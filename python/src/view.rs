@@ -1,5 +1,6 @@
 //! An array of Python's, where it lies.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use numpy::npyffi::NPY_ARRAY_WRITEABLE;
@@ -36,6 +37,10 @@ impl View {
         let mut axes: SmallVec<_> = array.shape().iter().copied().zip(array.strides().iter().copied()).collect();
         let descr = array.dtype();
         let dtype = if descr.kind() == b'V' && descr.has_fields() && !descr.has_object() {
+            // Only this attribute looks into the fields.
+            if !descr.getattr("isnative").and_then(|it| it.is_truthy()).unwrap_or(false) {
+                return Err(swapped(&descr));
+            }
             // A struct, such as tiling data, is its bytes.
             axes.push((descr.itemsize(), 1));
             Dtype::Of(Element::U8)
@@ -54,6 +59,18 @@ impl View {
     pub fn row(&self, index: usize) -> View {
         let start = self.start.wrapping_offset(index as isize * self.axes[0].1);
         View { start, axes: self.axes[1..].into(), ..self.clone() }
+    }
+
+    /// The host addresses from its lowest byte to its highest.
+    pub fn addresses(&self) -> Range<usize> {
+        let start = self.start.addr();
+        self.axes
+            .iter()
+            .try_fold(start..start + self.dtype.width().bytes(), |span, &(extent, stride)| {
+                let reach = extent.checked_sub(1)? as isize * stride;
+                Some(span.start.wrapping_add_signed(reach.min(0))..span.end.wrapping_add_signed(reach.max(0)))
+            })
+            .unwrap_or(start..start)
     }
 
     /// The size of its elements together, if they lie side by side in C order.
@@ -104,9 +121,13 @@ impl View {
     }
 }
 
+fn swapped(descr: &Bound<'_, PyArrayDescr>) -> String {
+    format!("has the other byte order, `{descr}`; convert it with `astype`")
+}
+
 fn element_type(descr: &Bound<'_, PyArrayDescr>) -> Result<Dtype, String> {
     if descr.is_native_byteorder() == Some(false) {
-        return Err(format!("has the other byte order, `{descr}`; convert it with `astype`"));
+        return Err(swapped(descr));
     }
     let dtype = match descr.num() {
         ..FIRST_FOREIGN_TYPE => Dtype::of_numpy(descr.kind().into(), descr.itemsize()).filter(|_| !descr.has_object()),

@@ -1,5 +1,10 @@
 """What a call takes, and what it refuses."""
 
+import array
+import collections
+import dataclasses
+import enum
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -154,7 +159,8 @@ def test_structs_and_members_are_dicts():
     tiling = {"dims": np.array([1, 2]), "inner": {"gain": np.float16(0.5)}}
     run(out, "Doubled", np.True_, tiling=tiling, blocks=100, blocks_=1)
     assert out.tolist() == [0, 0, -112]
-    assert "`tiling` has parts" in refusal(run, out, 0, tiling=3, blocks=1)
+    assert "`tiling` is a struct" in refusal(run, out, 0, tiling=(1, 2), blocks=1)
+    assert "`tiling.dims` is an array" in refusal(run, out, 0, tiling={"dims": {1: 2}}, blocks=1)
     assert "no parameter `tiling.dims[2]`" in refusal(run, out, 0, tiling={"dims": [1, 2, 3]})
 
 
@@ -165,3 +171,18 @@ def test_tiling_data_is_bytes_and_an_optional_input_may_be_none(capsys):
     assert (y[0], capsys.readouterr().out) == (7, "block 0\nblock 1\n")
     total(y, np.array([10]), sizes.tobytes())
     assert y[0] == 17
+    total(y, array.array("q", [20]), sizes[()])
+    assert y[0] == 27
+    assert "other byte order" in refusal(total, y, None, sizes.astype(sizes.dtype.newbyteorder()))
+
+
+def test_a_struct_may_be_anything_with_named_fields():
+    run, doubled = vfjit.compile("Op::Run", source=OPERATOR), enum.Enum("Mode", ["Plain", "Doubled"]).Doubled
+    for tiling in [
+        dataclasses.make_dataclass("Tiling", ["dims", "inner"])([1, 2], {"gain": 2}),
+        collections.namedtuple("Tiling", "inner dims")({"gain": 2}, (1, 2)),
+        np.array(((1, 2), (2,)), [("dims", "i4", 2), ("inner", [("gain", "f4")])])[()],
+    ]:
+        out = np.zeros(1, np.float32)
+        run(out, doubled, tiling=tiling, blocks=0, max_steps=None)
+        assert out[0] == 48

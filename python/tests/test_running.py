@@ -115,12 +115,30 @@ def test_a_batch_reports_its_first_fault_and_changes_nothing(copy, axpb):
     for kernel, args, words in [
         (copy, (y[0], y[1:3], 1), "`dst` is shared by the items"),
         (copy, (np.lib.stride_tricks.as_strided(y, (2, 64), (32, 4)), y[9], 1), "`dst` is shared by the items"),
+        (copy, (y[1:], y[:-1], 1), "`dst` overlaps another argument's rows"),
+        (copy, (y[::-1], y, 1), "`dst` overlaps another argument's rows"),
+        (copy, (y.T, y[0], 1), "`dst` is not contiguous"),
         (copy, (y, y[:3], 1), "`dst` has 500 items for the batch, and `src` has 3"),
         (copy, (y[0], y[1], 1), "a batch needs"),
         (axpb, (y, y, 1, 1, 1), "is a whole kernel"),
     ]:
         with pytest.raises(vfjit.ArgumentError, match=words):
             kernel.batch(*args)
+
+
+def test_a_batch_takes_parts_of_one_row_and_shares_a_single_one(copy):
+    y = floats(3 * 128).reshape(3, 128)
+    expected = np.tile(y[:, 64:], 2)
+    copy.batch(y[:, :64], y[:, 64:], 64)
+    assert (y == expected).all()
+    table = floats(128).reshape(2, 64)
+    copy.batch(y, table[None], 128)
+    assert (y == table.ravel()).all()
+
+
+def test_a_batch_prints_in_order(capsys):
+    vfjit.compile("Say", source='__simd_vf__ void Say(int n) { printf("%d,", n); }').batch(range(100))
+    assert capsys.readouterr().out == "".join(f"{n}," for n in range(100))
 
 
 def test_threads_share_a_kernel(copy, axpb):

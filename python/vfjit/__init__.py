@@ -34,9 +34,9 @@ def compile(
     kernel: str | None = None,
     *,
     source: str | None = None,
-    defines: Mapping[str, object] | Iterable[str] = (),
-    include_dirs: _Path | Iterable[_Path] = (),
-    includes: _Path | Iterable[_Path] = (),
+    defines: Mapping[str, object] | Iterable[str] | None = None,
+    include_dirs: _Path | Iterable[_Path] | None = None,
+    includes: _Path | Iterable[_Path] | None = None,
     engine: str = "auto",
     ctrl: Mapping[int, int] | None = None,
     reserve_ub: bool = True,
@@ -64,7 +64,7 @@ def compile(
         "<source>" if path is None else path,
         kernel,
         source,
-        [defines] if isinstance(defines, str) else list(defines),
+        [defines] if isinstance(defines, str) else list(defines or ()),
         _paths(include_dirs),
         _paths(includes),
         engine,
@@ -77,5 +77,5 @@ def _definition(name: str, value: object) -> str:
     return name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
 
 
-def _paths(paths: _Path | Iterable[_Path]) -> list[_Path]:
-    return [paths] if isinstance(paths, str | PathLike) else list(paths)
+def _paths(paths: _Path | Iterable[_Path] | None) -> list[_Path]:
+    return [paths] if isinstance(paths, str | PathLike) else list(paths or ())

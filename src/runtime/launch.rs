@@ -2,18 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::fmt;
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, LazyLock, Mutex};
-use std::time::Duration;
-use std::{fmt, thread};
+use std::sync::{Arc, Mutex};
 
 use vfjit_ir::{Fault, FaultKind, Host, Ub};
 
 use super::shared::{ReadAhead, SharedBytes, publish_writes};
-use super::{Binding, Engine, Outcome};
+use super::{Binding, Engine, Outcome, cores, on_threads};
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u32 = 65535;
@@ -21,22 +19,11 @@ pub const MAX_BLOCKS: u32 = 65535;
 const MAX_WORKERS: usize = 1024;
 /// What a launch prints past this many bytes is dropped.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
-/// A block has as much stack on a worker as it would on the main thread.
-const STACK_BYTES: usize = 8 << 20;
-/// A [`Stop`] is asked once in so many bulk moves, and this often by a thread that waits for others.
+/// A [`Stop`] is asked once in so many bulk moves.
 const MOVES_PER_POLL: u32 = 32;
-const WAIT_PER_POLL: Duration = Duration::from_millis(10);
 
 /// Says whether a run is to end early. Each of its threads asks now and then, the calling one until the end.
 pub type Stop = Arc<dyn Fn() -> bool + Send + Sync>;
-
-/// How many threads run blocks by default.
-pub fn cores() -> NonZero<usize> {
-    // To ask takes longer than a small kernel.
-    static CORES: LazyLock<NonZero<usize>> =
-        LazyLock::new(|| thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN));
-    *CORES
-}
 
 /// Runs one block on its UB, with the arguments' values and so many steps.
 pub(super) trait Runner: FnMut(&mut Ub, &dyn Host, &[i64], u64) -> Outcome {}
@@ -99,7 +86,7 @@ impl Launch {
             job.work(runner(), &mut binding.ub, |_| {});
         } else {
             self.ubs.resize_with(workers, Ub::new);
-            job.share(&mut self.ubs, |ub| job.work(runner(), ub, Ub::wipe));
+            on_threads(&mut self.ubs, || job.poll(), |ub| job.work(runner(), ub, Ub::wipe));
         }
         job.harvest.into_inner().expect(NO_PANIC).into_record()
     }
@@ -131,30 +118,6 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Works on each UB at once: the first on this thread, and the others on one each.
-    fn share(&self, ubs: &mut [Ub], work: impl Fn(&mut Ub) + Sync) {
-        let (own, others) = ubs.split_first_mut().expect("there is a block and a thread");
-        if others.is_empty() {
-            return work(own);
-        }
-        thread::scope(|scope| {
-            let (running, all_ended) = mpsc::channel::<()>();
-            for ub in others {
-                let (running, work) = (running.clone(), &work);
-                // If the system refuses a thread, the others take its blocks.
-                let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                    work(ub);
-                    drop(running);
-                });
-            }
-            drop(running);
-            work(own);
-            while self.stop.is_some() && all_ended.recv_timeout(WAIT_PER_POLL) == Err(RecvTimeoutError::Timeout) {
-                self.poll();
-            }
-        });
-    }
-
     /// Runs blocks until none is left.
     fn work(&self, mut runner: impl Runner, ub: &mut Ub, prepare: impl Fn(&mut Ub)) {
         let (written, ahead) = (RefCell::new(vec![None; self.gm.len()]), RefCell::default());

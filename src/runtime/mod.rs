@@ -17,6 +17,7 @@ mod mismatch;
 mod npy;
 mod shared;
 mod signature;
+mod threads;
 
 use vfjit_ir::{Code, Error};
 
@@ -31,9 +32,10 @@ pub use self::compare::Tolerance;
 pub(crate) use self::compare::{Outcome, disagreement};
 pub use self::compiler::{Compiler, read_text_file};
 pub use self::kernel::{Engine, Kernel};
-pub use self::launch::{MAX_BLOCKS, Stop, cores};
+pub use self::launch::{MAX_BLOCKS, Stop};
 pub use self::loan::Loan;
 pub(crate) use self::signature::Signature;
+pub use self::threads::{cores, on_threads};
 
 const MAX_STREAM_BYTES: usize = 1 << 30;
 
