@@ -13,6 +13,7 @@ param %3 "n": scalar s8
 param %4 "flag": scalar bool
 param %5 "eps": scalar f16
 param %6 "mode": scalar s32 ("Fast" = 1, "Exact" = 2)
+param %7 "pairs": pointer ub s4
 function "f" {
 }"#;
 
@@ -80,15 +81,19 @@ fn goldens_compare_by_value_within_a_tolerance() {
 }
 
 #[test]
-fn files_that_ml_dtypes_saves_load_as_void() {
+fn files_that_ml_dtypes_saves_keep_what_they_say_of_their_type() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("x.npy");
-    for (written, count, dtype) in [("<V2", 2, "void16"), ("<V1", 4, "void8"), ("<f1", 4, "void8")] {
+    for (written, count, dtype) in
+        [("<V2", 2, "void16"), ("<V1", 4, "void8"), ("<f1", 4, "fp8_e5m2_t"), ("<c4", 1, "complex32")]
+    {
         let header =
             format!("{:117}\n", format!("{{'descr': '{written}', 'fortran_order': False, 'shape': ({count},), }}"));
         std::fs::write(&path, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), &[1, 2, 3, 4]].concat()).unwrap();
         let array = Array::read(&path).unwrap();
         assert_eq!(array.dtype().to_string(), dtype);
         assert_eq!(array.bytes(), [1, 2, 3, 4]);
+        let refusal = bind(&format!("pairs={}", path.display())).unwrap_err().message;
+        assert_eq!(refusal.contains("pack two values"), written == "<V1", "{refusal}");
     }
 }

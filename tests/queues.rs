@@ -1,8 +1,9 @@
-//! A queue that is bound by name has one buffer.
+//! Misuse of queues and pipes.
 
 use vfjit::ir::Code;
 use vfjit::{Argument, Arguments, Compiler, Engine, Pattern};
 
+/// A queue that is bound by name has one buffer.
 const SOURCE: &str = "using namespace AscendC;
 void K(TQue<TPosition::VECIN, 2>& queue, bool frees, uint16_t rounds) {
     for (uint16_t i = 0; i < rounds; ++i) {
@@ -23,4 +24,13 @@ fn holding_two_tensors_at_run_time_is_a_fault() {
         };
         assert_eq!([outcome(1, 3), outcome(0, 1), outcome(0, 2)], [Ok(()), Ok(()), Err((Code::Queue, 4))]);
     }
+}
+
+#[test]
+fn only_the_scalar_pipe_takes_no_barrier() {
+    let compile = |pipe: &str| {
+        let source = format!("void K() {{ AscendC::PipeBarrier<PIPE_{pipe}>(); }}");
+        Compiler::new().read_text("barrier.asc", &source, "K").map(drop).map_err(|error| error.code)
+    };
+    assert_eq!([compile("V"), compile("S")], [Ok(()), Err(Code::Invalid)]);
 }

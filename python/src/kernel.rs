@@ -11,6 +11,7 @@ use vfjit::{Call, Checks, Code, Engine, Error, Stop};
 
 use crate::arguments::{Given, Names};
 use crate::errors::{call_error, compile_error, tell};
+use crate::float_mode::in_default_mode;
 use crate::interrupt::detached;
 use crate::options::RunOptions;
 use crate::{batch, trace};
@@ -139,7 +140,8 @@ impl Kernel {
                 format!("`{engine}` is not auto, or one of {}", Engine::ALL.map(Engine::name).join(", ")),
             )
         };
-        let compiled = py.detach(|| vfjit::Kernel::new(function, Engine::named(engine).ok_or_else(unknown)?));
+        let compiled =
+            py.detach(|| in_default_mode(|| vfjit::Kernel::new(function, Engine::named(engine).ok_or_else(unknown)?)));
         let kernel = compiled.map_err(|error| compile_error(py, &error))?;
         let names = Names::new(&kernel.function().params);
         Ok(Kernel {
@@ -164,7 +166,7 @@ impl Kernel {
         let idle = || self.idle.lock().expect("nothing panics under the lock");
         let mut call = { idle().pop() }.unwrap_or_else(|| Box::new(self.kernel.unbound()));
         call.set_stop(stop.cloned());
-        let result = work(&mut call);
+        let result = in_default_mode(|| work(&mut call));
         call.set_stop(None);
         idle().push(call);
         result

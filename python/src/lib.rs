@@ -5,6 +5,7 @@ mod arguments;
 mod batch;
 mod dlpack;
 mod errors;
+mod float_mode;
 mod interrupt;
 mod kernel;
 mod options;
@@ -18,6 +19,7 @@ use pyo3::prelude::*;
 use vfjit::{Compiler, Engine};
 
 use self::errors::compile_error;
+use self::float_mode::in_default_mode;
 use self::kernel::Kernel;
 
 /// The native part of `vfjit.compile`.
@@ -39,17 +41,19 @@ fn compile(
     let compiler = include_dirs.into_iter().fold(compiler, Compiler::include_dir);
     let compiler = includes.into_iter().fold(compiler, Compiler::include);
     let compiler = ctrl.into_iter().fold(compiler, |compiler, (bit, is_set)| compiler.ctrl(bit, is_set));
-    let function = py.detach(|| match source {
+    let read = || match source {
         Some(text) => compiler.read_text(&path.to_string_lossy(), text, name),
         None => compiler.read_file(&path, name),
-    });
+    };
+    let function = py.detach(|| in_default_mode(read));
     Kernel::new(py, function.map_err(|error| compile_error(py, &error))?, engine)
 }
 
 /// A kernel from what it was pickled as.
 #[pyfunction]
 fn restore(py: Python<'_>, ir: &str, sources: Vec<Option<String>>, engine: &str) -> PyResult<Kernel> {
-    let mut function = vfjit::ir::parse("a pickled kernel", ir).map_err(|error| compile_error(py, &error))?;
+    let mut function =
+        in_default_mode(|| vfjit::ir::parse("a pickled kernel", ir)).map_err(|error| compile_error(py, &error))?;
     function.files.values_mut().zip(sources).for_each(|(file, text)| file.text = text.map(Into::into));
     Kernel::new(py, function, engine)
 }
@@ -63,7 +67,7 @@ fn engines() -> Vec<&'static str> {
 /// Runs a command line, and gives its exit status.
 #[pyfunction]
 fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
-    py.detach(|| vfjit::cli::main(&words))
+    py.detach(|| in_default_mode(|| vfjit::cli::main(&words)))
 }
 
 #[pymodule]

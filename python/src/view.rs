@@ -149,6 +149,7 @@ fn foreign_element(descr: &Bound<'_, PyArrayDescr>) -> Option<Element> {
         "float8_e4m3fn" => Element::E4m3,
         "float8_e5m2" => Element::E5m2,
         "float8_e8m0fnu" => Element::E8m0,
+        "complex32" => Element::C32,
         "hifloat8" => Element::Hif8,
         _ => return None,
     };

@@ -1,6 +1,8 @@
 """Faults, checks, batches, threads and pickles."""
 
+import ctypes
 import pickle
+import platform
 import re
 import signal
 import subprocess
@@ -139,6 +141,21 @@ def test_a_batch_takes_parts_of_one_row_and_shares_a_single_one(copy):
 def test_a_batch_prints_in_order(capsys):
     vfjit.compile("Say", source='__simd_vf__ void Say(int n) { printf("%d,", n); }').batch(range(100))
     assert capsys.readouterr().out == "".join(f"{n}," for n in range(100))
+
+
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="it needs libm's constants")
+@pytest.mark.parametrize("engine", vfjit.engines())
+def test_the_rounding_mode_of_the_process_changes_no_result(engine):
+    source = "__simd_vf__ void Sum(__ubuf__ float* x) { x[0] = x[0] + x[1]; }"
+    add, libm, upward = vfjit.compile("Sum", source=source, engine=engine), ctypes.CDLL("libm.so.6"), 0x800
+    x = np.array([1, 2**-31], np.float32)
+    libm.fesetround(upward)
+    try:
+        add(x)
+        own_sum = x[0] + x[1]
+    finally:
+        libm.fesetround(0)
+    assert x[0] == 1 < own_sum
 
 
 def test_threads_share_a_kernel(copy, axpb):

@@ -78,7 +78,12 @@ impl Dtype {
     pub(super) fn carries(self, wanted: Dtype) -> bool {
         let lacks_type = !matches!(wanted, Dtype::Of(element) if npy::has_type(element));
         let is_bits = self.element() == Element::integer(wanted.width(), false);
-        self == wanted || self == Dtype::Raw || (lacks_type && is_bits)
+        self == wanted || self == Dtype::Raw || (lacks_type && is_bits && !self.may_be_unpacked(wanted))
+    }
+
+    /// ml_dtypes saves its 4-bit types as void, one to a byte, where the card has two.
+    fn may_be_unpacked(self, wanted: Dtype) -> bool {
+        self == Dtype::Void(Width::B8) && matches!(wanted, Dtype::Of(Element::E2m1 | Element::E1m2 | Element::S4))
     }
 }
 
@@ -284,7 +289,8 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
     /// The same bytes as elements of `wanted`, if its own type [carries](Dtype::carries) them. Errors call it `what`.
     pub(super) fn into_type(mut self, wanted: Dtype, what: impl fmt::Display) -> Result<Self, Error> {
         if !self.dtype.carries(wanted) {
-            return Err(argument_error(format!("{what} holds {}, where {wanted} is needed", self.dtype)));
+            let remedy = if self.dtype.may_be_unpacked(wanted) { "; pack two values into each `uint8`" } else { "" };
+            return Err(argument_error(format!("{what} holds {}, where {wanted} is needed{remedy}", self.dtype)));
         }
         if self.dtype == Dtype::Raw {
             let (size, width) = (self.bytes().len(), wanted.width().bytes());

@@ -10,6 +10,8 @@ use super::{Array, Dtype};
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses a header of more than 10,000 bytes.
 pub(super) const MAX_HEADER_BYTES: usize = 16 << 10;
+/// ml_dtypes writes these names, which are no types of NumPy's, so the header is parsed as void. Its other types are void.
+const FOREIGN_TYPES: [(&[u8], Element); 2] = [(b"'<f1'", Element::E5m2), (b"'<c4'", Element::C32)];
 
 pub(super) fn is_named_by(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
@@ -48,17 +50,18 @@ pub(super) fn decode(mut file: Vec<u8>) -> Result<Array, String> {
     if header_text.filter(|byte| b"([{".contains(byte)).count() > 2 {
         return Err(NOT_NUMBERS.to_owned());
     }
-    // ml_dtypes calls `float8_e5m2` a float of one byte, which is no type of NumPy's. Its other types are void.
-    if let Some(at) = file[..header_length].windows(5).position(|text| text == b"'<f1'") {
-        file[at..at + 5].copy_from_slice(b"'|V1'");
-    }
+    let foreign = FOREIGN_TYPES.iter().find_map(|&(name, element)| {
+        let at = file[..header_length].windows(name.len()).position(|text| text == name)?;
+        file[at + 2] = b'V';
+        Some(Dtype::Of(element))
+    });
     let mut data = &file[..];
-    let header =
-        NpyHeader::from_reader(&mut data).map_err(|cause| format!("its header is cut or damaged ({cause})"))?;
+    let header = NpyHeader::from_reader(&mut data)
+        .map_err(|cause| format!("its header is cut or damaged, or not as `np.save` writes it ({cause})"))?;
     let DType::Plain(written) = header.dtype() else { return Err(NOT_NUMBERS.to_owned()) };
     let letter = written.type_char().to_str();
     let dtype = letter.chars().next().zip(written.num_bytes()).and_then(|(letter, size)| Dtype::of_numpy(letter, size));
-    let dtype = dtype.ok_or_else(|| format!("no kernel takes its type, `{written}`"))?;
+    let dtype = foreign.or(dtype).ok_or_else(|| format!("no kernel takes its type, `{written}`"))?;
 
     let shape = header.shape().iter().map(|&extent| usize::try_from(extent).unwrap_or(usize::MAX)).collect();
     file.drain(..file.len() - data.len());

@@ -1,7 +1,8 @@
-//: VECTOR_REG_WIDTH ONE_BLK_SIZE GetVecLen
+//: VECTOR_REG_WIDTH ONE_BLK_SIZE GetVecLen GetDataBlockSizeInBytes
 constexpr uint32_t VECTOR_REG_WIDTH = 256;
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint32_t GetVecLen() { return 256; }
+constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
 
 //: ONE_BLOCK_SIZE ONE_REPEAT_BYTE_SIZE BLOCK_CUBE
 constexpr uint32_t ONE_BLOCK_SIZE = 32;

@@ -13,7 +13,7 @@ template <HardEvent event> void SetFlag(int32_t) {}
 template <HardEvent event> void WaitFlag(int32_t) {}
 
 //: PipeBarrier InitSocState
-template <pipe_t pipe> void PipeBarrier() {}
+template <pipe_t pipe> void PipeBarrier() { static_assert(pipe != PIPE_S, "the scalar pipe takes no barrier"); }
 void InitSocState() {
     if constexpr (__has_loop_mode()) {
         ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
