@@ -92,3 +92,27 @@ fn to_f16_and_back() {
         }
     }
 }
+
+#[test]
+fn from_s64_around_every_tie() {
+    let ties = (24..63).flat_map(|top| [0, 1, 2, 3, 0xFF_FFFF].map(|last: i64| 1 << top | last << (top - 24)));
+    let near = ties.flat_map(|tie| [0, 1, -1, 0x4000, -0x4000, 0x8000, -0x8000].map(|off| tie.saturating_add(off)));
+    let inputs = near.flat_map(|x| [x, -x]).chain([0, 1, -1, i64::MAX, i64::MIN]).map(|x| x as u64).collect::<Vec<_>>();
+    for op in Op::all() {
+        let Op::Cast(S64, F32, rounding, _) = op else { continue };
+        check(op, Width::B64, &inputs, |lane| {
+            let (x, nearest) = (i128::from(lane as i64), lane as i64 as f32);
+            let below = if nearest as i128 > x { nearest.next_down() } else { nearest };
+            let above = if (nearest as i128) < x { nearest.next_up() } else { nearest };
+            let (inner, outer) = if x < 0 { (above, below) } else { (below, above) };
+            let rounded = match rounding {
+                Rounding::Floor => below,
+                Rounding::Ceil => above,
+                Rounding::Trunc => inner,
+                Rounding::Away if below as i128 + above as i128 == 2 * x => outer,
+                _ => nearest,
+            };
+            rounded.to_bits().into()
+        });
+    }
+}

@@ -1,6 +1,7 @@
 //! The ops that compute on lanes, on every engine, against oracles that share nothing with the interpreter.
 
 mod casts;
+mod edges;
 mod known;
 mod oracle;
 mod unary;

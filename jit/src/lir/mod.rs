@@ -109,6 +109,10 @@ pub enum LaneOp {
     ToHalf(Rounding),
     /// As `ToHalf`, to even, for `f32`s that are not subnormal. See [`Traits::rounds_to_bf16`].
     ToBf16,
+    /// Optional. `s64`s to the nearest `f32`s, in the first half of a slice.
+    FromLong,
+    /// Optional. The inverse, toward zero. One outside the range gives the least.
+    ToLong,
     /// Optional. The first times 2 to the second.
     Scale,
     /// Optional. The second, or the first where the second is NaN.

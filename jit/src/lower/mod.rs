@@ -16,7 +16,7 @@ mod stream;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::{FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData, Width};
+use vfjit_ir::{BinaryOp, Element, FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData, Width};
 
 use self::bytes::{Byte, Vector};
 use self::compute::Nans;
@@ -144,6 +144,13 @@ impl Lowering<'_> {
             }
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
 
+            (Op::Cast(Element::Hif8, to, ..), [V(codes)]) => {
+                let magnitudes = self.permute(Width::B16, &compute::hif8_magnitudes(to), codes);
+                &[V(compute::widen_hif8(&mut self.lir, to, codes, &magnitudes, nans))]
+            }
+            (Op::Binary(BinaryOp::Div, element @ (Element::S64 | Element::U64)), [V(a), V(b)]) => {
+                &[V(self.divide_lane_by_lane(element, a, b))]
+            }
             (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
             (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
                 let reduce = |lir: &mut Builder, nans: Nans| {

@@ -1,7 +1,7 @@
 //! The frame's scratch memory: how values reach the routine, and how bytes move by a distance known only at run time.
 
 use smallvec::SmallVec;
-use vfjit_ir::{Element, Inst, Op, Type};
+use vfjit_ir::{DivideOp, Element, Inst, Op, Type, VECTOR_BYTES};
 
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::Mask;
@@ -98,6 +98,25 @@ impl Lowering<'_> {
             }
         });
         results.collect()
+    }
+
+    /// No host divides vectors of 64-bit integers, and no float holds them.
+    pub(super) fn divide_lane_by_lane(&mut self, element: Element, a: &Vector, b: &Vector) -> Vector {
+        let op = if element.is_signed() { DivideOp::QuotientSigned } else { DivideOp::QuotientUnsigned };
+        self.write_scratch(0, &a[..]);
+        self.write_scratch(VECTOR_BYTES as i64, &b[..]);
+        let end = self.lir.add(self.frame, VECTOR_BYTES as i64);
+        self.lir.sweep([self.frame; 2], [8; 2], end, |lir, cursors| {
+            let [a, b] =
+                [0, VECTOR_BYTES].map(|at| lir.load_scalar(element, Memory::Frame, cursors[1], Frame::SCRATCH + at));
+            let quotient = lir.divide(op, a, b);
+            let quotient = lir.choose(b, quotient, -1);
+            lir.fence();
+            let window =
+                Window { access: lir.access(cursors[1], Memory::Frame), offset: Frame::SCRATCH as i32, bytes: 8 };
+            lir.store(Prim::StoreScalar(window), &[quotient]);
+        });
+        self.read_scratch(0)
     }
 
     fn scratch(&mut self, offset: impl Operand) -> Access {

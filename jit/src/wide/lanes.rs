@@ -28,9 +28,9 @@ impl Selector<'_> {
             let args = [Def(to, YMM0), self.slice(operands[0]), rounding_control(rounding)];
             return self.emit(EVEX_Vcvtps2ph_ymmm256_k1z_zmm_imm8_sae, args);
         }
-        if op == LaneOp::ToBf16 {
+        if matches!(op, LaneOp::ToBf16 | LaneOp::FromLong) {
             let args = [Def(to, YMM0), self.slice(operands[0])];
-            return self.emit(EVEX_Vcvtneps2bf16_ymm_k1z_zmmm512b32, args);
+            return self.emit(codes::lane_op(op, element), args);
         }
         let form = self.form(op, element, operands);
         self.emit_form(form, to, None);
@@ -131,7 +131,7 @@ impl Selector<'_> {
                 let table = [NAN_KEEPS_DESTINATION.to_le_bytes(); 16];
                 Args::from_iter([self.slice(value), self.constant_operand(table.as_flattened(), ZMM0)])
             }
-            (LaneOp::FromHalf, &[a]) => Args::from_iter([self.slice_or_memory(a, 32)]),
+            (LaneOp::FromHalf | LaneOp::ToLong, &[a]) => Args::from_iter([self.slice_or_memory(a, 32)]),
             (_, &[a]) => Args::from_iter([self.slice_or_memory(a, 64)]),
             (_, &[a, b]) => {
                 let (a, b) = if commutes && self.prefers_memory(a) { (b, a) } else { (a, b) };
@@ -190,7 +190,7 @@ impl Selector<'_> {
 /// Whether the op's instruction can do the work of a select of this lane width.
 fn takes_mask(op: LaneOp, element: Element, lane: Width, zeroes: bool) -> bool {
     match op {
-        LaneOp::ToHalf(_) | LaneOp::ToBf16 => false,
+        LaneOp::ToHalf(_) | LaneOp::ToBf16 | LaneOp::FromLong => false,
         LaneOp::And | LaneOp::Or | LaneOp::Xor => lane == Width::B32,
         LaneOp::Fma | LaneOp::ReplaceNan => zeroes && lane == element.width(),
         _ => lane == element.width(),

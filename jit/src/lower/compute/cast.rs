@@ -1,17 +1,17 @@
 //! Casts. One with a float on either side passes through `f32`, which holds every such source but `s32` exactly.
 
 use vfjit_ir::Element::{self, *};
-use vfjit_ir::Relation::{Eq, Lt};
+use vfjit_ir::Relation::{Eq, Ge, Lt};
 use vfjit_ir::{CastPair, Overflow, Rounding, Width};
 
-use super::Nans;
-use super::formats::{self, Chunk, Placed, in_chunks, to_whole};
+use super::formats::{self, Chunk, Placed, in_chunks, of_power, to_whole};
 use super::integer::extended;
 use super::slices::Slices;
+use super::{Nans, long, tapered};
 use crate::lir::{Builder, LaneOp, Node};
 use crate::lower::bytes::{Vector, ZERO};
 
-/// `None` from `hif8`, for its hybrid rounding, and between `s64` and `f32`.
+/// `None` from `hif8`, which needs a table, and between `s64` and `f32` on a target with no optional primitives.
 pub fn cast(
     lir: &mut Builder,
     (from, to): (Element, Element),
@@ -23,7 +23,8 @@ pub fn cast(
     let lane = CastPair::of(from, to)?.lane;
     let cast = Cast { from, to, rounding, overflow, nans };
     Some(match (from, to) {
-        _ if rounding == Rounding::Hybrid => return None,
+        (S64, F32) if lir.traits.has_optional => long::from_long(lir, rounding, source),
+        (F32, S64) if lir.traits.has_optional => long::to_long(lir, rounding, overflow, source, nans),
         (Hif8, _) | (S64, F32) | (F32, S64) => return None,
         (E8m0, _) | (_, E8m0) => cast.exponents(lir, source),
         _ if from.is_integer() && to.is_integer() => cast.integers(lir, lane, source),
@@ -144,7 +145,7 @@ impl Cast<'_> {
             F32 if self.from.is_integer() => Placed::low(value, 4),
             F32 => Placed::low(formats::canonical(s, value, self.nans), 4),
             S4 | S8 | U8 | S16 | S32 => Placed::low(self.integer(s, value), self.to.bytes()),
-            Hif8 => super::tapered::narrow(s, value, self.overflow),
+            Hif8 => tapered::narrow(s, self.from, value, self.rounding, self.overflow),
             _ => formats::narrow(s, self.to, value, self.rounding, self.overflow, self.nans),
         }
     }
@@ -159,6 +160,11 @@ impl Cast<'_> {
             let whole = to_whole(s, value, self.rounding);
             s.unary(LaneOp::ToInt, whole)
         };
+        if self.nans.can_watch() && (self.to == S32 || self.overflow != Overflow::Saturate) {
+            let magnitude = s.magnitude(value);
+            self.nans.except(s.signed().compare(Ge, magnitude, of_power(31)));
+            return convert(s, value);
+        }
         let saturated = if self.to == S32 {
             let (is_number, converted) = (s.are_numbers(value, value), convert(s, value));
             let otherwise = s.select(is_number, greatest as i64, 0);

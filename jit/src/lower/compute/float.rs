@@ -51,22 +51,20 @@ pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans:
     }
 }
 
-/// `None` for `bf16`, whose products `f32` cannot hold.
-pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Nans) -> Option<Vector> {
-    (element != Element::Bf16).then(|| {
-        in_f32(lir, element, operands, nans, |s, [a, b, c]| {
-            if element == F32 {
-                return s.fma(a, b, c);
-            }
-            // The product is exact. A sum that is rounded to odd can be rounded again.
-            let product = s.mul(a, b);
-            let sum = s.add(product, c);
-            let c_part = s.sub(sum, product);
-            let product_part = s.sub(sum, c_part);
-            let (product_lost, c_lost) = (s.sub(product, product_part), s.sub(c, c_part));
-            let lost = s.add(product_lost, c_lost);
-            rerounded(s, sum, lost, Rounding::Odd)
-        })
+pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Nans) -> Vector {
+    in_f32(lir, element, operands, nans, |s, [a, b, c]| {
+        let sum = s.fma(a, b, c);
+        if element == F32 {
+            return sum;
+        }
+        // A sum that is rounded to odd can be rounded again. The product is exact, unless it is one of `bf16`s that
+        // overflows or underflows. A finite sum is then exact itself, or far from a tie.
+        let product = s.mul(a, b);
+        let c_part = s.sub(sum, product);
+        let product_part = s.sub(sum, c_part);
+        let (product_lost, c_lost) = (s.sub(product, product_part), s.sub(c, c_part));
+        let lost = s.add(product_lost, c_lost);
+        rerounded(s, sum, lost, Rounding::Odd)
     })
 }
 

@@ -11,6 +11,11 @@ use crate::lower::bytes::{Byte, Vector, ZERO, for_each_part, gather};
 
 const F32: Layout = Layout::of(Element::F32);
 
+/// The bits of 2 to a power, as an `f32`.
+pub const fn of_power(power: i64) -> i64 {
+    (power + F32.bias) << F32.fraction_bits
+}
+
 /// A sign, an exponent and a fraction.
 #[derive(Clone, Copy)]
 pub struct Layout {

@@ -4,6 +4,7 @@ mod cast;
 mod float;
 mod formats;
 mod integer;
+mod long;
 mod nans;
 mod reduce;
 mod slices;
@@ -14,6 +15,7 @@ use vfjit_ir::{BinaryOp, Element, FloatOp, Op, Overflow, Reduction, Relation, Ro
 pub use self::nans::{Nans, expecting_numbers};
 pub use self::reduce::reduce;
 use self::slices::Slices;
+pub use self::tapered::{magnitudes as hif8_magnitudes, widen as widen_hif8};
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::{Active, Mask};
 use super::registers::{lane_value, splatted};
@@ -43,7 +45,7 @@ pub fn lane_wise(lir: &mut Builder, op: Op, operands: &[&Vector], nans: Nans) ->
             Vector::map(lir, [a], |lir, _, [a]| Slices::of(lir, element).sub(0, a))
         }
         (Op::Unary(op, element), &[a]) => float::unary(lir, op, element, a, nans),
-        (Op::Fma(element), &[a, b, c]) => float::fma(lir, element, [a, b, c], nans)?,
+        (Op::Fma(element), &[a, b, c]) => float::fma(lir, element, [a, b, c], nans),
         (Op::Round(element, rounding), &[a]) => float::round(lir, element, rounding, a, nans),
         (Op::Cast(from, to, rounding, overflow), &[a]) => cast::cast(lir, (from, to), rounding, overflow, a, nans)?,
         (Op::Iota(element), []) => iota(element),
