@@ -24,13 +24,23 @@ pub struct Call {
     /// Of the last launch.
     pub(super) record: Record,
     pub(super) findings: Vec<Error>,
+    /// The sanitizer's memory for each thread, kept between runs.
+    pub(super) shadows: Vec<Ub>,
 }
 
 impl Call {
     pub(super) fn new(kernel: Kernel) -> Call {
         let (launch, is_direct) = (Launch::new(DEFAULT_MAX_STEPS), !kernel.is_whole());
         let binding = Binding::empty(kernel.function());
-        Call { kernel, binding, launch, is_direct, record: Record::default(), findings: Vec::new() }
+        Call {
+            kernel,
+            binding,
+            launch,
+            is_direct,
+            record: Record::default(),
+            findings: Vec::new(),
+            shadows: Vec::new(),
+        }
     }
 
     /// Replaces all arguments, as if the kernel were [bound](Kernel::bind) anew, but far sooner. There is one block

@@ -69,14 +69,19 @@ impl Call {
         let interpreter = Interpreter::new(self.kernel.function())?;
         let in_ub = Vec::from_iter(self.buffers().filter(|it| it.gm.is_none()).map(|buffer| buffer.bytes.clone()));
         let reports = &Mutex::new(Vec::new());
+        let mut shadows = std::mem::take(&mut self.shadows);
+        shadows.resize_with(self.launch.workers(), Ub::new);
+        let unused = Mutex::new(shadows.iter_mut());
         let outcome = self.outcome_on(Engine::Interp, || {
-            let mut sanitizer = Sanitizer::new(&interpreter, &in_ub);
+            let shadow = unused.lock().expect(NO_PANIC).next().expect("each worker has one");
+            let mut sanitizer = Sanitizer::new(&interpreter, &in_ub, shadow);
             move |ub: &mut Ub, host: &dyn Host, values: &[i64], max_steps| {
                 let (outcome, report) = sanitizer.run(ub, host, values, max_steps);
                 reports.lock().expect(NO_PANIC).push(report);
                 outcome
             }
         });
+        self.shadows = shadows;
         let mut reports = std::mem::take(&mut *reports.lock().expect(NO_PANIC));
         // Which blocks ran after a faulting one is a matter of timing.
         reports.retain(|report| self.record.fault.as_ref().is_none_or(|(block, _)| report.block <= *block));

@@ -50,15 +50,16 @@ pub struct BlockReport {
 }
 
 impl<'a> Sanitizer<'a> {
-    /// `arguments` are the bytes of UB that hold buffers when a block starts. The rest of it is unwritten.
-    pub fn new(interpreter: &'a Interpreter, arguments: &'a [Range<usize>]) -> Sanitizer<'a> {
+    /// `arguments` are the bytes of UB that hold buffers when a block starts. The rest of it is unwritten. It keeps
+    /// its notes in `shadow`, which may be an earlier sanitizer's: to get fresh pages takes longer than a small kernel.
+    pub fn new(interpreter: &'a Interpreter, arguments: &'a [Range<usize>], shadow: &'a mut Ub) -> Sanitizer<'a> {
         let program = interpreter.program();
         Sanitizer {
             interpreter,
             arguments,
             log: Log { program, findings: Vec::new(), places: FxHashSet::default() },
             buffers: Buffers(vec![0; UB_BYTES / BLOCK_BYTES]),
-            unset: Unset::new(program),
+            unset: Unset::new(program, shadow),
             ordering: Ordering::new(program),
             streams: Streams::default(),
             lanes: LaneStamps::default(),

@@ -21,13 +21,12 @@ pub(super) struct Unset<'a> {
     /// The tags of each vector and mask whose summary is not [`SET`].
     registers: Vec<Tags>,
     /// A tag in the place of each byte.
-    ub: Ub,
+    ub: &'a mut Ub,
     origins: Origins,
 }
 
 impl<'a> Unset<'a> {
-    pub fn new(program: &'a Program) -> Unset<'a> {
-        let mut ub = Ub::new();
+    pub fn new(program: &'a Program, ub: &'a mut Ub) -> Unset<'a> {
         ub.declare_buffer(0..UB_BYTES);
         let (summaries, registers) = (vec![SET; program.frame_words()], vec![ALL_SET; program.register_count()]);
         Unset { program, summaries, registers, ub, origins: Origins::new() }

@@ -16,10 +16,10 @@ pub use self::nans::{Nans, expecting_numbers};
 pub use self::reduce::reduce;
 use self::slices::Slices;
 pub use self::tapered::{magnitudes as hif8_magnitudes, widen as widen_hif8};
-use super::bytes::{Byte, Vector, for_each_part, gather};
+use super::bytes::{Byte, Vector, for_each_part, gather, splat};
 use super::mask::{Active, Mask};
 use super::registers::{lane_value, splatted};
-use crate::lir::{Builder, LaneOp, Node};
+use crate::lir::{Builder, LaneOp, Node, Prim};
 
 /// The type of the floats that an op computes, unless it has rare cases whatever its users can see.
 pub fn result_element(op: Op) -> Option<Element> {
@@ -71,17 +71,30 @@ pub fn on_scalars(lir: &mut Builder, op: Op, operands: &[Node]) -> Option<Node> 
     let fits_32_bits = lir.facts(operands[0]).is_within(crate::lir::Facts::of_type(S32));
     let cast = |from, to| (Op::Cast(from, to, Rounding::Even, Overflow::Plain), to);
     let (op, element) = match op {
+        Op::Float(FloatOp::Eq, F32) => return Some(compare_scalars(lir, Relation::Eq, operands)),
+        Op::Float(FloatOp::Lt, F32) => return Some(compare_scalars(lir, Relation::Lt, operands)),
+        Op::Float(FloatOp::Le, F32) => return Some(compare_scalars(lir, Relation::Le, operands)),
         Op::Float(FloatOp::Add, F32) => (Op::Binary(BinaryOp::Add, F32), F32),
         Op::Float(FloatOp::Sub, F32) => (Op::Binary(BinaryOp::Sub, F32), F32),
         Op::Float(FloatOp::Mul, F32) => (Op::Binary(BinaryOp::Mul, F32), F32),
         Op::Float(FloatOp::Div, F32) => (Op::Binary(BinaryOp::Div, F32), F32),
         Op::Convert(from @ (F16 | Bf16), to @ F32) | Op::Convert(from @ F32, to @ (F16 | Bf16)) => cast(from, to),
         Op::Convert(S64, F32) if fits_32_bits => cast(S32, F32),
+        Op::Convert(S64, F32) => cast(S64, F32),
+        Op::Convert(F32, S64) => (Op::Cast(F32, S64, Rounding::Trunc, Overflow::Saturate), S64),
         _ => return None,
     };
-    let vectors: Vec<Vector> = operands.iter().map(|&scalar| splatted(lir, Width::B32, scalar)).collect();
+    let lane = if let Op::Cast(S64, ..) = op { Width::B64 } else { Width::B32 };
+    let vectors: Vec<Vector> = operands.iter().map(|&scalar| splatted(lir, lane, scalar)).collect();
     let result = lane_wise(lir, op, &Vec::from_iter(&vectors), Nans::Canonical)?;
     Some(lane_value(lir, &result, element.width(), 0))
+}
+
+fn compare_scalars(lir: &mut Builder, relation: Relation, operands: &[Node]) -> Node {
+    let [a, b] = [0, 1].map(|index| splat(lir, Width::B32, operands[index]));
+    let holds = Slices::of(lir, Element::F32).compare(relation, a, b);
+    let bits = lir.pure(Prim::PredicateToBits(Width::B32), &[holds]);
+    lir.and(bits, 1)
 }
 
 fn iota(element: Element) -> Vector {
