@@ -261,7 +261,7 @@ mod tests {
             let interpreter = Interpreter::new(&function).unwrap();
             let written = Vec::from_iter(arena.binding.buffers[..2].iter().map(|buffer| buffer.bytes.clone()));
             [&mut plain, &mut watched].into_iter().for_each(|memory| memory.reset(&arena));
-            let shadow = &mut Ub::new();
+            let shadow = &mut vfjit_ir::Ub::new();
             let mut sanitizer = Sanitizer::new(&interpreter, &written, shadow);
             let (outcome, report) = sanitizer.run(&mut watched.ub, &watched.outside, &input.values, input.max_steps);
             assert_eq!(outcome, interpreter.run_on(&mut plain.ub, &plain.outside, &input.values, input.max_steps));

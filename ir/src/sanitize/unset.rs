@@ -264,7 +264,7 @@ impl<'a> Unset<'a> {
     }
 
     fn rerun(&mut self, op: Op, operands: Operands<'_>, results: &mut [Tags]) {
-        rehearse(op, operands, Results::new(results.as_flattened_mut()), &mut self.ub)
+        rehearse(op, operands, Results::new(results.as_flattened_mut()), self.ub)
             .expect("it did not fault on the real UB");
     }
 
