@@ -24,13 +24,32 @@ fn using(op: Op) -> vfjit::ir::Function {
     builder.finish()
 }
 
-#[test]
-fn every_op_compiles_for_aarch64() {
-    let failure = |op| {
-        Engine::Cranelift
-            .assembly(&using(op), Some("aarch64-unknown-linux-gnu"))
-            .err()
-            .map(|error| format!("{op}: {error}"))
+/// Compiles each op as `vfjit asm --target` does, and shows its listing to `inspect`.
+fn compile_every_op(triple: &str, mut inspect: impl FnMut(Op, &str)) {
+    let failure = |op| match Engine::Cranelift.assembly(&using(op), Some(triple)) {
+        Ok(listing) => {
+            inspect(op, &listing);
+            None
+        }
+        Err(error) => Some(format!("{op}: {error}")),
     };
     assert_eq!(Op::all().into_iter().filter_map(failure).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_op_compiles_for_aarch64() {
+    compile_every_op("aarch64", |op, listing| {
+        assert!(listing.contains("ret") && !listing.contains("%r"), "{op}:\n{listing}")
+    });
+}
+
+#[test]
+fn every_op_compiles_for_baseline_x86_64() {
+    // How the mnemonics of AVX start, and those that Cranelift would pick from SSSE3, SSE4 and POPCNT.
+    let later = ["v", "pshufb", "pabs", "pblend", "pmovzx", "pmovsx", "pmulld", "packusdw", "round", "popcnt"];
+    compile_every_op("x86_64", |op, listing| {
+        let is_later = |line: &&str| later.iter().any(|start| line.trim_start().starts_with(start));
+        assert!(listing.contains("%rsp"), "{op}:\n{listing}");
+        assert_eq!(listing.lines().find(is_later), None, "{op}");
+    });
 }
