@@ -59,16 +59,20 @@ fn a_short_fuzz_campaign_finds_no_difference() {
     if !jits.contains(&Engine::Wide) {
         eprintln!("skipped the wide engine, which this host cannot run");
     }
-    let summary = vfjit::fuzz::campaign(1, 0..600, &jits, 2, || {});
+    let cases = 2 * vfjit::ir::Op::all().len() as u64;
+    let summary = vfjit::fuzz::campaign(1, 0..cases, &jits, 2, || {});
     if let Some(difference) = summary.difference {
         panic!(
             "case {}: {}\n{:?}\n{}",
             difference.case, difference.description, difference.arguments, difference.function
         );
     }
-    assert!((6..120).contains(&summary.faulted_cases), "{} of 600 cases faulted", summary.faulted_cases);
+    assert!(
+        (cases / 100..cases / 5).contains(&summary.faulted_cases),
+        "{} of {cases} cases faulted",
+        summary.faulted_cases
+    );
     assert!(summary.faults.len() >= 4, "{:?}", summary.faults);
-    let reached: Vec<&str> = summary.ops.iter().filter(|entry| *entry.1 > 0).map(|entry| entry.0.mnemonic()).collect();
-    let missed: Vec<_> = summary.ops.keys().filter(|op| !reached.contains(&op.mnemonic())).collect();
-    assert!(missed.is_empty(), "no op of their rows was reached: {missed:?}");
+    let missed: Vec<_> = summary.ops.iter().filter(|entry| *entry.1 == 0).collect();
+    assert!(missed.is_empty(), "no case has these ops: {missed:?}");
 }

@@ -1,6 +1,6 @@
 //! Numbers on which arithmetic tends to go wrong.
 
-use vfjit_ir::{Attribute, Element, Format};
+use vfjit_ir::{Attribute, Element, Format, Mask, Width};
 
 use crate::random::Random;
 
@@ -61,6 +61,17 @@ pub(super) fn lanes(random: &mut Random, element: Element, count: usize, earlier
         _ => lane(random, element),
     };
     (0..count).map(next).collect()
+}
+
+/// A mask with all bits, none, the first so many, or some at random.
+pub(super) fn mask(random: &mut Random) -> Mask {
+    match random.below(10) {
+        0 => Mask::NONE,
+        1..4 => Mask::ALL,
+        4 | 5 => Mask::first(Width::B8, random.between(1, 255)),
+        6 => Mask(std::array::from_fn(|_| random.bits() & random.bits() & random.bits())),
+        _ => Mask(std::array::from_fn(|_| random.bits())),
+    }
 }
 
 /// A count for a shift of this many bits.

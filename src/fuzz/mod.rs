@@ -80,7 +80,7 @@ pub fn campaign(
         while let Some(number) = next_case() {
             let random = &mut Random::new([seed, number]);
             let arena = &mut arenas[usize::from(random.percent(20))];
-            let (function, values) = generate::kernel(random, &catalogue, arena);
+            let (function, values) = generate::kernel(random, &catalogue, arena, catalogue.subject(number));
             let reference = Kernel::new(function, Engine::Interp).expect("a generated kernel is well formed");
             let inputs = inputs::around(random, &reference, arena, values, &mut judge.expected);
             let verdict = judge.compare(&reference, arena, &inputs, engines);
@@ -200,7 +200,7 @@ mod tests {
     use crate::{Argument, Arguments, Call};
 
     fn generated(number: u64, catalogue: &Catalogue, arena: &mut Arena) -> (Function, Input) {
-        let (function, values) = generate::kernel(&mut Random::new([number]), catalogue, arena);
+        let (function, values) = generate::kernel(&mut Random::new([number]), catalogue, arena, None);
         (function, Input { values, max_steps: 100 })
     }
 

@@ -32,6 +32,7 @@ impl Rows {
 }
 
 pub(in crate::fuzz) struct Catalogue {
+    all: Vec<Op>,
     pub(super) loads: Rows,
     pub(super) stores: Rows,
     /// Those that touch no memory.
@@ -63,7 +64,13 @@ impl Catalogue {
             taking: by_element(|op| !op.operands().is_empty()),
             joining: by_element(|op| matches!(op, Op::Binary(..) | Op::Fma(_))),
             moving: Rows::new(all, 100, |op| op.is_pure() && maps_vectors(op) && elements(op).is_none()),
+            all: all.clone(),
         }
+    }
+
+    /// The op that a case is made to try. The even cases go through the table once, so that a short run misses none.
+    pub fn subject(&self, case: u64) -> Option<Op> {
+        self.all.get(usize::try_from(case / 2).ok()?).copied().filter(|_| case.is_multiple_of(2))
     }
 }
 

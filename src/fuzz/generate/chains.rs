@@ -18,7 +18,7 @@ const PIECE_BYTES: usize = 2 * VECTOR_BYTES;
 
 /// The numbers that a kernel loads.
 pub(super) struct Table {
-    address: Value,
+    pub address: Value,
     pub bytes: Vec<u8>,
     last_piece: Vec<u64>,
 }

@@ -118,7 +118,7 @@ impl Generator<'_> {
         let lanes = self.style.width.lanes() as i64;
         let count = match self.random.below(10) {
             0..4 => (rounds * lanes - self.random.between(0, lanes - 1)).max(0),
-            4 => self.random.between(0, rounds + 1) * lanes,
+            4 | 5 => self.random.between(0, rounds + 1) * lanes + self.random.pick(&[-1, -1, 0, 0, 1]),
             _ => self.random.between(0, 3 * (rounds + 1) * lanes),
         };
         let count = if self.is_wild() { self.any(Type::Scalar) } else { self.setting(count) };

@@ -3,6 +3,7 @@
 //! Ops come from the table, and operands are made by their [`Role`], so a new row is covered as it stands.
 
 mod addresses;
+mod alone;
 mod catalogue;
 mod chains;
 mod control;
@@ -22,7 +23,14 @@ use super::arena::{Arena, POINTER};
 use crate::random::Random;
 
 /// A kernel, and the values of its parameters under which it is meant to run to its end. It sets the table.
-pub(super) fn kernel(random: &mut Random, catalogue: &Catalogue, arena: &mut Arena) -> (Function, Vec<i64>) {
+///
+/// With a `subject`, the kernel is made to try that op.
+pub(super) fn kernel(
+    random: &mut Random,
+    catalogue: &Catalogue,
+    arena: &mut Arena,
+    subject: Option<Op>,
+) -> (Function, Vec<i64>) {
     let (mut b, table) = Arena::builder();
     let file = b.file(SourceFile { path: "fuzz".to_owned(), text: None });
     let mut values = arena.binding.values.clone();
@@ -52,7 +60,7 @@ pub(super) fn kernel(random: &mut Random, catalogue: &Catalogue, arena: &mut Are
         digest,
         fuel: 24,
     };
-    generator.function();
+    generator.function(subject);
     arena.set_table(generator.table.bytes);
     (generator.b.finish(), generator.values)
 }
@@ -160,10 +168,11 @@ struct Generator<'a> {
 }
 
 impl Generator<'_> {
-    fn function(&mut self) {
+    fn function(&mut self, subject: Option<Op>) {
         self.returnable(|this| {
             this.declare_variables();
             match this.style.shape {
+                _ if let Some(op) = subject => this.try_out(op),
                 Shape::Chain => this.chain_kernel(),
                 Shape::Registers => this.body(0),
                 Shape::Small => match this.random.pick(&[0, 0, 1, 1, 1, 2]) {
@@ -187,6 +196,15 @@ impl Generator<'_> {
             let mask = self.b.op(Op::MaskFirst(Width::B8), &[count]);
             self.reveal(mask);
         }
+    }
+
+    fn try_out(&mut self, op: Op) {
+        if op.access().is_none() && !op.uses_host() && !op.results().is_empty() {
+            return self.alone(op);
+        }
+        let first = self.scope.values.len();
+        self.add_op(op);
+        self.scope.values.split_off(first).into_iter().for_each(|value| self.reveal(value));
     }
 
     /// Statements, around a nest of `depth` loops.
@@ -245,6 +263,10 @@ impl Generator<'_> {
 
     fn random_op(&mut self, rows: &Rows) {
         let op = rows.pick(self.random);
+        self.add_op(op);
+    }
+
+    fn add_op(&mut self, op: Op) {
         let mut operands: Vec<Value> = op.operands().iter().map(|&role| self.operand(op, role)).collect();
         if let Some(at) = op.operands().iter().position(|&role| role == Role::Vector)
             && op.access().is_some()
