@@ -145,7 +145,8 @@ fn a_stream_that_is_written_through_still_holds_its_last_bytes_back() {
     start.bytes_mut().iter_mut().enumerate().for_each(|(at, byte)| *byte = (at % 251) as u8);
     for target in targets() {
         let code = Code::compile(&function, target).unwrap();
-        for (first, source) in [0, 8, 20, 24].into_iter().flat_map(|first| [(first, SOURCE), (first, DESTINATION)]) {
+        for (first, source) in [-12, 0, 8, 20, 24].into_iter().flat_map(|first| [(first, SOURCE), (first, DESTINATION)])
+        {
             for (count, jump, rounds) in
                 (0..70).flat_map(|count| [(count, 0, 1), (count, 0, 3), (count, 0, 9), (count, 4, 2)])
             {

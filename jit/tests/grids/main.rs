@@ -1,0 +1,64 @@
+//! Small kernels on whole grids of arguments, on each target against the interpreter. They hold what takes several
+//! coincidences at once, which a short run of the fuzzer seldom draws.
+
+mod edges;
+mod forms;
+
+use std::ops::Range;
+
+use vfjit_ir::Ub;
+use vfjit_jit::{Code, Target};
+
+const BUFFER: Range<i64> = 4096..12288;
+const MIDDLE: i64 = 8192;
+const ALL: &str = "mask(0xffffffffffffffff)";
+const MAX_STEPS: u64 = 20;
+
+/// Runs a body, whose `s64` parameters are `%a`, `%b` and so on, with each list of arguments and step limit.
+fn agree_within<const N: usize>(body: &str, runs: impl IntoIterator<Item = ([i64; N], u64)>) {
+    let params: String = ('a'..).take(N).map(|name| format!("param %{name} \"{name}\": scalar s64\n")).collect();
+    let text = format!("vir 1\n{params}function \"edge\" {{\n{body}\n}}\n");
+    let function = vfjit_ir::parse("edge.vir", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let targets = [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available());
+    let codes: Vec<_> = targets.map(|target| (target, Code::compile(&function, target).unwrap())).collect();
+
+    let (mut start, buffer) = (Ub::new(), BUFFER.start as usize..BUFFER.end as usize);
+    start.declare_buffer(buffer);
+    // With so many bytes of all ones, floats of every type are often NaNs, with many payloads.
+    let byte = |at: usize| if at % 7 < 3 { 0xFF } else { (at * at % 251) as u8 };
+    (0..BUFFER.end as usize).for_each(|at| start.bytes_mut()[at] = byte(at));
+    let (mut expected, mut actual) = (start.clone(), start.clone());
+    for (arguments, steps) in runs {
+        expected.clone_from(&start);
+        let fault = vfjit_ir::interpret(&function, &mut expected, &arguments, steps);
+        for (target, code) in &codes {
+            actual.clone_from(&start);
+            assert_eq!(code.run(&mut actual, &arguments, steps), fault, "{target:?} {arguments:?}\n{text}");
+            assert!(actual.bytes() == expected.bytes(), "{target:?} {arguments:?} left other memory\n{text}");
+        }
+    }
+}
+
+fn agree<const N: usize>(body: &str, arguments: impl IntoIterator<Item = [i64; N]>) {
+    agree_within(body, arguments.into_iter().map(|arguments| (arguments, MAX_STEPS)));
+}
+
+fn pairs(firsts: &[i64], seconds: &[i64]) -> Vec<[i64; 2]> {
+    firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| [first, second])).collect()
+}
+
+/// A loop whose counter is `%NAME`.
+fn repeat(name: &str, rounds: &str, body: &str) -> String {
+    format!(
+        "loop ^{name} %{name} = 0 counter \"{name}\" {{
+           %{name}_on = int.lt_s %{name}, {rounds}
+           if %{name}_on {{
+           }} else {{
+             exit ^{name}
+           }}
+           {body}
+           %{name}_next = int.add %{name}, 1
+           yield %{name}_next
+         }}\n"
+    )
+}
