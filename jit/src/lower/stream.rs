@@ -54,6 +54,9 @@ impl Lowering<'_> {
         let lane = unit.lane();
         let count = self.lir.clamp(count, 0, (VECTOR_BYTES / unit.bytes()) as i64);
         let added = self.lir.mul(count, unit.bytes() as i64);
+        // So that nothing computes lanes that are not wanted, such as the index of a maximum.
+        let most = self.lir.facts(added).max as usize;
+        let piece = &Vector::from_fn(|at| if at < most { piece[at] } else { ZERO });
         if let Some(round) = self.proved.as_ref().filter(|round| round.writes_through) {
             let (pointer, count) = (round.pointers[&inst.operands[0]], self.lir.shr(added, lane as i64));
             self.write_masked(inst, pointer, &piece[..], &Mask::First { lane, count }, lane);
