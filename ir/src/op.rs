@@ -50,12 +50,13 @@ macro_rules! for_each_choice {
     };
 }
 
-/// A row is `Variant(attributes) = "mnemonic" (operands) -> (results)`, then `if` the attributes that it allows.
+/// A row is `Variant(attributes) = "mnemonic" (operands) -> (results)`. Then come `each` and the type of its lanes if
+/// it is [lane-wise](Op::lane_wise), and `if` the attributes that it allows.
 macro_rules! ops {
     ($(
         $(#[$doc:meta])*
         $variant:ident $(($($attribute:ident: $ty:ty),+))? = $mnemonic:literal
-            ($($role:ident),*) -> ($($result:ident),*) $(if $allowed:expr)?;
+            ($($role:ident),*) -> ($($result:ident),*) $(each $lane:ident)? $(if $allowed:expr)?;
     )*) => {
         /// An operation with its attributes. It is written as its mnemonic, then each attribute after a dot.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -87,6 +88,13 @@ macro_rules! ops {
             #[inline]
             pub const fn results(self) -> &'static [Type] {
                 match self { $(Op::$variant { .. } => &[$(Type::$result),*],)* }
+            }
+
+            /// The type of its lanes, if operands and result share it and each lane depends on that lane alone.
+            #[allow(unused_variables)]
+            #[inline]
+            pub fn lane_wise(self) -> Option<Element> {
+                match self { $(Op::$variant $(($($attribute),+))? => None $(.or(Some($lane)))?,)* }
             }
 
             /// Whether its row allows these attributes.
@@ -183,13 +191,14 @@ ops! {
     Unsqueeze(lane: Width) = "unsqueeze" (Mask) -> (Vector) if lane != Width::B64;
 
     /// Lane by lane. Like every op that computes floats, it gives each NaN as all ones with a clear sign.
-    Binary(op: BinaryOp, element: Element) = "binary" (Vector, Vector) -> (Vector) if op.allows(element);
+    Binary(op: BinaryOp, element: Element) = "binary" (Vector, Vector) -> (Vector) each element if op.allows(element);
     /// Lane by lane.
-    Unary(op: UnaryOp, element: Element) = "unary" (Vector) -> (Vector) if op.allows(element);
+    Unary(op: UnaryOp, element: Element) = "unary" (Vector) -> (Vector) each element if op.allows(element);
     /// The first times the second plus the third, rounded once.
-    Fma(element: Element) = "fma" (Vector, Vector, Vector) -> (Vector) if element.is_arithmetic() && element.is_float();
+    Fma(element: Element) = "fma" (Vector, Vector, Vector) -> (Vector) each element
+        if element.is_arithmetic() && element.is_float();
     /// To a whole number of the same type and sign.
-    Round(element: Element, rounding: Rounding) = "round" (Vector) -> (Vector)
+    Round(element: Element, rounding: Rounding) = "round" (Vector) -> (Vector) each element
         if element.is_arithmetic() && element.is_float() && rounding < Rounding::Odd;
     /// One bit for each lane in which the relation holds.
     Compare(relation: Relation, element: Element) = "compare" (Vector, Vector) -> (Mask) if element.is_arithmetic();

@@ -135,10 +135,9 @@ fn results(record: &Record, step: &[Record], effects: &mut Vec<Effect>) {
 /// The type of an op's result, for IR that does not state it.
 fn computed_type(op: Op) -> Option<Element> {
     match op {
-        Op::Binary(_, element) | Op::Unary(_, element) | Op::Fma(element) | Op::Round(element, _) => Some(element),
         Op::Iota(element) | Op::Reduce(.., element) => Some(element),
         Op::Cast(_, to, ..) => Some(to),
-        _ => None,
+        _ => op.lane_wise(),
     }
 }
 

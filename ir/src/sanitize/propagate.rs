@@ -57,9 +57,7 @@ pub(super) fn results(op: Op, operands: Operands<'_>, tags: &[Tags], is_twice: b
                 (moved(op, &[tags[0].map(full_byte), *vector(1)])[0], by_lane(element.width(), &tags[..1]));
             either(&from_fn(|byte| lanes[byte] & full_byte(shifted[byte])), &by_lane(element.width(), &tags[1..]))
         }
-        Op::Binary(_, element) | Op::Unary(_, element) | Op::Fma(element) | Op::Round(element, _) => {
-            by_lane(element.width(), tags)
-        }
+        _ if let Some(element) = op.lane_wise() => by_lane(element.width(), tags),
         Op::Compare(_, element) => low_bytes(&by_lane(element.width(), tags), element.width(), 1),
         Op::Cast(from, to, ..) => {
             let lane = CastPair::of(from, to).expect("the op is allowed").lane;
