@@ -1,6 +1,7 @@
 //! The command, end to end.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -54,16 +55,78 @@ fn npy(descr: &str, order: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
 }
 
+/// The path and the text of the README and of each page in `docs`.
+fn manual() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(format!("{ROOT}/docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs.chain([Path::new(ROOT).join("README.md")]).filter(|path| path.extension() == Some("md".as_ref()));
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// A command after a `$` must print what follows it, and any other in a code block must succeed.
 #[test]
-fn the_manual_shows_what_the_command_prints() {
-    let pages = ["README.md", "docs/cli.md", "docs/debugging.md", "docs/ir.md", "docs/sanitize.md"]
-        .map(|page| fs::read_to_string(format!("{ROOT}/{page}")).unwrap());
-    let (folder, manual) = (Folder::new(), pages.concat().replace("$ cargo run -q --release -- ", "$ vfjit "));
-    assert!(manual.matches("\n$ vfjit ").count() >= 3);
-    for example in manual.split("\n$ vfjit ").skip(1) {
-        let (line, shown) = example.split("```").next().unwrap().split_once('\n').unwrap();
-        let output = folder.command(line).output().unwrap();
-        assert_eq!(String::from_utf8([output.stdout, output.stderr].concat()).unwrap().trim_end(), shown.trim_end());
+fn every_command_in_the_manual_runs() {
+    let (mut compared, mut succeeded) = (0, 0);
+    for (path, page) in manual() {
+        let (folder, page) = (Folder::new(), page.replace("cargo run -q --release -- ", "vfjit "));
+        for block in page.split("```").skip(1).step_by(2) {
+            for example in block.split("\n$ vfjit ").skip(1) {
+                let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
+                let output = folder.command(line).output().unwrap();
+                let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+                assert_eq!(printed.trim_end(), shown.trim_end(), "{}: {line}", path.display());
+                compared += 1;
+            }
+            for line in block.lines().filter_map(|line| line.strip_prefix("vfjit ")?.split(" #").next()) {
+                // A whole campaign would take minutes.
+                let sample = if line.starts_with("fuzz") { " --shard 0/20000" } else { "" };
+                folder.vfjit(&format!("{}{sample}", line.trim_end()), 0);
+                succeeded += 1;
+            }
+        }
+    }
+    assert!(compared > 0 && succeeded > 0);
+}
+
+/// A command in a sentence or a table is only a sketch, so its words are looked up in the help.
+#[test]
+fn the_manual_names_real_commands_and_options() {
+    let folder = Folder::new();
+    for (path, page) in manual() {
+        for sketch in page.split("`vfjit ").skip(1).filter_map(|rest| rest.split('`').next()) {
+            let mut words = sketch.split([' ', '\n', '[', ']']);
+            let (help, _) = folder.vfjit(&format!("{} --help", words.next().unwrap()), 0);
+            for option in words.filter(|word| word.starts_with('-')) {
+                assert!(help.split_whitespace().any(|word| word == option), "{}: {sketch}", path.display());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_links_in_the_manual_lead_somewhere() {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+    };
+    for (path, page) in manual() {
+        let links = page.split("```").step_by(2).flat_map(|prose| prose.split("](").skip(1));
+        for link in links.filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://")) {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_section = |text: String| text.lines().any(|line| line.starts_with('#') && anchor(line) == section);
+            let exists =
+                if section.is_empty() { target.exists() } else { fs::read_to_string(target).is_ok_and(has_section) };
+            assert!(exists, "{}: {link}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_op() {
+    let rows = include_str!("../docs/ir.md").lines().filter_map(|line| line.strip_prefix("| ")?.split('|').next());
+    let listed: Vec<_> = rows.flat_map(|cell| cell.split('`').filter_map(|name| name.split('.').next())).collect();
+    for op in vfjit::ir::Op::all() {
+        assert!(listed.contains(&op.mnemonic()), "{op}");
     }
 }
 
