@@ -99,7 +99,7 @@ impl Call {
 
     /// Runs the kernel on the interpreter, with its blocks one after another, and shows `watch` each op that runs with
     /// the index of its block. Plain integer arithmetic is left out.
-    pub fn watch(&mut self, watch: impl FnMut(u32, &Watched<'_>) + Send) -> Result<(), Error> {
+    pub(crate) fn watch(&mut self, watch: impl FnMut(u32, &Watched<'_>) + Send) -> Result<(), Error> {
         let interpreter = Interpreter::new(self.kernel.function())?;
         let watch = Mutex::new(watch);
         let runner = |ub: &mut Ub, host: &dyn Host, values: &[i64], max_steps| {

@@ -125,7 +125,7 @@ fn compute(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
         Op::Histogram(tally, half) => {
             reductions::histogram(tally, half, operands.vector(0), operands.mask(1), results.push_vector());
         }
-        _ => panic!("`{op}` touches memory"),
+        _ => panic!("`{op}` touches memory, or lacks an arm here"),
     }
 }
 
