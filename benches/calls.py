@@ -54,8 +54,8 @@ def main() -> None:
     total = 16 << 20
 
     def own() -> float:
-        # Fresh arrays, as the command has.
-        large, out = np.ones(total, np.float32), np.ones(total, np.float32)
+        # Fresh arrays, with the contents that the command gives its own.
+        large, out = np.arange(total, dtype=np.float32), np.zeros(total, np.float32)
         return timer(lambda: axpb(large, out, total, 2.0, 1.0, blocks=32), 1, CALLS)()
 
     words = ["axpb", f"x=arange:{total}:float", f"y=zeros:{total}:float", f"total={total}", "a=2", "b=1"]

@@ -22,9 +22,8 @@ mod threads;
 use vfjit_ir::{Code, Error};
 
 pub use self::argument::{Argument, Arguments};
-use self::array::MAX_GM_BYTES;
 pub(crate) use self::array::little_endian;
-pub use self::array::{Array, Dtype, Native, Pattern};
+pub use self::array::{Array, Dtype, MAX_GM_BYTES, Native, Pattern};
 pub(crate) use self::binding::Binding;
 pub use self::binding::Buffer;
 pub use self::call::{Call, DEFAULT_MAX_STEPS};

@@ -18,18 +18,17 @@ pub(super) fn is_named_by(path: &Path) -> bool {
 }
 
 /// NumPy's letter for a type that it has.
-fn kind(element: Element) -> Option<&'static str> {
+fn kind(element: Element) -> Option<char> {
     match element {
-        Element::Bool => Some("b"),
-        Element::F16 | Element::F32 | Element::F64 => Some("f"),
-        Element::C64 => Some("c"),
-        _ => element.is_integer().then_some(if element.is_signed() { "i" } else { "u" }),
+        Element::Bool => Some('b'),
+        Element::F16 | Element::F32 | Element::F64 => Some('f'),
+        Element::C64 => Some('c'),
+        _ => element.is_integer().then_some(if element.is_signed() { 'i' } else { 'u' }),
     }
 }
 
 pub(super) fn dtype(letter: char, width: Width) -> Option<Dtype> {
-    let is_meant =
-        |element: &&Element| element.width() == width && kind(**element).is_some_and(|it| it.starts_with(letter));
+    let is_meant = |element: &&Element| kind(**element) == Some(letter) && element.width() == width;
     Element::ALL
         .iter()
         .find(is_meant)
@@ -86,8 +85,8 @@ fn to_c_order(stored: &Array) -> Vec<u8> {
 
 pub(super) fn header(dtype: Dtype, shape: &[usize]) -> Vec<u8> {
     let size = dtype.width().bytes();
-    let letter = if matches!(dtype, Dtype::Void(_)) { "V" } else { kind(dtype.element()).unwrap_or("u") };
-    let order = if size == 1 || letter == "V" { '|' } else { '<' };
+    let letter = if matches!(dtype, Dtype::Void(_)) { 'V' } else { kind(dtype.element()).unwrap_or('u') };
+    let order = if size == 1 || letter == 'V' { '|' } else { '<' };
     let written = format!("{order}{letter}{size}").parse().expect("it is a NumPy type");
     let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
     let options = WriteOptions::new_header_only().dtype(DType::new_scalar(written)).shape(&shape);

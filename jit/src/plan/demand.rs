@@ -111,9 +111,7 @@ impl Demand {
             }
             Op::Store(mode) if let Some(lane) = mode.masked_lane() => Some(Shared::Only((operands[2], lane))),
             Op::Reduce(_, _, element) => Some(Shared::Only((operands[1], element.width()))),
-            Op::Binary(_, element) | Op::Unary(_, element) | Op::Fma(element) | Op::Round(element, _) => {
-                Some(lane_wise(element.width()))
-            }
+            _ if let Some(element) = op.lane_wise() => Some(lane_wise(element.width())),
             Op::Cast(from, to, ..) => CastPair::of(from, to).map(|pair| lane_wise(pair.lane)),
             _ => Some(Shared::Nothing),
         };

@@ -80,7 +80,7 @@ pub(in crate::fuzz) fn elements(op: Op) -> Option<(Element, Element)> {
         Op::Reduce(Reduction::Sum, _, from) if from.is_integer() => {
             (from, Element::integer(from.width().max(Width::B32), from.is_signed()))
         }
-        Op::Binary(_, same) | Op::Unary(_, same) | Op::Fma(same) | Op::Round(same, _) => (same, same),
+        _ if let Some(same) = op.lane_wise() => (same, same),
         Op::Compare(_, same) | Op::Iota(same) | Op::Reduce(_, _, same) => (same, same),
         Op::Cast(from, to, ..) => (from, to),
         Op::Histogram(..) => (Element::U8, Element::U16),

@@ -29,9 +29,8 @@ pub fn result_element(op: Op) -> Option<Element> {
         | Op::Cast(_, Element::Bf16, ..)
         | Op::Binary(_, Element::Bf16)
         | Op::Unary(UnaryOp::Flush, _) => None,
-        Op::Binary(_, element) | Op::Unary(_, element) | Op::Fma(element) | Op::Round(element, _) => Some(element),
         Op::Reduce(_, _, element) | Op::Cast(_, element, ..) => Some(element),
-        _ => None,
+        _ => op.lane_wise(),
     }
 }
 
