@@ -27,6 +27,7 @@
 
 pub mod check;
 #[doc(hidden)]
+#[allow(rustdoc::invalid_html_tags, reason = "its comments are the text of `--help`")]
 pub mod cli;
 pub mod fuzz;
 mod random;
