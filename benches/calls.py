@@ -56,7 +56,10 @@ def main() -> None:
     def own() -> float:
         # Fresh arrays, with the contents that the command gives its own.
         large, out = np.arange(total, dtype=np.float32), np.zeros(total, np.float32)
-        return timer(lambda: axpb(large, out, total, 2.0, 1.0, blocks=32), 1, CALLS)()
+        launches = timer(lambda: axpb(large, out, total, 2.0, 1.0, blocks=32), 1, CALLS)
+        # After this process has waited, its first tenth of a second is slower. The command spends that in starting.
+        launches()
+        return launches()
 
     words = ["axpb", f"x=arange:{total}:float", f"y=zeros:{total}:float", f"total={total}", "a=2", "b=1"]
     row("`axpb`, 16 Mi floats", own, "`vfjit bench`", command(str(EXAMPLES / "axpb.asc"), *words, "--blocks", "32"))
