@@ -61,3 +61,16 @@ mod register {
         unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack)) }
     }
 }
+
+/// On other hosts the mode is left as it is.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod register {
+    pub const DEFAULT: u64 = 0;
+    pub const FLAGS: u64 = 0;
+
+    pub fn read() -> u64 {
+        DEFAULT
+    }
+
+    pub fn write(_: u64) {}
+}
