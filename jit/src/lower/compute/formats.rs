@@ -10,6 +10,9 @@ use crate::lir::{Builder, LaneOp, MAX_SLICE_BYTES, Node, Prim};
 use crate::lower::bytes::{Byte, Vector, ZERO, for_each_part, gather};
 
 const F32: Layout = Layout::of(Element::F32);
+/// Of `f32`, through which every cast passes.
+pub const FRACTION_BITS: u32 = F32.fraction_bits;
+pub const BIAS: i64 = F32.bias;
 
 /// The bits of 2 to a power, as an `f32`.
 pub const fn of_power(power: i64) -> i64 {

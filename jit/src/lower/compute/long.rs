@@ -6,12 +6,10 @@ use vfjit_ir::Relation::{Eq, Ge, Gt, Lt};
 use vfjit_ir::{Overflow, Rounding, Width};
 
 use super::Nans;
-use super::formats::{Layout, of_power, rerounded, to_whole};
+use super::formats::{BIAS, FRACTION_BITS, Layout, of_power, rerounded, to_whole};
 use super::slices::Slices;
 use crate::lir::{Builder, LaneOp, MAX_SLICE_BYTES, Node};
 use crate::lower::bytes::{Byte, Vector, ZERO, gather};
-
-const FRACTION_BITS: u32 = 23;
 
 pub fn from_long(lir: &mut Builder, rounding: Rounding, source: &Vector) -> Vector {
     let floats = Vector::map(lir, [source], |lir, _, [mut x]| {
@@ -70,7 +68,7 @@ pub fn to_long(lir: &mut Builder, rounding: Rounding, overflow: Overflow, source
 fn wrapped(s: &mut Slices, magnitude: Node, signs: Node) -> Node {
     let (fraction, field) = (s.and(magnitude, (1 << FRACTION_BITS) - 1), s.shr(magnitude, FRACTION_BITS));
     let significand = s.or(fraction, 1 << FRACTION_BITS);
-    let count = s.sub(field, of_power(FRACTION_BITS.into()) >> FRACTION_BITS);
+    let count = s.sub(field, BIAS + i64::from(FRACTION_BITS));
     let whole = s.binary(LaneOp::Shl, significand, count);
     let flipped = s.xor(whole, signs);
     s.sub(flipped, signs)

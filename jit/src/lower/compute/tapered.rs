@@ -5,13 +5,11 @@ use vfjit_ir::{Element, Overflow, Rounding, Width};
 
 use super::Nans;
 use super::cast::cast;
-use super::formats::{Layout, Placed, of_power};
+use super::formats::{BIAS, FRACTION_BITS, Layout, Placed, of_power};
 use super::slices::Slices;
 use crate::lir::{Builder, LaneOp, Node};
 use crate::lower::bytes::{Byte, Vector};
 
-const FRACTION_BITS: u32 = 23;
-const BIAS: i64 = 127;
 /// Below 2 to this power, a value rounds to zero.
 const LEAST_POWER: i64 = -23;
 const INFINITY: i64 = 0x6F;
