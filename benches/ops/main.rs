@@ -1,16 +1,19 @@
-//! The time of every op on each engine, as a Markdown table with the slowest first: `cargo bench --bench ops [FILTER]`.
+//! The time of every op on each engine and by hand, as a Markdown table: `cargo bench --bench ops [FILTER]`.
 //!
 //! `FILTER` keeps the ops whose name contains it. The rows follow from the op table, so a new op needs none here.
 
+mod native;
 mod subject;
 #[path = "../timing/mod.rs"]
 mod timing;
-mod yardstick;
+#[cfg(target_arch = "x86_64")]
+mod twins;
 
 use std::error::Error;
 use std::process::ExitCode;
 
-use subject::ROUNDS;
+use native::Native;
+use subject::{Data, PASSES, ROUNDS};
 use timing::{Contender, race_briefly};
 use vfjit::ir::Op;
 use vfjit::{Engine, Kernel};
@@ -19,10 +22,20 @@ struct Row {
     op: Op,
     /// The time of a round on each engine. The last is the default one.
     ns: Vec<f64>,
-    /// The last of those over the yardstick's.
-    multiple: Option<f64>,
+    /// That of its twin.
+    native_ns: Option<f64>,
     /// The JITs that call the interpreter for it.
     interpreted_on: Vec<&'static str>,
+}
+
+impl Row {
+    fn default_ns(&self) -> f64 {
+        self.ns[self.ns.len() - 1]
+    }
+
+    fn ratio(&self) -> Option<f64> {
+        self.native_ns.map(|native| native / self.default_ns())
+    }
 }
 
 fn main() -> ExitCode {
@@ -37,22 +50,41 @@ fn run(filter: &str) -> Result<(), Box<dyn Error>> {
     if rows.is_empty() {
         return Err(format!("no op's name contains `{filter}`").into());
     }
-    rows.sort_by(|left, right| right.ns[engines.len() - 1].total_cmp(&left.ns[engines.len() - 1]));
-
-    let titles: String = engines.iter().map(|engine| format!(" {engine} ns |")).collect();
-    println!("| op |{titles} {} / native add | calls the interpreter on |", Engine::fastest());
-    println!("| --- |{} --- |", " ---: |".repeat(engines.len() + 1));
-    for Row { op, ns, multiple, interpreted_on } in rows {
-        let times: String = ns.iter().map(|ns| format!(" {ns:.1} |")).collect();
-        let multiple = multiple.map_or_else(String::new, |multiple| format!("{multiple:.1}"));
-        println!("| `{op}` |{times} {multiple} | {} |", interpreted_on.join(", "));
-    }
+    let rank = |row: &Row| row.ratio().unwrap_or(f64::INFINITY);
+    rows.sort_by(|a, b| rank(a).total_cmp(&rank(b)).then(b.default_ns().total_cmp(&a.default_ns())));
+    print_table(&rows, &engines);
     Ok(())
 }
 
-/// Each JIT must first leave the same bytes as the interpreter.
-fn measure(op: Op, engines: &[Engine]) -> Result<Row, vfjit::Error> {
-    let (function, arguments) = subject::loop_of(op)?;
+fn print_table(rows: &[Row], engines: &[Engine]) {
+    let titles: String = engines.iter().map(|engine| format!(" {engine} ns |")).collect();
+    println!("| op |{titles} native ns | native/{} | calls the interpreter on |", Engine::fastest());
+    println!("| --- |{} --- |", " ---: |".repeat(engines.len() + 2));
+    for row in rows {
+        let times: String = row.ns.iter().map(|ns| format!(" {ns:.1} |")).collect();
+        let twin = row.native_ns.zip(row.ratio()).map_or("|".into(), |(ns, ratio)| format!("{ns:.1} | {ratio:.2}"));
+        println!("| `{}` |{times} {twin} | {} |", row.op, row.interpreted_on.join(", "));
+    }
+    let ratios: Vec<f64> = rows.iter().filter_map(Row::ratio).collect();
+    if let Some(worst) = ratios.first() {
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        let blanks = " |".repeat(engines.len() + 1);
+        println!("| **twins** |{blanks} {} | |", ratios.len());
+        println!("| **geometric mean** |{blanks} {mean:.2} | |");
+        println!("| **worst** |{blanks} {worst:.2} | |");
+    }
+}
+
+/// Each JIT and the twin must first leave the same bytes as the interpreter.
+fn measure(op: Op, engines: &[Engine]) -> Result<Row, Box<dyn Error>> {
+    let checked_twin = |data| {
+        let (function, arguments) = subject::loop_of(op, data)?;
+        Native::checked_against(op, &mut Kernel::new(function, Engine::Interp)?.bind(&arguments)?)
+    };
+    checked_twin(Data::Varied)?;
+    let twin = checked_twin(Data::Timed)?;
+
+    let (function, arguments) = subject::loop_of(op, Data::Timed)?;
     let mut contenders = Vec::new();
     let mut interpreted_on = Vec::new();
     for &engine in engines {
@@ -63,8 +95,8 @@ fn measure(op: Op, engines: &[Engine]) -> Result<Row, vfjit::Error> {
             interpreted_on.push(engine.name());
         }
     }
-    contenders.extend(yardstick::native_add());
-    let mut ns: Vec<f64> = race_briefly(&mut contenders).iter().map(|ns| ns / ROUNDS as f64).collect();
-    let multiple = ns.split_off(engines.len()).first().map(|native| ns[engines.len() - 1] / native);
-    Ok(Row { op, ns, multiple, interpreted_on })
+    contenders.extend(twin.map(|twin| Contender::new(move || twin.run())));
+    let mut ns: Vec<f64> = race_briefly(&mut contenders).iter().map(|ns| ns / (PASSES * ROUNDS) as f64).collect();
+    let native_ns = ns.split_off(engines.len()).pop();
+    Ok(Row { op, ns, native_ns, interpreted_on })
 }

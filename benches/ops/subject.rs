@@ -3,16 +3,27 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use vfjit::ir::{
-    Attribute, BLOCK_BYTES, Builder, Function, IntOp, LoadMode, Mask, MaskLoadMode, MaskStoreMode, Op, ParamKind, Role,
-    Space, StoreMode, Type, VECTOR_BYTES, Value, Width,
+    Attribute, BLOCK_BYTES, Builder, Function, IntOp, LoadMode, Mask, MaskLoadMode, MaskStoreMode, Op, Overflow,
+    ParamKind, Role, Space, StoreMode, Type, VECTOR_BYTES, Value, Width,
 };
 use vfjit::{Argument, Arguments, Array, Element, Engine, Error};
 
-/// Enough that the call weighs little, and few enough that four registers a round fit the first-level cache.
+/// Few enough that four registers a round fit the first-level cache.
 pub const ROUNDS: usize = 32;
+/// How often a call goes through them: enough that the call itself weighs little.
+pub const PASSES: usize = 8;
+
+/// What the operands are drawn from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Data {
+    /// Floats are from 0.5 to 2, as NaNs and subnormals are rare.
+    Timed,
+    /// Numbers have either sign and any size, and many are ties. A twin cannot pass on these by a shortcut.
+    Varied,
+}
 
 /// The loop, and arguments with which it does not fault.
-pub fn loop_of(op: Op) -> Result<(Function, Arguments), Error> {
+pub fn loop_of(op: Op, data: Data) -> Result<(Function, Arguments), Error> {
     let mut b = Builder::new(op.to_string());
     let mut arguments = Arguments::new();
     let mut param = |name: String, kind, argument: Argument| {
@@ -20,6 +31,7 @@ pub fn loop_of(op: Op) -> Result<(Function, Arguments), Error> {
         b.param(name, kind, None)
     };
     let number = ParamKind::Scalar { element: Element::U16, enumerators: Vec::new() };
+    let passes = param("passes".into(), number.clone(), PASSES.into());
     let rounds = param("rounds".into(), number.clone(), ROUNDS.into());
     let stride = param("stride".into(), number, 1.into());
     let mut buffer =
@@ -27,14 +39,14 @@ pub fn loop_of(op: Op) -> Result<(Function, Arguments), Error> {
     let sources: Vec<Value> = (op.operands().iter().enumerate())
         .map(|(place, &role)| {
             let space = if role == Role::Global { Space::Gm } else { Space::Ub };
-            buffer(format!("operand{place}"), space, contents(op, place))
+            buffer(format!("operand{place}"), space, contents(op, place, data))
         })
         .collect();
     let targets: Vec<Value> = (op.results().iter().enumerate())
         .map(|(place, ty)| buffer(format!("result{place}"), Space::Ub, vec![0; ROUNDS * ty.bytes()]))
         .collect();
 
-    b.repeat("i", rounds, |b, i| {
+    let round = |b: &mut Builder, i| {
         let row = |b: &mut Builder, base, pitch: usize| {
             let pitch = b.scalar(pitch as i64);
             let offset = b.int(IntOp::Mul, i, pitch);
@@ -61,7 +73,8 @@ pub fn loop_of(op: Op) -> Result<(Function, Arguments), Error> {
             store(b, ty, address, result);
         }
         Ok(())
-    })?;
+    };
+    b.repeat("pass", passes, |b, _| b.repeat("i", rounds, round))?;
     Ok((b.finish(), arguments))
 }
 
@@ -108,8 +121,8 @@ fn pitch(op: Op, role: Role) -> usize {
     }
 }
 
-/// An operand's buffer: random, but within what the op allows. Floats are from 0.5 to 2, as NaNs and subnormals are rare.
-fn contents(op: Op, place: usize) -> Vec<u8> {
+/// An operand's buffer: random, but within what the op allows.
+fn contents(op: Op, place: usize, data: Data) -> Vec<u8> {
     let role = op.operands()[place];
     let lanes = |lane: Width, bits: &dyn Fn(u64) -> u64| {
         let hashes = BuildHasherDefault::<DefaultHasher>::new();
@@ -128,13 +141,30 @@ fn contents(op: Op, place: usize) -> Vec<u8> {
             lanes(width.indexed_lane(), &|random| random % width.lanes() as u64)
         }
         (Role::Indices, _) => lanes(Width::B32, &|random| random % 8 * BLOCK_BYTES as u64),
-        (Role::Scalar | Role::Vector, _)
-            if let Some((element, format)) = element.zip(element.and_then(Element::format)) =>
-        {
-            lanes(element.width(), &|random| format.nearest(0.5 + 1.5 * random as f64 / u64::MAX as f64))
+        (Role::Scalar | Role::Vector, _) if let Some(element) = element.filter(|element| !element.is_nibble()) => {
+            lanes(element.width(), &|random| number(op, element, data, random))
         }
         _ => lanes(Width::B64, &|random| random),
     }
+}
+
+/// The bits of a lane.
+fn number(op: Op, element: Element, data: Data, random: u64) -> u64 {
+    let Some(format) = element.lane_format() else {
+        return if data == Data::Timed { random } else { (element.wrap(random as i64) >> (random >> 58)) as u64 };
+    };
+    if data == Data::Timed {
+        return format.nearest(0.5 + 1.5 * random as f64 / u64::MAX as f64);
+    }
+    let limit = match op {
+        Op::Cast(_, to, _, Overflow::Plain) if to.is_integer() || to == Element::S4 => 2f64.powi(31),
+        _ => f64::INFINITY,
+    };
+    // Half are of a middling size, and all lose some of their last bits.
+    let middling = format.nearest((random as i32 as f64) * 0.5f64.powi(12 + ((random >> 32) as i32 & 31)));
+    let bits = if random >> 63 == 0 { middling } else { random };
+    let cut = (random >> 48) as u32 % element.width().bits();
+    Some(bits >> cut << cut).filter(|&bits| format.to_f64(bits).abs() < limit).unwrap_or(0)
 }
 
 /// The op's operands that are counts, in order. A copy moves one register's worth.
