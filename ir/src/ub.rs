@@ -6,13 +6,13 @@ use crate::{BLOCK_BYTES, UB_BYTES, UNSET_BYTE, Violation};
 
 const BLOCKS: usize = UB_BYTES / BLOCK_BYTES;
 const PAGE_BYTES: usize = 4096;
+const SLAB_BYTES: usize = UB_BYTES + 2 * Ub::MARGIN + PAGE_BYTES;
 
 /// The memory that vector functions work on.
 #[derive(Debug)]
 pub struct Ub {
     /// UB on a page boundary, with at least a margin on each side.
-    slab: Box<[u8]>,
-    start: usize,
+    slab: Box<[u8; SLAB_BYTES]>,
     writable_ends: Box<[u32; BLOCKS]>,
     /// No block from this one on has been declared or placed.
     used_blocks: usize,
@@ -24,28 +24,39 @@ impl Ub {
 
     /// A UB that is unwritten and has no buffers.
     pub fn new() -> Ub {
-        let slab = vec![UNSET_BYTE; UB_BYTES + 2 * Ub::MARGIN + PAGE_BYTES].into_boxed_slice();
-        let start = (slab.as_ptr().addr() + Ub::MARGIN).next_multiple_of(PAGE_BYTES) - slab.as_ptr().addr();
-        Ub { slab, start, writable_ends: vec![0; BLOCKS].try_into().expect("the length is BLOCKS"), used_blocks: 0 }
+        let slab = vec![UNSET_BYTE; SLAB_BYTES].try_into().expect("the length is SLAB_BYTES");
+        Ub { slab, writable_ends: vec![0; BLOCKS].try_into().expect("the length is BLOCKS"), used_blocks: 0 }
+    }
+
+    /// Where UB starts in the slab. The compiler can bound it, and so drops the checks of what is cut from there.
+    #[inline]
+    fn start(&self) -> usize {
+        Ub::MARGIN + (self.slab.as_ptr().addr() + Ub::MARGIN).wrapping_neg() % PAGE_BYTES
     }
 
     /// Its contents.
+    #[inline]
     pub fn bytes(&self) -> &[u8; UB_BYTES] {
-        self.slab[self.start..].first_chunk().expect("the slab holds UB")
+        self.slab[self.start()..].first_chunk().expect("the slab holds UB")
     }
 
     /// Its contents, to change.
+    #[inline]
     pub fn bytes_mut(&mut self) -> &mut [u8; UB_BYTES] {
-        self.slab[self.start..].first_chunk_mut().expect("the slab holds UB")
+        let start = self.start();
+        self.slab[start..].first_chunk_mut().expect("the slab holds UB")
     }
 
     /// Its contents between two [margins](Ub::MARGIN).
+    #[inline]
     pub fn with_margins_mut(&mut self) -> &mut [u8] {
-        &mut self.slab[self.start - Ub::MARGIN..self.start + UB_BYTES + Ub::MARGIN]
+        let start = self.start();
+        &mut self.slab[start - Ub::MARGIN..start + UB_BYTES + Ub::MARGIN]
     }
 
     /// For each block, the address where the run of writable blocks that holds it ends, or 0 if it is not writable.
     /// One look-up so decides whether a whole range may be written.
+    #[inline]
     pub fn writable_ends(&self) -> &[u32; BLOCKS] {
         &self.writable_ends
     }

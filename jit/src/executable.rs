@@ -48,6 +48,7 @@ impl Executable {
     }
 
     /// Valid until this is dropped.
+    #[inline]
     pub fn entry(&self) -> *const u8 {
         self.entry
     }

@@ -60,29 +60,43 @@ pub enum MaskForm {
     Words,
 }
 
+/// What every call of one function shares. Setting up a frame is part of each call, so it has only a pointer to this.
+#[repr(C, align(32))]
+pub struct Services {
+    /// An inactive block is loaded from here.
+    zeros: [u8; BLOCK_BYTES],
+    routine: unsafe extern "C" fn(*mut Frame),
+    sites: Vec<Site>,
+}
+
+impl Services {
+    pub const ZEROS: usize = offset_of!(Services, zeros);
+    pub const ROUTINE: usize = offset_of!(Services, routine);
+
+    pub fn new(sites: Vec<Site>) -> Services {
+        Services { zeros: [0; BLOCK_BYTES], routine, sites }
+    }
+}
+
 #[repr(C, align(64))]
 pub struct Frame<'a> {
     scratch: [MaybeUninit<u8>; 8 * VECTOR_BYTES],
     /// Two registers on their way to UB. The slice after them may be read and ignored.
     stage: [MaybeUninit<u8>; 2 * VECTOR_BYTES],
-    routine: unsafe extern "C" fn(*mut Frame),
-    /// An inactive block is loaded from here.
-    zeros: [u8; BLOCK_BYTES],
     site: MaybeUninit<usize>,
     /// The routine sets it to 1 if the code must return.
     has_faulted: MaybeUninit<u64>,
     counters: [MaybeUninit<i64>; MAX_NESTING],
     /// Set only for code that parks values.
     pub parked: MaybeUninit<*mut u8>,
-    sites: &'a [Site],
+    services: &'a Services,
     ub: &'a mut Ub,
     host: &'a dyn Host,
     pub fault: Option<Box<Fault>>,
 }
 
 impl<'a> Frame<'a> {
-    pub const ROUTINE: usize = offset_of!(Frame, routine);
-    pub const ZEROS: usize = offset_of!(Frame, zeros);
+    pub const SERVICES: usize = offset_of!(Frame, services);
     pub const PARKED: usize = offset_of!(Frame, parked);
     pub const SITE: usize = offset_of!(Frame, site);
     pub const HAS_FAULTED: usize = offset_of!(Frame, has_faulted);
@@ -93,17 +107,15 @@ impl<'a> Frame<'a> {
     pub const COUNTERS: usize = offset_of!(Frame, counters);
 
     #[inline]
-    pub fn new(sites: &'a [Site], ub: &'a mut Ub, host: &'a dyn Host) -> Frame<'a> {
+    pub fn new(services: &'a Services, ub: &'a mut Ub, host: &'a dyn Host) -> Frame<'a> {
         Frame {
             stage: [MaybeUninit::uninit(); _],
-            routine,
-            zeros: [0; BLOCK_BYTES],
             site: MaybeUninit::uninit(),
             has_faulted: MaybeUninit::uninit(),
             scratch: [MaybeUninit::uninit(); _],
             counters: [MaybeUninit::uninit(); _],
             parked: MaybeUninit::uninit(),
-            sites,
+            services,
             ub,
             host,
             fault: None,
@@ -116,7 +128,7 @@ impl<'a> Frame<'a> {
 unsafe extern "C" fn routine(frame: *mut Frame) {
     // SAFETY: the caller vouches for the frame and for its `site`.
     let (frame, site) = unsafe { (&mut *frame, (*frame).site.assume_init()) };
-    let site = &frame.sites[site];
+    let site = &frame.services.sites[site];
     // SAFETY: only the site's operands are read, and the caller has set those.
     let read = |start: usize, length: usize| unsafe { frame.scratch[start..][..length].assume_init_ref() };
     let word = |index: usize| i64::from_le_bytes(read(8 * index, 8).try_into().expect("it has eight bytes"));

@@ -15,7 +15,7 @@ mod wide;
 use vfjit_ir::{Error, Fault, Function, Host, NoHost, Ub};
 
 use self::executable::Executable;
-use self::frame::{Frame, Site};
+use self::frame::{Frame, Services, Site};
 
 /// A kind of host code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ type Entry = unsafe extern "C" fn(*mut Frame, ub: *mut u8, arguments: *const i64
 /// A function as host code. Any number of threads may run it at once, each on its own UB.
 pub struct Code {
     executable: Executable,
-    sites: Vec<Site>,
+    services: Services,
     param_count: usize,
     /// Unless the code is small enough for any thread's stack.
     room: Option<Room>,
@@ -81,14 +81,19 @@ impl Code {
         };
         let room = Some(Room { stack_bytes: image.stack_bytes, parked_bytes: program.parked_bytes })
             .filter(|room| room.stack_bytes > SMALL_STACK_BYTES || room.parked_bytes > 0);
-        Ok(Code { executable: Executable::new(isa, &image)?, sites, param_count: function.params.len(), room })
+        Ok(Code {
+            executable: Executable::new(isa, &image)?,
+            services: Services::new(sites),
+            param_count: function.params.len(),
+            room,
+        })
     }
 
     /// Runs it as [`vfjit_ir::interpret`] would.
     ///
     /// # Panics
     /// Unless there is one argument for each parameter.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, ub: &mut Ub, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
         self.run_on(ub, &NoHost, arguments, max_steps)
     }
@@ -97,12 +102,12 @@ impl Code {
     ///
     /// # Panics
     /// Unless there is one argument for each parameter.
-    #[inline]
+    #[inline(always)]
     pub fn run_on(&self, ub: &mut Ub, host: &dyn Host, arguments: &[i64], max_steps: u64) -> Result<(), Box<Fault>> {
         assert_eq!(arguments.len(), self.param_count, "there is one argument for each parameter");
         let bytes = ub.with_margins_mut().as_mut_ptr().wrapping_add(Ub::MARGIN);
         let ends = ub.writable_ends().as_ptr();
-        let mut frame = Frame::new(&self.sites, ub, host);
+        let mut frame = Frame::new(&self.services, ub, host);
         let steps = max_steps.try_into().unwrap_or(i64::MAX);
         // SAFETY: the code was compiled for this host, with this signature, from a verified function. It reads one
         // argument for each parameter, and proves or checks that each access is within UB's margins before making

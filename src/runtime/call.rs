@@ -53,7 +53,8 @@ impl Call {
 
     /// Runs the kernel, with every check on. The fault is that of the lowest block that has one. Memory then holds what
     /// was stored before it, and perhaps what later blocks stored.
-    #[inline]
+    // Beside a short kernel, one more prologue is a twentieth of the time.
+    #[inline(always)]
     pub fn run(&mut self) -> Result<(), Error> {
         if !self.is_direct {
             return self.run_blocks();

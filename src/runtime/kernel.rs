@@ -139,7 +139,7 @@ impl Kernel {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn execute(&self, ub: &mut Ub, values: &[i64], max_steps: u64) -> Outcome {
         match &self.0.executable {
             Executable::Interpreted(interpreter) => interpreter.run(ub, values, max_steps),

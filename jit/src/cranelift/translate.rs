@@ -9,7 +9,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 use vfjit_ir::{DivideOp, Element, IntOp, Width};
 
-use crate::frame::Frame;
+use crate::frame::{Frame, Services};
 use crate::lir::{Block, Class, Node, Prim, Program, Terminator};
 
 /// No access can trap, and none is known to be aligned.
@@ -153,7 +153,8 @@ impl Translator<'_> {
                 let mut signature = Signature::new(self.builder.func.signature.call_conv);
                 signature.params.push(AbiParam::new(I64));
                 let (signature, frame) = (self.builder.import_signature(signature), self.scalar(operands[0]));
-                let routine = self.load(Element::U64, operands[0], Frame::ROUTINE as i32);
+                let services = self.builder.ins().load(I64, MEMORY, frame, Frame::SERVICES as i32);
+                let routine = self.builder.ins().load(I64, MEMORY, services, Services::ROUTINE as i32);
                 self.builder.ins().call_indirect(signature, routine, &[frame]);
                 return None;
             }

@@ -408,9 +408,11 @@ impl Builder {
 
     fn enter(&mut self, block: Block) {
         let is_cold = self.is_rare();
-        let before_loop = self.scopes.windows(2).find(|pair| pair[1].kind == ScopeKind::Loop).filter(|_| !is_cold);
+        let loops = self.scopes.windows(2).filter(|pair| pair[1].kind == ScopeKind::Loop);
+        let mut entries = loops.map(|pair| self.segments[pair[0].segment].block);
         self.program.blocks[block].is_cold = is_cold;
-        self.program.blocks[block].preheader = before_loop.map(|pair| self.segments[pair[0].segment].block);
+        self.program.blocks[block].preheader = entries.clone().next().filter(|_| !is_cold);
+        self.program.blocks[block].loop_entry = entries.next_back();
         self.program.layout.push(block);
         self.is_terminated = false;
         self.start_segment(block);

@@ -266,6 +266,8 @@ pub struct BlockData {
     pub is_loop_header: bool,
     /// For a block in a loop, and not cold, the block that leads into the outermost loop.
     pub preheader: Option<Block>,
+    /// For a block in a loop, the block that leads into the innermost one.
+    pub loop_entry: Option<Block>,
 }
 
 /// A function, ready for a target.

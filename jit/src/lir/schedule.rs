@@ -1,12 +1,12 @@
 //! Drops what is dead, and puts each block's nodes in order.
 //!
 //! Within a segment, all the work on one part of a register comes before that on the next. A chain of lane-wise ops
-//! then needs a few host registers, not a few for each slice.
+//! then needs a few host registers, not a few for each slice. For the same reason a scalar waits for its first user.
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
 use super::builder::{AccessData, Segment, SegmentData};
-use super::{Access, Block, Node, Nodes, Program, Terminator};
+use super::{Access, Block, Class, Node, Nodes, Program, Terminator};
 
 pub(super) fn run(
     program: &mut Program,
@@ -19,7 +19,7 @@ pub(super) fn run(
     let live = live_nodes(program, &segments);
     drop_dead_params(program, &live);
 
-    let mut waiting = EntitySet::with_capacity(program.nodes.len());
+    let [mut waiting, mut awaited] = [(); 2].map(|()| EntitySet::with_capacity(program.nodes.len()));
     for SegmentData { block, mut nodes } in segments {
         nodes.retain(|&(_, node)| live.contains(node));
         nodes.sort_by_key(|&(part, _)| part);
@@ -29,7 +29,11 @@ pub(super) fn run(
         let twinned: Vec<Node> = nodes.iter().map(|&(_, node)| node).filter(is_twinned).collect();
 
         let mut ordered = std::mem::take(&mut program.blocks[block].nodes);
-        let mut stack: Vec<Node> = nodes.iter().rev().map(|&(_, node)| node).collect();
+        let operands = nodes.iter().flat_map(|&(_, node)| program.operands(node));
+        let is_scalar = |node| program.prim(node).class() == Some(Class::Scalar);
+        awaited.extend(operands.copied().filter(|&operand| waiting.contains(operand) && is_scalar(operand)));
+        let mut stack: Vec<Node> =
+            nodes.iter().rev().map(|&(_, node)| node).filter(|&node| !awaited.contains(node)).collect();
         while let Some(&node) = stack.last() {
             let earlier = twinned.iter().filter(|&&other| must_precede(program, accesses, other, node));
             let first_needed = || program.operands(node).iter().chain(earlier).find(|&&other| waiting.contains(other));

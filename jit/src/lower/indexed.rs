@@ -55,10 +55,10 @@ impl Lowering<'_> {
 
     pub(super) fn gather_blocks(&mut self, inst: &Inst, offsets: &Vector, mask: &Mask) -> Vector {
         let (base, access) = (self.scalar(inst.operands[0]), inst.op().and_then(|op| op.access()).expect("it reads"));
-        let lir = &mut self.lir;
+        let (zeros, lir) = (self.zeros(), &mut self.lir);
         let (mut conditions, word) = (Conditions::default(), mask.word(lir, 0));
         conditions.multiple_of(lir, base, BLOCK_BYTES);
-        let (zeros, start) = (lir.add(self.frame, Frame::ZEROS as i64), lir.add(self.ub, base));
+        let start = lir.add(self.ub, base);
         let [mut any_bits, mut greatest] = [lir.scalar(0); 2];
         let pointers: [Node; VECTOR_BYTES / BLOCK_BYTES] = std::array::from_fn(|block| {
             let (is_active, offset) = (lir.and(word, 1 << (4 * block)), lane_value(lir, offsets, Width::B32, block));

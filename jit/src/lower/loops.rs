@@ -301,11 +301,12 @@ impl<'a> Lowering<'a> {
     ) -> Vec<Node> {
         let classes: Vec<Class> = values.iter().map(|&node| self.lir.class(node)).collect();
         let after = self.lir.begin_block();
-        self.lir.begin_if(scalar, Likelihood::Common);
+        let is_zero = self.lir.not(scalar);
+        self.lir.begin_if(is_zero, Likelihood::Rare);
+        self.lir.jump(after, values.clone());
+        self.lir.end_if();
         let changed = change(self, &values);
         self.lir.jump(after, changed);
-        self.lir.end_if();
-        self.lir.jump(after, values);
         self.lir.end_block(after, classes)
     }
 

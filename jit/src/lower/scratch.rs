@@ -6,7 +6,7 @@ use vfjit_ir::{DivideOp, Element, Inst, Op, Type, VECTOR_BYTES};
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::Mask;
 use super::{Lowered, Lowering};
-use crate::frame::{Frame, Packing, Site, Task};
+use crate::frame::{Frame, Packing, Services, Site, Task};
 use crate::lir::{Access, Memory, Node, Operand, Prim, Window};
 
 impl Lowering<'_> {
@@ -52,6 +52,12 @@ impl Lowering<'_> {
         for (&word, offset) in words.iter().zip((offset as i32..).step_by(8)) {
             self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[word]);
         }
+    }
+
+    /// The pointer to a block of zeros.
+    pub(super) fn zeros(&mut self) -> Node {
+        let services = self.lir.pure(Prim::ReadOnly(Element::U64, Frame::SERVICES as i32), &[self.frame]);
+        self.lir.add(services, Services::ZEROS as i64)
     }
 
     /// Has the frame's routine do a task, whose operands are in place.

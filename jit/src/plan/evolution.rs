@@ -213,19 +213,25 @@ impl<'a, S: Scalars> Evolution<'a, S> {
     pub fn range(&mut self, form: &Affine, tested_in: Option<LoopId>) -> (Node, Node) {
         let lir = self.scalars.lir();
         self.conditions.small(lir, form.base, BASE_BITS);
-        let [mut total, mut down] = [lir.scalar(0); 2];
+        let (mut least, mut greatest) = (form.base, form.base);
         for &(id, step) in &form.steps {
             self.conditions.small(lir, step, STEP_BITS);
             let rounds = self.rounds[&id].expect("the loop is counted");
-            let last = lir.int(IntOp::SubFloor, rounds, i64::from(tested_in != Some(id)));
-            // It changes nothing where the proof holds, and lets the product's sign be known.
-            let last = lir.min(last, 1 << ROUNDS_BITS);
+            // The limits change nothing where the proof holds, and let the product's sign be known.
+            let last = if id == self.invariants.root && tested_in != Some(id) {
+                // With no round, any range is right, and a failed proof costs next to nothing.
+                let most = lir.facts(rounds).max.clamp(1, 1 << ROUNDS_BITS) as u64;
+                let last = lir.sub(rounds, 1);
+                lir.and(last, most.next_power_of_two() as i64 - 1)
+            } else {
+                let last = lir.int(IntOp::SubFloor, rounds, i64::from(tested_in != Some(id)));
+                lir.min(last, 1 << ROUNDS_BITS)
+            };
             let reach = lir.mul(step, last);
-            let backward = lir.min(reach, 0);
-            (total, down) = (lir.add(total, reach), lir.add(down, backward));
+            let (backward, forward) = (lir.min(reach, 0), lir.max(reach, 0));
+            (least, greatest) = (lir.add(least, backward), lir.add(greatest, forward));
         }
-        let up = lir.sub(total, down);
-        (lir.add(form.base, down), lir.add(form.base, up))
+        (least, greatest)
     }
 
     /// Adds the conditions under which every form so far is right.
@@ -233,7 +239,7 @@ impl<'a, S: Scalars> Evolution<'a, S> {
         for Assumption { form, min, max, tested_in } in std::mem::take(&mut self.assumptions) {
             let (least, greatest) = self.range(&form, tested_in);
             let lir = self.scalars.lir();
-            let (min, max) = (lir.scalar(min), lir.scalar(max));
+            let min = lir.scalar(min);
             self.conditions.at_most(lir, min, least);
             self.conditions.at_most(lir, greatest, max);
         }

@@ -88,22 +88,25 @@ impl Conditions {
     ) -> Node {
         let ub_end = lir.scalar(UB_BYTES as i64);
         self.not_negative(lir, bytes.low);
-        if access.writes || lir.facts(last_address).max > i64::MAX / 2 {
+        let ((high, reach), (last, offset)) = (lir.split_offset(bytes.high), lir.split_offset(last_address));
+        let ends_past_address = high == last && reach > offset;
+        if access.writes && !ends_past_address || lir.facts(last_address).max > i64::MAX / 2 {
             self.at_most(lir, last_address, ub_end);
         }
-        let mut limit = ub_end;
-        if access.writes {
-            // The mask keeps the look-up inside the table. The other conditions fail whenever it changes the index.
-            let entry_bytes = size_of::<u32>();
-            let scaled = lir.shr(bytes.low, i64::from((BLOCK_BYTES / entry_bytes).ilog2()));
-            let offset = lir.and(scaled, ((UB_BYTES / BLOCK_BYTES - 1) * entry_bytes) as i64);
-            let entry = lir.add(ends, offset);
-            limit = lir.load_scalar(Element::U32, Memory::Frame, entry, 0);
+        if !access.writes {
+            self.at_most(lir, bytes.high, ub_end);
+            return ub_end;
         }
+        // The mask keeps the look-up inside the table. The other conditions fail whenever it changes the index.
+        let entry_bytes = size_of::<u32>();
+        let scaled = lir.shr(bytes.low, i64::from((BLOCK_BYTES / entry_bytes).ilog2()));
+        let offset = lir.and(scaled, ((UB_BYTES / BLOCK_BYTES - 1) * entry_bytes) as i64);
+        let entry = lir.add(ends, offset);
+        let limit = lir.load_scalar(Element::U32, Memory::Frame, entry, 0);
         let mut margin = lir.sub(limit, bytes.high);
         // A stream often ends by writing nothing, just past its buffer.
         let negative_unless_empty = lir.sub(bytes.low, bytes.high);
-        if access.writes && lir.facts(negative_unless_empty).max == 0 {
+        if !ends_past_address && lir.facts(negative_unless_empty).max == 0 {
             margin = lir.and(margin, negative_unless_empty);
         }
         self.not_negative(lir, margin);

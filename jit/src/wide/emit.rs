@@ -12,7 +12,7 @@ use super::machine::{
     Action, Arg, CALLEE_SAVED, CALLER_SAVED, Function, Inst, PREDICATE, PREDICATES, SCALAR, SLICE, SLICES, SLOT_BYTES,
 };
 use crate::executable::Image;
-use crate::frame::Frame;
+use crate::frame::{Frame, Services};
 
 const PAGE_BYTES: usize = 4096;
 const LINE_BYTES: usize = 64;
@@ -177,7 +177,8 @@ impl Emitter<'_> {
             match inst.action {
                 Action::Encode(code) => self.inst(code, inst, places),
                 Action::Enter => {}
-                Action::Call => {
+                Action::Call => self.call(),
+                Action::RareCall => {
                     self.inst(Push_r64, inst, places);
                     self.branch(Call_rel32_64, Label::CallStub);
                 }
@@ -242,7 +243,9 @@ impl Emitter<'_> {
     }
 
     fn enter(&mut self, saved: &[usize]) {
-        self.open_frame(saved, self.allocation.num_spillslots * SLOT_BYTES);
+        // Making room also aligns the stack, as a call needs.
+        let makes_calls = self.function.insts.iter().any(|inst| inst.action == Action::Call);
+        self.open_frame(saved, self.allocation.num_spillslots.max(makes_calls.into()) * SLOT_BYTES);
     }
 
     fn exit(&mut self, saved: &[usize]) {
@@ -276,8 +279,14 @@ impl Emitter<'_> {
         self.put(Leaveq, &[]);
     }
 
-    /// Calls the routine of the frame that was pushed, and keeps every register, so that a rare call costs the code
-    /// around it nothing.
+    /// Calls the routine of the frame in `rdi`.
+    fn call(&mut self) {
+        self.put(VEX_Vzeroupper, &[]);
+        self.put(Mov_r64_rm64, &[Place::Register(RAX), Place::Memory(RDI, Frame::SERVICES as i32)]);
+        self.put(Call_rm64, &[Place::Memory(RAX, Services::ROUTINE as i32)]);
+    }
+
+    /// Calls the routine of the frame that was pushed, and keeps every register.
     fn call_stub(&mut self) {
         if self.branches.iter().all(|&(_, label)| label != Label::CallStub) {
             return;
@@ -290,9 +299,8 @@ impl Emitter<'_> {
         let slots: Vec<_> = slots.collect();
         self.open_frame(&CALLER_SAVED, slots.len() * LINE_BYTES);
         slots.iter().for_each(|&(register, slot, _, store)| self.put(store, &[slot, register]));
-        self.put(VEX_Vzeroupper, &[]);
         self.put(Mov_r64_rm64, &[Place::Register(RDI), Place::Memory(RBP, 16)]);
-        self.put(Call_rm64, &[Place::Memory(RDI, Frame::ROUTINE as i32)]);
+        self.call();
         slots.iter().for_each(|&(register, slot, load, _)| self.put(load, &[register, slot]));
         self.close_frame(&CALLER_SAVED);
         self.put(Retnq_imm16, &[Place::Immediate(OpKind::Immediate16, 8)]);

@@ -22,12 +22,18 @@ pub const SLICES: Range<usize> = 0..32;
 /// `k0` cannot mask an instruction.
 pub const PREDICATES: Range<usize> = 1..8;
 
+fn set(class: RegClass, numbers: impl IntoIterator<Item = usize>) -> PRegSet {
+    numbers.into_iter().map(|number| PReg::new(number, class)).collect()
+}
+
+/// By class.
+fn caller_saved() -> [PRegSet; 3] {
+    [set(SCALAR, CALLER_SAVED), set(PREDICATE, PREDICATES), set(SLICE, SLICES)]
+}
+
 pub fn environment() -> MachineEnv {
-    fn set(class: RegClass, numbers: impl IntoIterator<Item = usize>) -> PRegSet {
-        numbers.into_iter().map(|number| PReg::new(number, class)).collect()
-    }
     MachineEnv {
-        preferred_regs_by_class: [set(SCALAR, CALLER_SAVED), set(PREDICATE, PREDICATES), set(SLICE, SLICES)],
+        preferred_regs_by_class: caller_saved(),
         non_preferred_regs_by_class: [set(SCALAR, CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
@@ -79,6 +85,7 @@ pub enum Flags {
     Be,
     A,
     Ae,
+    S,
 }
 
 impl Flags {
@@ -96,6 +103,7 @@ impl Flags {
             Flags::Be => (Setbe_rm8, Cmovbe_r64_rm64, Jbe_rel32_64),
             Flags::A => (Seta_rm8, Cmova_r64_rm64, Ja_rel32_64),
             Flags::Ae => (Setae_rm8, Cmovae_r64_rm64, Jae_rel32_64),
+            Flags::S => (Sets_rm8, Cmovs_r64_rm64, Js_rel32_64),
         }
     }
 }
@@ -105,8 +113,10 @@ pub enum Action {
     Encode(Code),
     /// Defines the arguments in their registers.
     Enter,
-    /// Calls the routine of the frame that it is given, and keeps every register.
+    /// Calls the routine of the frame that it is given.
     Call,
+    /// The same through a stub that keeps every register, so that it costs the code around it nothing.
+    RareCall,
     Jump,
     /// To the first successor if the flags say so, else to the second.
     Branch(Flags),
@@ -208,8 +218,11 @@ impl regalloc2::Function for Function {
         &self.insts[inst.index()].operands
     }
 
-    fn inst_clobbers(&self, _: regalloc2::Inst) -> PRegSet {
-        PRegSet::empty()
+    fn inst_clobbers(&self, inst: regalloc2::Inst) -> PRegSet {
+        match self.insts[inst.index()].action {
+            Action::Call => caller_saved().into_iter().flatten().collect(),
+            _ => PRegSet::empty(),
+        }
     }
 
     fn num_vregs(&self) -> usize {

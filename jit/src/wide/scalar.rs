@@ -6,7 +6,7 @@ use iced_x86::{Code, Register};
 use regalloc2::{Operand, PReg, VReg};
 use vfjit_ir::{DivideOp, Element, IntOp, Mask, MaskOp, Width};
 
-use super::machine::Arg::{self, Def, Imm8, Imm32, Imm64, Implicit, Modify, Use, UseAnywhere};
+use super::machine::Arg::{Def, Imm8, Imm32, Imm64, Implicit, Modify, Use, UseAnywhere};
 use super::machine::{Flags, SCALAR};
 use super::select::Selector;
 use crate::lir::{Node, Prim, Window};
@@ -15,7 +15,7 @@ impl Selector<'_> {
     pub(super) fn scalar(&mut self, node: Node, result: VReg) {
         let operands = self.program.operands(node);
         match self.program.prim(node) {
-            Prim::Int(op) if condition_code(op).is_none() => self.int(op, operands[0], operands[1], result),
+            Prim::Int(op) if condition_code(op).is_none() => self.int(node, op, result),
             Prim::Int(_) => {
                 let (code, byte) = (self.set_flags(node), self.temporary(SCALAR));
                 self.emit(code.codes().0, [Def(byte, AL)]);
@@ -101,6 +101,24 @@ impl Selector<'_> {
         register
     }
 
+    /// As [`set_flags`](Self::set_flags), at the end of a block whose last arithmetic may have set them already.
+    pub(super) fn branch_flags(&mut self, condition: Node, nodes: &[Node]) -> Flags {
+        let (tested, flags) = match (self.program.prim(condition), self.program.operands(condition)) {
+            (Prim::Int(IntOp::LtSigned), &[a, b]) if self.immediate(b) == Some(0) => (a, Flags::S),
+            _ => (condition, Flags::Ne),
+        };
+        let is_spent = tested != condition && !self.has_register(condition);
+        let nodes = nodes.strip_suffix(&[condition]).filter(|_| is_spent).unwrap_or(nodes);
+        let sets_flags =
+            matches!(self.program.prim(tested), Prim::Int(IntOp::Add | IntOp::Sub | IntOp::And | IntOp::Or));
+        if !sets_flags || nodes.last() != Some(&tested) {
+            return self.set_flags(condition);
+        }
+        self.register(tested);
+        self.flag_setter = Some(tested);
+        flags
+    }
+
     /// Gives the flags' condition that then says that the scalar is not 0.
     pub(super) fn set_flags(&mut self, node: Node) -> Flags {
         if let (Prim::Int(op), &[a, b]) = (self.program.prim(node), self.program.operands(node))
@@ -143,7 +161,13 @@ impl Selector<'_> {
         self.emit(code.codes().1, [Modify { from: otherwise, to, size: RAX }, UseAnywhere(a, RAX)]);
     }
 
-    fn int(&mut self, op: IntOp, a: Node, b: Node, to: VReg) {
+    fn int(&mut self, node: Node, op: IntOp, to: VReg) {
+        let &[a, b] = self.program.operands(node) else { unreachable!("`{op}` has two operands") };
+        if op == IntOp::Add && self.flag_setter != Some(node) {
+            let sum = self.immediate(b).map_or((node, 0), |term| (a, term));
+            let sum = self.sum(sum.0, sum.1);
+            return self.emit(Lea_r64_m, [Def(to, RAX), sum]);
+        }
         if let (IntOp::Sub, Some(0)) = (op, self.immediate(a)) {
             let from = self.register(b);
             return self.emit(Neg_rm64, [Modify { from, to, size: RAX }]);
@@ -151,7 +175,8 @@ impl Selector<'_> {
         let from = self.register(a);
         let modified = Modify { from, to, size: RAX };
         match (op, self.immediate(b)) {
-            (IntOp::Add, Some(term)) => return self.emit(Lea_r64_m, [Def(to, RAX), Arg::Memory(from, term)]),
+            (IntOp::Add, Some(term)) => return self.emit(Add_rm64_imm32, [modified, Imm32(term)]),
+            (IntOp::Xor, Some(-1)) => return self.emit(Not_rm64, [modified]),
             (IntOp::Mul, _)
                 if let Some(factor) = self.program.constant(b).filter(|factor| factor.count_ones() == 1) =>
             {

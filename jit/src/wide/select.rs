@@ -1,6 +1,6 @@
 //! Drives instruction selection. It runs backwards, so a node that all its users absorbed is never emitted.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use iced_x86::{Code, Register};
 use regalloc2::{Operand, PReg, RegClass, VReg};
 use rustc_hash::FxHashMap;
@@ -8,6 +8,9 @@ use vfjit_ir::IntOp;
 
 use super::machine::{ARGUMENTS, Action, Arg, Args, BlockData, Function, Inst, PREDICATE, SCALAR, SLICE};
 use crate::lir::{Block, Class, Node, Prim, Program, Terminator};
+
+/// A loop cannot keep more scalars than this in registers.
+const MAX_COPIES: usize = 12;
 
 pub(super) struct Selector<'a> {
     pub program: &'a Program,
@@ -26,10 +29,20 @@ pub(super) struct Selector<'a> {
     pooled: FxHashMap<Box<[u8]>, u32>,
     /// The constants that a block loads, at its end, for the loops that follow it.
     preloads: SecondaryMap<Block, Vec<(u32, VReg)>>,
+    /// For a block in a loop that has its own copies of the scalars from outside, the block that makes them.
+    ///
+    /// The allocator gives a value one home, and would leave in memory what an inner loop shares with crowded code.
+    copiers: SecondaryMap<Block, Option<Block>>,
+    copies: SecondaryMap<Block, Vec<(Node, VReg)>>,
+    /// Each block's place in the layout.
+    numbers: SecondaryMap<Block, usize>,
+    /// The block's last node, if its branch reads the flags that the node leaves.
+    pub flag_setter: Option<Node>,
 }
 
 pub fn function(program: &Program) -> Function {
     let (registers, use_counts, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
+    let (copiers, copies, numbers) = Default::default();
     let (block, node) = (program.layout[0], Node::from_u32(0));
     let mut selector = Selector {
         program,
@@ -44,16 +57,20 @@ pub fn function(program: &Program) -> Function {
         pool,
         pooled,
         preloads,
+        copiers,
+        copies,
+        numbers,
+        flag_setter: None,
     };
     selector.survey();
+    selector.choose_copiers();
 
-    let mut numbers = SecondaryMap::with_default(regalloc2::Block::invalid());
-    program.layout.iter().enumerate().for_each(|(index, &block)| numbers[block] = regalloc2::Block::new(index));
     let selected: Vec<_> = program.layout.iter().rev().map(|&block| selector.block(block)).collect();
     let (mut insts, mut blocks) = (Vec::new(), Vec::new());
     for (&block, (mut data, reversed)) in program.layout.iter().zip(selected.into_iter().rev()) {
         data.insts = insts.len()..insts.len() + reversed.len();
-        data.successors = program.blocks[block].terminator.successors().iter().map(|&next| numbers[next]).collect();
+        let successors = program.blocks[block].terminator.successors();
+        data.successors = successors.iter().map(|&next| regalloc2::Block::new(selector.numbers[next])).collect();
         insts.extend(reversed.into_iter().rev());
         blocks.push(data);
     }
@@ -85,6 +102,19 @@ impl Selector<'_> {
             Prim::Literal(literal) => return self.constant_register(&self.program.literals[literal]),
             _ => {}
         }
+        if let Some((copier, home)) = self.copiers[self.block].zip(self.blocks[node])
+            && self.numbers[home] <= self.numbers[copier]
+            && self.program.prim(node).class() == Some(Class::Scalar)
+        {
+            if let Some(&(_, copy)) = self.copies[copier].iter().find(|copy| copy.0 == node) {
+                return copy;
+            }
+            if self.copies[copier].len() < MAX_COPIES {
+                let copy = self.temporary(SCALAR);
+                self.copies[copier].push((node, copy));
+                return copy;
+            }
+        }
         self.registers[node].unwrap_or_else(|| {
             let register = self.temporary(match self.program.prim(node).class().expect("the node gives a value") {
                 Class::Scalar => SCALAR,
@@ -93,6 +123,11 @@ impl Selector<'_> {
             });
             *self.registers[node].insert(register)
         })
+    }
+
+    /// Whether a later instruction needs the node in a register.
+    pub fn has_register(&self, node: Node) -> bool {
+        self.registers[node].is_some()
     }
 
     /// Whether the current node is the only user of this one, and could do its work in its place.
@@ -107,6 +142,16 @@ impl Selector<'_> {
                 Arg::Indexed(self.register(base_part), self.register(index), offset)
             }
             _ => Arg::Memory(self.register(base), offset),
+        }
+    }
+
+    /// The sum of a node and an offset, as an address that is never read.
+    pub fn sum(&mut self, node: Node, offset: i32) -> Arg {
+        match (self.program.prim(node), self.program.operands(node)) {
+            (Prim::Int(IntOp::Add), &[a, b]) if node == self.node || self.can_absorb(node) => {
+                Arg::Indexed(self.register(a), self.register(b), offset)
+            }
+            _ => Arg::Memory(self.register(node), offset),
         }
     }
 
@@ -160,8 +205,10 @@ impl Selector<'_> {
 
     fn survey(&mut self) {
         let mut stretch = 0;
-        for &id in &self.program.layout {
+        for (number, &id) in self.program.layout.iter().enumerate() {
             let block = &self.program.blocks[id];
+            self.numbers[id] = number;
+            block.params.iter().for_each(|&param| self.blocks[param] = Some(id));
             stretch += 1;
             for &node in &block.nodes {
                 (self.stretches[node], self.blocks[node]) = (stretch, Some(id));
@@ -169,6 +216,24 @@ impl Selector<'_> {
             }
             let operands = block.nodes.iter().flat_map(|&node| self.program.operands(node));
             operands.chain(block.terminator.operands()).for_each(|&operand| self.use_counts[operand] += 1);
+        }
+    }
+
+    /// An innermost loop gets copies so that they are in registers, and a rare one so that it leaves the originals there.
+    fn choose_copiers(&mut self) {
+        let blocks = &self.program.blocks;
+        let mut has_inner_loop = EntitySet::new();
+        for header in self.program.layout.iter().map(|&block| &blocks[block]) {
+            if let Some(entry) = header.loop_entry.filter(|_| header.is_loop_header && !header.is_cold) {
+                has_inner_loop.extend(blocks[entry].loop_entry);
+            }
+        }
+        for &block in &self.program.layout {
+            self.copiers[block] =
+                blocks[block].loop_entry.and_then(|entry| match (blocks[entry].is_cold, blocks[block].is_cold) {
+                    (true, _) => self.copiers[entry].or(Some(entry)),
+                    (false, is_cold) => (!is_cold && !has_inner_loop.contains(entry)).then_some(entry),
+                });
         }
     }
 
@@ -183,12 +248,17 @@ impl Selector<'_> {
         for (offset, register) in std::mem::take(&mut self.preloads[block]) {
             self.load_constant(offset, register);
         }
+        for (node, copy) in std::mem::take(&mut self.copies[block]) {
+            let original = self.register(node);
+            self.emit(Code::Mov_r64_rm64, [Arg::Def(copy, Register::RAX), Arg::UseAnywhere(original, Register::RAX)]);
+        }
+        self.flag_setter = None;
         let action = match source.terminator {
             Terminator::Jump(_, ref nodes) => {
                 data.passed = nodes.iter().map(|&node| self.register(node)).collect();
                 Action::Jump
             }
-            Terminator::Branch { condition, .. } => Action::Branch(self.set_flags(condition)),
+            Terminator::Branch { condition, .. } => Action::Branch(self.branch_flags(condition, &source.nodes)),
             Terminator::Return => Action::Return,
         };
         self.act(action, []);
@@ -218,7 +288,13 @@ impl Selector<'_> {
         match self.program.prim(node) {
             Prim::Call => {
                 let frame = self.register(operands[0]);
-                self.act(Action::Call, [Arg::Use(frame, Register::RAX)]);
+                match self.program.blocks[self.block].is_cold {
+                    true => self.act(Action::RareCall, [Arg::Use(frame, Register::RAX)]),
+                    false => {
+                        let argument = Operand::reg_fixed_use(frame, PReg::new(ARGUMENTS[0], SCALAR));
+                        self.act(Action::Call, [Arg::Implicit(argument)]);
+                    }
+                }
             }
             Prim::StoreScalar(window) => self.store_scalar(window, operands),
             prim => self.store_slice(prim, operands),
