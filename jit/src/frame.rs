@@ -83,6 +83,8 @@ pub struct Frame<'a> {
     scratch: [MaybeUninit<u8>; 8 * VECTOR_BYTES],
     /// Two registers on their way to UB. The slice after them may be read and ignored.
     stage: [MaybeUninit<u8>; 2 * VECTOR_BYTES],
+    /// What a stream that is written through must put back in the block where it stops.
+    covered: [MaybeUninit<u8>; BLOCK_BYTES],
     site: MaybeUninit<usize>,
     /// The routine sets it to 1 if the code must return.
     has_faulted: MaybeUninit<u64>,
@@ -104,12 +106,14 @@ impl<'a> Frame<'a> {
     /// An offset in the scratch memory.
     pub const INDICES: usize = 64;
     pub const STAGE: usize = offset_of!(Frame, stage);
+    pub const COVERED: usize = offset_of!(Frame, covered);
     pub const COUNTERS: usize = offset_of!(Frame, counters);
 
     #[inline]
     pub fn new(services: &'a Services, ub: &'a mut Ub, host: &'a dyn Host) -> Frame<'a> {
         Frame {
             stage: [MaybeUninit::uninit(); _],
+            covered: [MaybeUninit::uninit(); _],
             site: MaybeUninit::uninit(),
             has_faulted: MaybeUninit::uninit(),
             scratch: [MaybeUninit::uninit(); _],

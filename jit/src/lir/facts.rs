@@ -33,7 +33,9 @@ impl Facts {
                 let low_zeros = if matches!(prim, Prim::Wrap(_)) { operands[0].low_zeros } else { 0 };
                 Facts { low_zeros, ..Facts::of_type(element) }
             }
+            (Prim::CountOnes, &[bits]) if bits.min >= 0 => Facts::between(0, (64 - bits.max.leading_zeros()).into()),
             (Prim::CountOnes, _) => Facts::between(0, 64),
+            (Prim::ExtractBits(places), _) => Facts::between(0, (1 << places.count_ones()) - 1),
             (Prim::Choose, &[_, a, b]) => {
                 Facts { min: a.min.min(b.min), max: a.max.max(b.max), low_zeros: a.low_zeros.min(b.low_zeros) }
             }

@@ -70,6 +70,13 @@ impl Builder {
             (Mul, _, Some(factor)) if let Some((x, inner)) = self.with_constant(Mul, a) => {
                 self.mul(x, inner.wrapping_mul(factor))
             }
+            (ShrSigned, _, Some(count @ 0..63))
+                if let Some((x, factor)) = self.with_constant(Mul, a)
+                    && factor == 1 << count
+                    && a_facts.max < i64::MAX =>
+            {
+                x
+            }
             (And, _, Some(bits))
                 if (bits as u64).wrapping_add(1).is_power_of_two() && a_facts.min >= 0 && a_facts.max <= bits =>
             {

@@ -2,25 +2,25 @@
 //! takes any that are left, which is all of them when the proof fails.
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{End, Inst, Label, Type, Value, Width};
+use vfjit_ir::{End, Label, Type, Value, Width};
 
 use super::mask::Mask;
-use super::stream::Held;
+use super::through::Through;
 use super::{Lowered, Lowering};
 use crate::lir::{Block, Builder, Class, Likelihood, Node};
-use crate::plan::{self, FastLoop, LoopId, Nest, Scalars};
+use crate::plan::{self, FastLoop, LoopId, Nest};
 
 /// In ops that combine vectors. With its select, a call of the source makes about two.
 const LONG_BODY: usize = 128;
 
 /// What holds in a round that runs only under the proof.
-pub struct ProvedRound {
+pub struct ProvedRound<'a> {
     /// The host pointer for each address that moves, and in a copy of a whole nest for the others too.
     pub pointers: FxHashMap<Value, Node>,
     full_masks: Vec<Value>,
     pub may_reorder: bool,
-    /// Whether the loop's store stream holds nothing back.
-    pub writes_through: bool,
+    /// The loop's store stream, if it holds nothing back.
+    pub through: Option<Through<'a>>,
 }
 
 /// What is known of the loops that are being lowered.
@@ -47,6 +47,7 @@ struct Copies<'a, 'p> {
     cursors: Vec<Cursor>,
     /// Each address as a cursor plus a constant.
     addresses: Vec<(Value, usize, i64)>,
+    through: Option<Through<'a>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -79,8 +80,7 @@ impl<'a> Lowering<'a> {
                 (this.steps, nest.margin) = (steps, this.lir.scalar(0));
                 let pointers =
                     nest.starts.iter().map(|&(address, start)| (address, this.lir.add(this.ub, start))).collect();
-                this.proved =
-                    Some(ProvedRound { pointers, full_masks: Vec::new(), may_reorder: false, writes_through: false });
+                this.proved = Some(ProvedRound { pointers, full_masks: Vec::new(), may_reorder: false, through: None });
             }
             this.proof = Proof::Made(Box::new(nest));
             this.copies(id, counter, initial, after);
@@ -94,7 +94,9 @@ impl<'a> Lowering<'a> {
             Proof::Made(nest) if self.proved.is_some() || self.outline.loops[id].children.is_empty() => {
                 let (margin, plan) = (nest.margin, nest.fast_loop(id).clone());
                 let (cursors, addresses) = self.cursors(id, &plan);
-                self.proved_loop(&Copies { id, counter, plan: &plan, cursors, addresses }, margin, initial, after);
+                let mut copies = Copies { id, counter, plan: &plan, cursors, addresses, through: None };
+                copies.through = self.stream_of(&copies);
+                self.proved_loop(&copies, margin, initial, after);
             }
             _ => self.exact_copy(id, counter, initial),
         }
@@ -138,19 +140,17 @@ impl<'a> Lowering<'a> {
         let (id, plan, looped) = (copies.id, copies.plan, &self.outline.loops[copies.id]);
         let fails = self.lir.lt(margin, 0);
         let (mut full, full_masks) = self.full_rounds(id, plan);
-        if let Some((stream, (_, pointer, step))) = plan.stream.zip(self.stream_start(copies)) {
-            let length = self.scalar(looped.inst.operands[stream.carried[1]]);
-            let may = self.may_write_through(pointer, step, stream.added, length);
-            full = self.lir.choose(may, full, 0);
+        if let Some(through) = copies.through {
+            full = self.lir.choose(through.is_possible, full, 0);
         }
-        let mut taken = self.lir.choose(fails, 0, full);
+        let allowed = self.lir.choose(fails, 0, full);
         let has_tail = !plan.countdowns.is_empty();
         let is_complete = self.proved.is_some() && plan.has_short_tail && full_masks.len() == plan.countdowns.len();
-        let (mut values, pointers) = self.fast_copy(copies, taken, full_masks, initial);
+        let (mut taken, mut values, pointers) = self.fast_copy(copies, allowed, full_masks, initial);
 
         let copies_tail = has_tail && self.proved.is_some();
         if copies_tail {
-            let is_left = self.lir.lt(full, plan.rounds);
+            let is_left = self.lir.lt(taken, plan.rounds);
             values = self.unless_zero(is_left, values, |this, values| this.round(copies, values, &pointers, None));
             taken = self.lir.add(taken, is_left);
         }
@@ -175,14 +175,15 @@ impl<'a> Lowering<'a> {
         self.jump(after, test.results);
     }
 
-    /// Gives what the loop carries after so many rounds, and where its cursors then point.
+    /// Runs so many rounds, or fewer if a stream stops it. Gives how many it ran, what the loop then carries, and where
+    /// its cursors point.
     fn fast_copy(
         &mut self,
         copies: &Copies<'a, '_>,
-        rounds: Node,
+        mut rounds: Node,
         full_masks: Vec<Value>,
         mut initial: Vec<Node>,
-    ) -> (Vec<Node>, Vec<Node>) {
+    ) -> (Node, Vec<Node>, Vec<Node>) {
         let looped = &self.outline.loops[copies.id];
         let takes_steps = !looped.children.is_empty();
         initial.extend(takes_steps.then_some(self.steps));
@@ -195,19 +196,13 @@ impl<'a> Lowering<'a> {
                 |cursor: &Cursor| lir.add(cursor.start, offsets[steps.partition_point(|&step| step < cursor.step)]);
             copies.cursors.iter().map(pointer).collect::<Vec<Node>>()
         };
-        let starts = [initial.clone(), vec![self.lir.scalar(0); steps.len()]].concat();
+        let (starts, mut may_stop) =
+            ([initial.clone(), vec![self.lir.scalar(0); steps.len()], vec![rounds]].concat(), false);
         let mut values = self.unless_zero(rounds, starts, |this, starts| {
-            let stream = copies.plan.stream.zip(this.stream_start(copies)).map(|(stream, (inst, pointer, step))| {
-                let [window, length] = stream.carried.map(|index| this.value(looped.inst.operands[index]));
-                let (Lowered::Vector(window), Lowered::Scalar(length)) = (window, length) else {
-                    unreachable!("it is verified")
-                };
-                let total = this.lir.mul(step, rounds);
-                (stream, inst, this.begin_writing_through(inst, pointer, total, Held { window, length }))
-            });
+            let through = copies.through.map(|through| (through, this.begin_through(through, rounds)));
             let ending = this.lir.begin_block();
-            let (header, carried) = this.lir.begin_loop([starts, &[rounds]].concat());
-            let (values, offsets) = carried[..starts.len()].split_at(initial.len());
+            let (header, carried) = this.lir.begin_loop(starts.to_vec());
+            let (values, offsets) = carried[..starts.len() - 1].split_at(initial.len());
             let pointers = &pointers_at(&mut this.lir, offsets);
             if takes_steps {
                 this.steps = values[values.len() - 1];
@@ -216,23 +211,32 @@ impl<'a> Lowering<'a> {
             next.extend(takes_steps.then_some(this.steps));
             this.lir.fence();
             next.extend(offsets.iter().zip(&steps).map(|(&offset, &step)| this.lir.add(offset, step)));
-            let rounds_left = this.lir.sub(carried[starts.len()], 1);
-            this.lir.begin_if(rounds_left, Likelihood::Common);
-            this.lir.jump(header, [&next[..], &[rounds_left]].concat());
-            this.lir.end_if();
+            let (end, mut conditions) = through.map(|(through, _)| this.after_round(through)).unwrap_or_default();
+            let rounds_left = this.lir.sub(carried[starts.len() - 1], 1);
+            next.push(rounds_left);
+            conditions.insert(0, rounds_left);
+            conditions.iter().for_each(|&condition| this.lir.begin_if(condition, Likelihood::Common));
+            this.lir.jump(header, next.clone());
+            conditions.iter().for_each(|_| this.lir.end_if());
             this.lir.end_loop();
+
+            may_stop = end.is_some();
+            next.extend(end);
             let classes: Vec<Class> = next.iter().map(|&node| this.lir.class(node)).collect();
             this.lir.jump(ending, next);
             let mut last = this.lir.end_block(ending, classes);
-            if let Some((stream, inst, written)) = stream {
-                let held = this.end_writing_through(inst, written);
+            if let Some((through, length)) = through {
+                let held = this.end_through(through, length, rounds, end.and_then(|_| last.pop()));
                 let rest = this.unflatten(looped.carried, &last).to_vec();
-                let state = stream.carried.map(|index| looped.carried[index]);
+                let state = through.carried.map(|index| looped.carried[index]);
                 this.define(&state, [Lowered::Vector(held.window), Lowered::Scalar(held.length)]);
                 last = [this.flatten(looped.carried), rest].concat();
             }
             last
         });
+        if let Some(rounds_left) = values.pop().filter(|_| may_stop) {
+            rounds = self.lir.sub(rounds, rounds_left);
+        }
         let pointers = pointers_at(&mut self.lir, &values.split_off(initial.len()));
         if takes_steps {
             self.steps = values.pop().expect("the steps are carried");
@@ -252,7 +256,7 @@ impl<'a> Lowering<'a> {
             }
             at += self.classes(value).len();
         }
-        (values, pointers)
+        (rounds, values, pointers)
     }
 
     /// One round with no test and no step. Gives what it passes to the next. The fast copy's has `full_masks`.
@@ -263,7 +267,7 @@ impl<'a> Lowering<'a> {
         cursors: &[Node],
         full_masks: Option<Vec<Value>>,
     ) -> Vec<Node> {
-        let writes_through = full_masks.is_some() && self.stream_start(copies).is_some();
+        let through = copies.through.filter(|_| full_masks.is_some());
         let looped = &self.outline.loops[copies.id];
         let test = looped.test.expect("a counted loop has a test");
         self.unflatten(looped.carried, values);
@@ -275,7 +279,7 @@ impl<'a> Lowering<'a> {
             pointers,
             full_masks: full_masks.unwrap_or_default(),
             may_reorder: copies.plan.may_reorder,
-            writes_through,
+            through,
         });
         self.counting(copies.counter, values[0], |this| {
             this.insts(&looped.body.insts[..test.index]);
@@ -285,11 +289,17 @@ impl<'a> Lowering<'a> {
         self.flatten(test.next)
     }
 
-    /// The op of the loop's stream, its host pointer as the loop begins, and what a round adds to that.
-    fn stream_start(&mut self, copies: &Copies<'a, '_>) -> Option<(&'a Inst, Node, Node)> {
-        let inst = &self.outline.loops[copies.id].body.insts[copies.plan.stream?.inst];
-        let &(_, cursor, offset) = copies.addresses.iter().find(|address| address.0 == inst.operands[0])?;
-        Some((inst, self.lir.add(copies.cursors[cursor].start, offset), copies.cursors[cursor].step))
+    fn stream_of(&mut self, copies: &Copies<'a, '_>) -> Option<Through<'a>> {
+        let stream = copies.plan.stream.as_ref()?;
+        let address = self.outline.loops[copies.id].body.insts[stream.inst].operands[0];
+        let cursor = copies.addresses.iter().find(|known| known.0 == address).map(|&(_, cursor, offset)| {
+            (self.lir.add(copies.cursors[cursor].start, offset), copies.cursors[cursor].step)
+        });
+        self.through(copies.id, stream, cursor)
+    }
+
+    fn at_first_round(&mut self, id: LoopId, value: Value) -> Option<Node> {
+        plan::in_round(self.outline, self, id, &self.outline.loops[id].inst.operands, value)
     }
 
     /// Gives what `change` makes of the values, or the values themselves if the scalar is 0.
@@ -314,7 +324,7 @@ impl<'a> Lowering<'a> {
     fn full_rounds(&mut self, id: LoopId, plan: &FastLoop) -> (Node, Vec<Value>) {
         let (mut rounds, mut masks) = (plan.rounds, Vec::new());
         for countdown in &plan.countdowns {
-            let Some(count) = plan::at_first_round(self.outline, self, id, countdown.count) else { continue };
+            let Some(count) = self.at_first_round(id, countdown.count) else { continue };
             let full = countdown.full_rounds(&mut self.lir, count);
             rounds = self.lir.min(rounds, full);
             masks.push(countdown.mask);
@@ -327,9 +337,7 @@ impl<'a> Lowering<'a> {
         for &(address, step) in &plan.addresses {
             let first = match self.proved.as_ref().map(|outer| outer.pointers[&address]) {
                 Some(pointer) => pointer,
-                None if let Some(first) = plan::at_first_round(self.outline, self, id, address) => {
-                    self.lir.add(self.ub, first)
-                }
+                None if let Some(first) = self.at_first_round(id, address) => self.lir.add(self.ub, first),
                 None => continue,
             };
             let (start, offset) = self.lir.split_offset(first);

@@ -204,6 +204,12 @@ impl Mask {
 }
 
 impl Active {
+    /// From one bit for each lane, side by side.
+    pub fn from_lane_bits(lir: &mut Builder, lane: Width, bits: Node) -> Active {
+        let spread = lir.deposit_bits(bits, vfjit_ir::Mask::lane_bits(lane));
+        Active::Some(lir.pure(Prim::PredicateFromBits(lane), &[spread]))
+    }
+
     pub fn select(self, lir: &mut Builder, lane: Width, active: Node, inactive: Node) -> Node {
         match self {
             Active::None => inactive,

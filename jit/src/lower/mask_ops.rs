@@ -1,10 +1,10 @@
-//! Rearranging the bits of masks, which is scalar work on their words.
+//! Rearranging the bits of masks, which is mostly scalar work on their words.
 
-use vfjit_ir::{Half, IntOp, VECTOR_BYTES, Width};
+use vfjit_ir::{Element, Half, IntOp, Relation, VECTOR_BYTES, Width};
 
-use super::bytes::{Byte, Vector, ZERO, splat};
+use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
-use crate::lir::{Builder, Node};
+use crate::lir::{Builder, Condition, LaneOp, Node, Prim, Window};
 
 /// The bits of the even groups, in a word cut into groups of a lane's bits.
 fn even_groups(lane: Width) -> u64 {
@@ -15,6 +15,9 @@ fn even_groups(lane: Width) -> u64 {
 pub fn extracted(lir: &mut Builder, words: &[Node], places: u64) -> Vec<Node> {
     let count = places.count_ones() as usize;
     let joined = words.chunks(64 / count).map(|words| {
+        if let Some(bits) = tested_in_memory(lir, words, places) {
+            return bits;
+        }
         words.iter().zip((0..).step_by(count)).fold(lir.scalar(0), |joined, (&word, first_bit)| {
             let bits = lir.extract_bits(word, places);
             let bits = lir.int(IntOp::Shl, bits, first_bit);
@@ -24,7 +27,25 @@ pub fn extracted(lir: &mut Builder, words: &[Node], places: u64) -> Vec<Node> {
     joined.collect()
 }
 
-/// The inverse: four words that take the bits of `words`, in order, at `places`.
+/// One word of [`extracted`] by a test of 64 bytes, if it comes from several words that were loaded side by side.
+fn tested_in_memory(lir: &mut Builder, words: &[Node], places: u64) -> Option<Node> {
+    let Prim::LoadScalar(Element::U64, first) = lir.program().prim(words[0]) else { return None };
+    let is_next = |(&word, offset): (&Node, i32)| {
+        lir.program().prim(word) == Prim::LoadScalar(Element::U64, Window { offset, ..first })
+    };
+    let are_adjacent = words.iter().zip((first.offset..).step_by(8)).all(is_next);
+    let bits: Vec<usize> = (0..64 * words.len()).filter(|bit| places >> (bit % 64) & 1 != 0).collect();
+    (are_adjacent && words.len() > 1 && bits.len() == lir.traits.slice_bytes).then_some(())?;
+
+    let byte = |bit: &usize| Byte::Memory(first.access, first.offset as u16 + (bit / 8) as u16);
+    let bytes = gather(lir, &Vec::from_iter(bits.iter().map(byte)));
+    let (wanted, zero) = (literal(lir, Width::B8, |at| 1 << (bits[at] % 8)), literal(lir, Width::B8, |_| 0));
+    let kept = lir.lanes(LaneOp::And, Element::U8, &[bytes, wanted]);
+    let is_set = lir.compare(Condition::Holds(Relation::Ne), Element::U8, kept, zero);
+    Some(lir.pure(Prim::PredicateToBits(Width::B8), &[is_set]))
+}
+
+/// The inverse of [`extracted`]: four words that take the bits of `words`, in order, at `places`.
 fn deposited(lir: &mut Builder, words: &[Node], places: u64) -> [Node; 4] {
     std::array::from_fn(|index| {
         let first_bit = index * places.count_ones() as usize;
@@ -79,13 +100,14 @@ pub fn to_bits(lir: &mut Builder, lane: Width, mask: &Mask) -> Vector {
 
 pub fn count_active(lir: &mut Builder, lane: Width, mask: &Mask) -> Node {
     (0..VECTOR_BYTES / 64).fold(lir.scalar(0), |total, index| {
-        let count = count_in_word(lir, lane, mask, index);
+        let bits = lane_bits_of_word(lir, lane, mask, index);
+        let count = lir.count_ones(bits);
         lir.add(total, count)
     })
 }
 
-pub fn count_in_word(lir: &mut Builder, lane: Width, mask: &Mask, index: usize) -> Node {
+/// One bit for each lane that a word covers, side by side.
+pub fn lane_bits_of_word(lir: &mut Builder, lane: Width, mask: &Mask, index: usize) -> Node {
     let word = mask.word(lir, index);
-    let bits = lir.extract_bits(word, vfjit_ir::Mask::lane_bits(lane));
-    lir.count_ones(bits)
+    lir.extract_bits(word, vfjit_ir::Mask::lane_bits(lane))
 }

@@ -12,6 +12,7 @@ mod memory;
 mod registers;
 mod scratch;
 mod stream;
+mod through;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -79,7 +80,7 @@ struct Lowering<'a> {
     counters: Vec<(&'a str, Node)>,
     proof: loops::Proof,
     /// Set inside a copy of a loop that runs only when the proof holds.
-    proved: Option<loops::ProvedRound>,
+    proved: Option<loops::ProvedRound<'a>>,
     sites: Vec<Site>,
 }
 
@@ -108,6 +109,9 @@ impl Lowering<'_> {
 
     fn op(&mut self, op: Op, inst: &Inst) {
         use Lowered::{Mask as M, Scalar as S, Vector as V};
+        if self.is_written_through(op, inst) {
+            return;
+        }
         let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
         let hides_nans =
             compute::result_element(op).is_some_and(|element| !self.demand.sees_nan_bits(inst.results[0], element));
@@ -179,8 +183,8 @@ impl Lowering<'_> {
             (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {
                 return self.scatter(inst, element, indices, vector, mask);
             }
-            (Op::Append(unit), &[_, S(count), V(ref piece), V(ref window), S(length)]) => {
-                let held = self.append(inst, unit, count, piece, Held { window: window.clone(), length });
+            (Op::Append(unit), &[_, _, V(ref piece), V(ref window), S(length)]) => {
+                let held = self.append(inst, unit, piece, Held { window: window.clone(), length });
                 &[V(held.window), S(held.length)]
             }
             (Op::Flush, &[_, V(ref window), S(length)]) => {

@@ -1,11 +1,12 @@
 //! Moves between registers. Most only rewrite the map of a vector's bytes.
 
+use smallvec::SmallVec;
 use vfjit_ir::{Element, Half, Relation, VECTOR_BYTES, Width};
 
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, for_each_part, gather, literal, splat};
-use super::mask::Mask;
-use super::mask_ops::count_in_word;
+use super::mask::{Active, Mask};
+use super::mask_ops::lane_bits_of_word;
 use crate::frame::Frame;
 use crate::lir::{Builder, Condition, LaneOp, Memory, Node, Prim, Window};
 
@@ -77,11 +78,7 @@ impl Lowering<'_> {
 
     /// Each slice is squeezed by itself, and written where those before it end.
     pub(super) fn squeeze(&mut self, lane: Width, vector: &Vector, mask: &Mask) -> Vector {
-        let (size, slices) = (self.lir.traits.slice_bytes, vector.slices(&mut self.lir));
-        let squeezed = for_each_part(&mut self.lir, slices.len(), |lir, index| {
-            let predicate = mask.in_slice(lir, lane, index).predicate(lir, lane);
-            (lir.pure(Prim::Compress(lane), &[predicate, slices[index]]), count_in_word(lir, lane, mask, index))
-        });
+        let (size, squeezed) = (self.lir.traits.slice_bytes, squeezed_slices(&mut self.lir, lane, vector, mask));
         self.write_scratch(0, &[ZERO; VECTOR_BYTES]);
         let mut end = self.frame;
         for (slice, count) in squeezed {
@@ -93,6 +90,37 @@ impl Lowering<'_> {
         self.lir.fence();
         self.read_scratch(0)
     }
+
+    /// Writes the active lanes side by side at a pointer into UB, and nothing after them.
+    pub(super) fn write_squeezed(&mut self, mut end: Node, lane: Width, vector: &Vector, mask: &Mask) {
+        let lir = &mut self.lir;
+        let squeezed = squeezed_slices(lir, lane, vector, mask);
+        lir.fence();
+        for (slice, count) in squeezed {
+            let kept = Mask::First { lane, count }.in_slice(lir, lane, 0).predicate(lir, lane);
+            let window =
+                Window { access: lir.access(end, Memory::Ub(None)), offset: 0, bytes: lir.traits.slice_bytes as u8 };
+            lir.store(Prim::StoreMasked(lane, window), &[slice, kept]);
+            let bytes = lir.mul(count, lane.bytes() as i64);
+            end = lir.add(end, bytes);
+        }
+        lir.fence();
+    }
+}
+
+/// The active lanes of each slice side by side, and how many they are.
+fn squeezed_slices(lir: &mut Builder, lane: Width, vector: &Vector, mask: &Mask) -> SmallVec<[(Node, Node); 16]> {
+    let slices = vector.slices(lir);
+    for_each_part(lir, slices.len(), |lir, index| {
+        let bits = lane_bits_of_word(lir, lane, mask, index);
+        let predicate = match mask {
+            // The target undoes the spreading, and so shares the bits with the count.
+            Mask::Words(_) => Active::from_lane_bits(lir, lane, bits),
+            _ => mask.in_slice(lir, lane, index),
+        };
+        let predicate = predicate.predicate(lir, lane);
+        (lir.pure(Prim::Compress(lane), &[predicate, slices[index]]), lir.count_ones(bits))
+    })
 }
 
 /// The scalar that holds a lane, zero-extended.

@@ -1,16 +1,16 @@
 //! Store streams. What lies past the last block boundary stays out of memory, in the last bytes of a block's worth.
 
-use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, StreamUnit, UB_BYTES, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, UB_BYTES, VECTOR_BYTES, Width};
 
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use super::registers::{look_up, select};
 use crate::frame::{Frame, Task};
-use crate::lir::{Builder, Class, LaneOp, Memory, Node, Prim};
+use crate::lir::{Builder, Class, LaneOp, Node, Prim};
 use crate::plan::{Conditions, Extent, Scalars};
 
-const BLOCK: i64 = BLOCK_BYTES as i64;
+pub(super) const BLOCK: i64 = BLOCK_BYTES as i64;
 
 /// The bytes that a stream holds back: the last `length` of the first block of `window`.
 #[derive(Clone)]
@@ -19,16 +19,8 @@ pub struct Held {
     pub length: Node,
 }
 
-/// A loop's stream while the fast copy writes it straight through.
-pub struct WrittenThrough {
-    /// The host pointer of the block's worth that ends where the last round will.
-    last_window: Node,
-    /// What memory held there, and how much of it the stream should not yet have written.
-    before: Held,
-}
-
 /// The mask of the bytes of a window from `from_end` before its end up to `to_end` before it.
-fn window_bytes(lir: &mut Builder, from_end: Node, to_end: Node) -> Mask {
+pub(super) fn window_bytes(lir: &mut Builder, from_end: Node, to_end: Node) -> Mask {
     let (from, to) =
         (lir.int(IntOp::ShrUnsigned, -1 << BLOCK, from_end), lir.int(IntOp::ShrUnsigned, (1 << BLOCK) - 1, to_end));
     let (bits, none) = (lir.and(from, to), lir.scalar(0));
@@ -36,13 +28,20 @@ fn window_bytes(lir: &mut Builder, from_end: Node, to_end: Node) -> Mask {
 }
 
 /// How many bytes a stream holds once `added` more have brought it to `end`.
-fn still_held(lir: &mut Builder, length: Node, added: Node, end: Node) -> Node {
+pub(super) fn still_held(lir: &mut Builder, length: Node, added: Node, end: Node) -> Node {
     let (total, past_boundary) = (lir.add(length, added), lir.and(end, BLOCK - 1));
     lir.min(total, past_boundary)
 }
 
+/// Zeros in place of the bytes that cannot be among the first `added`, so that nothing computes them. The index of a
+/// maximum is seldom wanted.
+pub(super) fn first_bytes(lir: &Builder, piece: &Vector, added: Node) -> Vector {
+    let most = lir.facts(added).max as usize;
+    Vector::from_fn(|at| if at < most { piece[at] } else { ZERO })
+}
+
 impl Held {
-    fn keeping(lir: &mut Builder, window: &Vector, length: Node) -> Held {
+    pub(super) fn keeping(lir: &mut Builder, window: &Vector, length: Node) -> Held {
         let none = lir.scalar(0);
         let kept = window_bytes(lir, length, none);
         Held { window: select(lir, Width::B8, &kept, window, &Vector::from_fn(|_| ZERO)), length }
@@ -50,19 +49,17 @@ impl Held {
 }
 
 impl Lowering<'_> {
-    pub(super) fn append(&mut self, inst: &Inst, unit: StreamUnit, count: Node, piece: &Vector, held: Held) -> Held {
-        let lane = unit.lane();
+    /// How many bytes an append adds.
+    pub(super) fn added(&mut self, inst: &Inst) -> Node {
+        let Some(Op::Append(unit)) = inst.op() else { unreachable!("it is an append") };
+        let count = self.scalar(inst.operands[1]);
         let count = self.lir.clamp(count, 0, (VECTOR_BYTES / unit.bytes()) as i64);
-        let added = self.lir.mul(count, unit.bytes() as i64);
-        // So that nothing computes lanes that are not wanted, such as the index of a maximum.
-        let most = self.lir.facts(added).max as usize;
-        let piece = &Vector::from_fn(|at| if at < most { piece[at] } else { ZERO });
-        if let Some(round) = self.proved.as_ref().filter(|round| round.writes_through) {
-            let (pointer, count) = (round.pointers[&inst.operands[0]], self.lir.shr(added, lane as i64));
-            self.write_masked(inst, pointer, &piece[..], &Mask::First { lane, count }, lane);
-            return held;
-        }
+        self.lir.mul(count, unit.bytes() as i64)
+    }
 
+    pub(super) fn append(&mut self, inst: &Inst, unit: StreamUnit, piece: &Vector, held: Held) -> Held {
+        let added = self.added(inst);
+        let piece = &first_bytes(&self.lir, piece, added);
         let (address, length) = (self.scalar(inst.operands[0]), self.lir.and(held.length, BLOCK - 1));
         let end = self.lir.add(address, added);
         let left = still_held(&mut self.lir, length, added, end);
@@ -71,8 +68,7 @@ impl Lowering<'_> {
         let unwritten = self.lir.int(IntOp::SubFloor, left, added);
         let window = self.slid(&held.window, piece, added);
         self.write_held(inst, pointer, &Held { length, ..held }, unwritten);
-        let count = self.lir.shr(written, lane as i64);
-        self.write_masked(inst, pointer, &piece[..], &Mask::First { lane, count }, lane);
+        self.write_first(inst, pointer, piece, written, unit.lane());
         Held::keeping(&mut self.lir, &window, left)
     }
 
@@ -82,47 +78,14 @@ impl Lowering<'_> {
         self.write_held(inst, pointer, &Held { length, ..held }, none);
     }
 
-    /// Whether a stream that is about to go on at `pointer`, by `step` in each round, may be written through.
-    pub(super) fn may_write_through(&mut self, pointer: Node, step: Node, added: Node, length: Node) -> Node {
-        // UB starts on a block, so the held bytes are then in the block that the proof has shown to be writable.
-        let (length, past_boundary) = (self.lir.and(length, BLOCK - 1), self.lir.and(pointer, BLOCK - 1));
-        let (is_in_block, is_steady) = (self.lir.int(IntOp::LeSigned, length, past_boundary), self.lir.eq(step, added));
-        let (moves, is_regular) = (self.lir.lt(0, step), self.lir.and(is_in_block, is_steady));
-        self.lir.and(moves, is_regular)
-    }
-
-    /// Writes what is held, having saved the bytes that the stream will be holding back after `total` more.
-    pub(super) fn begin_writing_through(
-        &mut self,
-        inst: &Inst,
-        pointer: Node,
-        total: Node,
-        held: Held,
-    ) -> WrittenThrough {
-        let (length, end) = (self.lir.and(held.length, BLOCK - 1), self.lir.add(pointer, total));
-        let last_window = self.lir.sub(end, BLOCK);
-        let before =
-            Held { window: self.read_window(last_window), length: still_held(&mut self.lir, length, total, end) };
-        let none = self.lir.scalar(0);
-        self.write_held(inst, pointer, &Held { length, ..held }, none);
-        WrittenThrough { last_window, before }
-    }
-
-    /// Takes back from memory what the stream should be holding.
-    pub(super) fn end_writing_through(&mut self, inst: &Inst, stream: WrittenThrough) -> Held {
-        let (window, end) = (self.read_window(stream.last_window), self.lir.add(stream.last_window, BLOCK));
-        let none = self.lir.scalar(0);
-        self.write_held(inst, end, &stream.before, none);
-        Held::keeping(&mut self.lir, &window, stream.before.length)
-    }
-
-    fn read_window(&mut self, pointer: Node) -> Vector {
-        let access = self.lir.access(pointer, Memory::Ub(None));
-        Vector::from_fn(|at| if at < BLOCK_BYTES { Byte::Memory(access, at as u16) } else { ZERO })
+    /// Writes the first `length` bytes of a piece, which are whole lanes.
+    pub(super) fn write_first(&mut self, inst: &Inst, pointer: Node, piece: &Vector, length: Node, lane: Width) {
+        let count = self.lir.shr(length, lane as i64);
+        self.write_masked(inst, pointer, &piece[..], &Mask::First { lane, count }, lane);
     }
 
     /// Writes the held bytes, which end at `end`, but for the last `unwritten`.
-    fn write_held(&mut self, inst: &Inst, end: Node, held: &Held, unwritten: Node) {
+    pub(super) fn write_held(&mut self, inst: &Inst, end: Node, held: &Held, unwritten: Node) {
         let (mask, pointer) = (window_bytes(&mut self.lir, held.length, unwritten), self.lir.sub(end, BLOCK));
         self.write_masked(inst, pointer, &held.window[..BLOCK_BYTES], &mask, Width::B8);
     }

@@ -53,6 +53,13 @@ impl Extent {
         op.access().filter(|_| !op.operands().contains(&Role::Stride)).map(|access| Twin(access.span))
     }
 
+    /// Negative if the two overlap.
+    pub fn gap_to(self, lir: &mut Builder, other: Extent) -> Node {
+        let (above, below) = (lir.sub(self.low, other.high), lir.sub(other.low, self.high));
+        // An AND of margins is negative only if all are.
+        lir.and(above, below)
+    }
+
     /// `stride` is that of an op on blocks. The result holds if `conditions` do.
     pub fn of(lir: &mut Builder, conditions: &mut Conditions, op: Op, stride: Option<Node>, mask: Coverage) -> Extent {
         if let Some(stride) = stride {

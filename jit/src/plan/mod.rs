@@ -14,7 +14,7 @@ mod proof;
 
 pub use self::conditions::Conditions;
 pub use self::demand::Demand;
-pub use self::evolution::{Scalars, at_first_round, scalar_op};
+pub use self::evolution::{Scalars, in_round, scalar_op};
 pub use self::extent::{Coverage, Extent};
-pub use self::nest::{FastLoop, Nest};
-pub use self::outline::{LoopId, Outline};
+pub use self::nest::{FastLoop, Nest, Pace, Stream};
+pub use self::outline::{LoopId, Origin, Outline};

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{DivideOp, Inst, IntOp, Value, Width};
 
-use super::LoopId;
+use super::{Extent, LoopId};
 use crate::lir::{Builder, Node};
 
 pub struct Nest {
@@ -41,15 +41,24 @@ pub struct Countdown {
     pub step: Node,
 }
 
-/// An [`Op::Append`] that every round makes, on what the round before left.
-#[derive(Clone, Copy)]
+/// An [`Op::Append`](vfjit_ir::Op::Append) that every round makes, on what the round before left.
+#[derive(Clone)]
 pub struct Stream {
     /// Its index in the loop's body.
     pub inst: usize,
     /// The indices of the carried values for what it holds, and their length.
     pub carried: [usize; 2],
-    /// The bytes that a round adds.
-    pub added: Node,
+    /// Its piece, if a `Squeeze` in the same round makes it for nothing else.
+    pub squeezed: Option<Value>,
+    pub pace: Pace,
+}
+
+#[derive(Clone)]
+pub enum Pace {
+    /// Each round adds so many bytes. The proof covers all that they write.
+    Steady(Node),
+    /// The data decide. These are the addresses that the loop's other accesses touch, which it must stop short of.
+    Uneven(Vec<Extent>),
 }
 
 impl Countdown {

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueData, Width};
 
 use super::evolution::{Affine, Drift, Evolution, Sense};
-use super::nest::{Countdown, FastLoop, Nest, Progress, Stream};
-use super::outline::Origin;
+use super::nest::{Countdown, FastLoop, Nest, Pace, Progress, Stream};
+use super::outline::{Definition, Origin};
 use super::{Conditions, Coverage, Extent, LoopId, Outline, Scalars};
 use crate::lir::Node;
 
@@ -47,7 +47,7 @@ impl Nest {
                 .extend(accesses.iter().filter_map(|(value, access)| Some((*value, access.as_ref()?.address.clone()))));
             let mut plan = prover.fast_loop(id, &accesses, &mut conditions)?;
             if let Some((stream, address)) = prover.stream(id, &accesses, &mut conditions) {
-                addresses.push(address);
+                addresses.extend(address);
                 (plan.stream, plan.has_short_tail) = (Some(stream), false);
             }
             fast_loops.insert(id, plan);
@@ -215,13 +215,14 @@ impl<S: Scalars> Prover<'_, S> {
         Some(plan)
     }
 
-    /// Adds the conditions under which the loop's stream may be written straight through, if it has such a one.
+    /// The loop's stream, if it has one that may be written straight through. A steady one's address has a form, and
+    /// adds its conditions.
     fn stream(
         &mut self,
         id: LoopId,
         accesses: &[(Value, Option<Covered>)],
         conditions: &mut Conditions,
-    ) -> Option<(Stream, (Value, Affine))> {
+    ) -> Option<(Stream, Option<(Value, Affine)>)> {
         let looped = &self.outline.loops[id];
         let (index, inst) =
             looped.body.insts.iter().enumerate().find(|(_, inst)| matches!(inst.op(), Some(Op::Append(_))))?;
@@ -229,21 +230,38 @@ impl<S: Scalars> Prover<'_, S> {
         let carried = [0, 1].map(|part| {
             (0..next.len()).find(|&at| (looped.carried[at], next[at]) == (inst.operands[3 + part], inst.results[part]))
         });
+        let carried = [carried[0]?, carried[1]?];
+        let uses_of = |values: &[Value]| {
+            let mut uses = 0;
+            looped.body.for_each_use(&mut |value| uses += usize::from(values.contains(&value)));
+            uses
+        };
         // The op, the exit and the next round are to be the only users of what the stream holds.
         let state = [&inst.operands[3..], &inst.results[..]].concat();
-        let mut uses = 0;
-        looped.body.for_each_use(&mut |value| uses += usize::from(state.contains(&value)));
         let exits = looped.test?.results.iter().filter(|value| state.contains(value)).count();
         let may_fault =
             |inst: &&&Inst| inst.op().is_some_and(|op| !op.is_pure() && op.access().is_none() && !op.is_inert());
         let unproved = accesses.iter().filter(|(_, access)| access.is_none()).count()
             + looped.ops.iter().filter(may_fault).count();
-        (looped.children.is_empty() && uses == 4 + exits && unproved == 1).then_some(())?;
+        (looped.children.is_empty() && uses_of(&state) == 4 + exits && unproved == 1).then_some(())?;
 
-        let (address, count) =
-            (self.evolution.form(inst.operands[0], Sense::EXACT)?, self.evolution.invariant(inst.operands[1])?);
+        let squeezed = Some(inst.operands[2]).filter(|&piece| {
+            let Definition { origin, home, .. } = self.outline.definitions[piece];
+            matches!(origin, Origin::Op(Op::Squeeze(_), _)) && home == Some(id) && uses_of(&[piece]) == 1
+        });
+        let mut touched = Vec::new();
+        for other in accesses.iter().filter_map(|(_, access)| access.as_ref()) {
+            let (first, last) = self.evolution.range(&other.address, None);
+            let lir = self.evolution.scalars.lir();
+            touched.push(Extent { low: lir.add(first, other.extent.low), high: lir.add(last, other.extent.high) });
+        }
+        let stream = |pace| Stream { inst: index, carried, squeezed, pace };
+        let Some(address) = self.evolution.form(inst.operands[0], Sense::EXACT) else {
+            return Some((stream(Pace::Uneven(touched)), None));
+        };
+
+        let count = self.evolution.invariant(inst.operands[1])?;
         address.step(id)?;
-        let carried = [carried[0]?, carried[1]?];
         let (first, last) = self.evolution.range(&address, None);
         let lir = self.evolution.scalars.lir();
         let count = lir.clamp(count, 0, (access.span / access.align) as i64);
@@ -253,15 +271,11 @@ impl<S: Scalars> Prover<'_, S> {
             conditions.multiple_of(lir, value, access.align);
         }
         conditions.in_bounds(lir, access, own, last, self.ends);
-        for other in accesses.iter().filter_map(|(_, access)| access.as_ref()) {
-            let (first, last) = self.evolution.range(&other.address, None);
-            let lir = self.evolution.scalars.lir();
-            let (low, high) = (lir.add(first, other.extent.low), lir.add(last, other.extent.high));
-            let (above, below) = (lir.sub(low, own.high), lir.sub(own.low, high));
-            let margin = lir.and(above, below);
+        for other in touched {
+            let margin = own.gap_to(lir, other);
             conditions.not_negative(lir, margin);
         }
-        Some((Stream { inst: index, carried, added }, (inst.operands[0], address)))
+        Some((stream(Pace::Steady(added)), Some((inst.operands[0], address))))
     }
 
     fn progress(&mut self, id: LoopId, index: usize) -> Option<Progress> {
@@ -291,10 +305,8 @@ impl<S: Scalars> Prover<'_, S> {
         let distance = a.address.clone().combined(self.evolution.scalars.lir(), IntOp::Sub, &b.address);
         let (least, greatest) = self.evolution.range(&distance, None);
         let lir = self.evolution.scalars.lir();
-        let (a_low, a_high) = (lir.add(least, a.extent.low), lir.add(greatest, a.extent.high));
-        let (above, below) = (lir.sub(a_low, b.extent.high), lir.sub(b.extent.low, a_high));
-        // An AND of margins is negative only if all are.
-        let mut margin = lir.and(above, below);
+        let from_b = Extent { low: lir.add(least, a.extent.low), high: lir.add(greatest, a.extent.high) };
+        let mut margin = from_b.gap_to(lir, b.extent);
         if Extent::twin(a.op).is_some() && Extent::twin(a.op) == Extent::twin(b.op) {
             let reversed = lir.sub(0, greatest);
             let coincide = lir.or(least, reversed);

@@ -1,6 +1,6 @@
-//! Store streams that loops carry. A JIT writes a steady one straight through, so most are steady or nearly so.
+//! Store streams that loops carry. A JIT writes an unbroken one straight through, so most are so, or nearly.
 
-use vfjit_ir::{Attribute, IntOp, Op, StreamUnit, Type, VECTOR_BYTES, Value, Variable};
+use vfjit_ir::{Attribute, IntOp, Op, StreamUnit, Type, VECTOR_BYTES, Value, Variable, Width};
 
 use super::Generator;
 
@@ -29,7 +29,10 @@ impl Generator<'_> {
     pub(super) fn stream_body(&mut self, stream: Stream, depth: usize) {
         if depth == 0 {
             self.at_times(20, Self::statement);
-            self.append(stream, stream.count);
+            match self.random.percent(50) {
+                true => self.append_any(stream, stream.count),
+                false => self.append_unevenly(stream),
+            }
             self.at_times(5, |this| this.interrupt(stream));
             return self.at_times(20, Self::statement);
         }
@@ -59,15 +62,41 @@ impl Generator<'_> {
             }
             _ => {
                 let count = self.stream_count(stream.unit);
-                self.append(stream, count);
+                self.append_any(stream, count);
             }
         }
     }
 
-    fn append(&mut self, stream: Stream, count: Value) {
+    fn append_any(&mut self, stream: Stream, count: Value) {
+        let piece = self.piece();
+        self.append(stream, count, piece);
+    }
+
+    /// Adds as many units as a mask has active lanes: mostly those lanes, as compaction does.
+    fn append_unevenly(&mut self, stream: Stream) {
+        let (mut piece, mask) = (self.piece(), self.any(Type::Mask));
+        let lanes = [stream.unit.lane(), stream.unit.lane(), stream.unit.lane(), self.random.pick(Width::ALL)];
+        let (counted, squeezed) = (self.random.pick(&lanes), self.random.pick(&lanes));
+        let mut count = self.b.op(Op::CountActive(counted), &[mask]);
+        if self.random.percent(30) {
+            // So that several rounds stay within a block.
+            let few = self.b.scalar(self.random.pick(&[1, 3]));
+            count = self.b.int(IntOp::And, count, few);
+        }
+        if self.random.percent(80) {
+            piece = self.b.op(Op::Squeeze(squeezed.min(Width::B32)), &[piece, mask]);
+        }
+        self.at_times(15, Self::statement);
+        self.append(stream, count, piece);
+    }
+
+    fn piece(&mut self) -> Value {
         self.scope.values.clear();
         let piece = self.any(Type::Vector);
-        let piece = self.lengthened(piece);
+        self.lengthened(piece)
+    }
+
+    fn append(&mut self, stream: Stream, count: Value, piece: Value) {
         let (pointer, [window, length]) = (self.b.get(stream.pointer), stream.held.map(|held| self.b.get(held)));
         self.next_line();
         let after = self.b.inst(Op::Append(stream.unit), &[pointer, count, piece, window, length]);

@@ -1,0 +1,190 @@
+//! A loop's store stream, while the fast copy writes it straight through. Afterwards the last few bytes are taken back
+//! out of memory, and what they covered is put back.
+
+use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, VECTOR_BYTES, Value, Width};
+
+use super::bytes::{Byte, Vector, ZERO};
+use super::mask_ops::count_active;
+use super::stream::{BLOCK, Held, first_bytes, still_held, window_bytes};
+use super::{Lowered, Lowering};
+use crate::frame::Frame;
+use crate::lir::{Memory, Node};
+use crate::plan::{self, Conditions, Extent, LoopId, Pace, Scalars, Stream};
+
+#[derive(Clone, Copy)]
+pub struct Through<'a> {
+    id: LoopId,
+    pub inst: &'a Inst,
+    /// The `Squeeze`'s result that is made only as it is written.
+    pub squeezed: Option<Value>,
+    /// As in [`Stream`].
+    pub carried: [usize; 2],
+    /// The host pointer as the loop begins.
+    start: Node,
+    course: Course,
+    /// Not 0 if the fast copy may run.
+    pub is_possible: Node,
+}
+
+#[derive(Clone, Copy)]
+enum Course {
+    Steady {
+        step: Node,
+    },
+    /// A round has room if its address is at most `last`.
+    Uneven {
+        last: Node,
+    },
+}
+
+impl<'a> Lowering<'a> {
+    /// `cursor` is the host pointer of a steady stream, and what a round adds to it.
+    pub(super) fn through(&mut self, id: LoopId, stream: &Stream, cursor: Option<(Node, Node)>) -> Option<Through<'a>> {
+        let looped = &self.outline.loops[id];
+        let inst = &looped.body.insts[stream.inst];
+        let (start, course, fits) = match stream.pace {
+            Pace::Steady(added) => {
+                let (start, step) = cursor?;
+                let (moves, is_steady) = (self.lir.lt(0, step), self.lir.eq(step, added));
+                (start, Course::Steady { step }, self.lir.and(moves, is_steady))
+            }
+            Pace::Uneven(ref touched) => {
+                let address = plan::in_round(self.outline, self, id, &looped.inst.operands, inst.operands[0])?;
+                let (last, fits) = self.room(inst, address, touched);
+                (self.lir.add(self.ub, address), Course::Uneven { last }, fits)
+            }
+        };
+        // UB starts on a block, so the held bytes are then in the first block, which is known to be writable.
+        let length = self.scalar(looped.inst.operands[stream.carried[1]]);
+        let (length, past_boundary) = (self.lir.and(length, BLOCK - 1), self.lir.and(start, BLOCK - 1));
+        let is_in_block = self.lir.int(IntOp::LeSigned, length, past_boundary);
+        let is_possible = self.lir.and(fits, is_in_block);
+        let squeezed = stream.squeezed.filter(|_| self.lir.traits.has_optional);
+        Some(Through { id, inst, squeezed, carried: stream.carried, start, course, is_possible })
+    }
+
+    /// The last address from which a whole register ends within the buffers and below what else the loop touches, and
+    /// whether the stream may start.
+    fn room(&mut self, inst: &Inst, address: Node, touched: &[Extent]) -> (Node, Node) {
+        let (access, lir) = (inst.op().and_then(Op::access).expect("it is an access"), &mut self.lir);
+        let mut conditions = Conditions::default();
+        conditions.multiple_of(lir, address, access.align);
+        let first = Extent { low: lir.and(address, -BLOCK), high: lir.add(address, VECTOR_BYTES as i64) };
+        let mut end = conditions.in_bounds(lir, access, first, address, self.ends);
+        for other in touched {
+            let (is_ahead, nearer) = (lir.lt(first.low, other.high), lir.min(end, other.low));
+            end = lir.choose(is_ahead, nearer, end);
+        }
+        conditions.at_most(lir, first.high, end);
+        let margin = conditions.margin(lir);
+        (lir.sub(end, VECTOR_BYTES as i64), lir.int(IntOp::LeSigned, 0, margin))
+    }
+
+    /// Saves the block that the stream may stop in, and writes what it holds. Gives how much that was.
+    pub(super) fn begin_through(&mut self, through: Through, rounds: Node) -> Node {
+        let operands = &self.outline.loops[through.id].inst.operands;
+        let [Lowered::Vector(window), Lowered::Scalar(length)] =
+            through.carried.map(|index| self.value(operands[index]))
+        else {
+            unreachable!("it is verified")
+        };
+        let total = match through.course {
+            Course::Steady { step } => self.lir.mul(step, rounds),
+            Course::Uneven { .. } => self.lir.scalar(0),
+        };
+        let end = self.lir.add(through.start, total);
+        let block = self.lir.and(end, -BLOCK);
+        self.save_covered(block);
+        let (length, none) = (self.lir.and(length, BLOCK - 1), self.lir.scalar(0));
+        self.write_held(through.inst, through.start, &Held { length, window }, none);
+        length
+    }
+
+    /// Lowers the op if it belongs to a stream that this round writes through.
+    pub(super) fn is_written_through(&mut self, op: Op, inst: &Inst) -> bool {
+        let Some(round) = &self.proved else { return false };
+        let Some(through) = round.through else { return false };
+        let Op::Append(unit) = op else {
+            return inst.results.first().is_some_and(|&own| Some(own) == through.squeezed);
+        };
+        let steady = round.pointers.get(&inst.operands[0]).copied();
+        self.append_through(through, unit, steady);
+        let held = [3, 4].map(|index| self.value(inst.operands[index]));
+        self.define(&inst.results, held);
+        true
+    }
+
+    fn append_through(&mut self, through: Through, unit: StreamUnit, steady: Option<Node>) {
+        let (inst, lane) = (through.inst, unit.lane());
+        let (address, added) = (self.scalar(inst.operands[0]), self.added(inst));
+        let pointer = steady.unwrap_or_else(|| self.lir.add(self.ub, address));
+        if let Course::Uneven { .. } = through.course {
+            // A block that the stream has been in already is saved again from its saved copy, which takes no branch.
+            let end = self.lir.add(pointer, added);
+            let (block, saved) = (self.lir.and(end, -BLOCK), self.lir.add(self.frame, Frame::COVERED as i64));
+            let is_new = self.lir.int(IntOp::LtUnsigned, pointer, block);
+            let untouched = self.lir.choose(is_new, block, saved);
+            self.save_covered(untouched);
+        }
+
+        if let Some(piece) = through.squeezed
+            && let plan::Origin::Op(Op::Squeeze(kept), &[vector, mask]) = self.outline.definitions[piece].origin
+            && let (Lowered::Vector(vector), Lowered::Mask(mask)) = (self.value(vector), self.value(mask))
+        {
+            let active = count_active(&mut self.lir, kept, &mask);
+            if self.lir.mul(active, kept.bytes() as i64) == added {
+                return self.write_squeezed(pointer, kept, &vector, &mask);
+            }
+            let squeezed = self.squeeze(kept, &vector, &mask);
+            self.define(&[piece], [Lowered::Vector(squeezed)]);
+        }
+        let Lowered::Vector(piece) = self.value(inst.operands[2]) else { unreachable!("it is verified") };
+        let piece = first_bytes(&self.lir, &piece, added);
+        self.write_first(inst, pointer, &piece, added, lane);
+    }
+
+    /// The address where a round has left an uneven stream, and the conditions under which the next may follow it.
+    pub(super) fn after_round(&mut self, through: Through) -> (Option<Node>, Vec<Node>) {
+        let Course::Uneven { last } = through.course else { return (None, Vec::new()) };
+        let (address, next) =
+            (through.inst.operands[0], self.outline.loops[through.id].test.expect("it is counted").next);
+        let (start, added) = (self.scalar(address), self.added(through.inst));
+        let end = self.lir.add(start, added);
+        let next = plan::in_round(self.outline, self, through.id, next, address).expect("the first round's was known");
+        (Some(end), vec![self.lir.eq(next, end), self.lir.int(IntOp::LeSigned, end, last)])
+    }
+
+    /// Takes back from memory what the stream should be holding. It held `length` before so many rounds, and an uneven
+    /// one has come to the address `end`.
+    pub(super) fn end_through(&mut self, through: Through, length: Node, rounds: Node, end: Option<Node>) -> Held {
+        let lir = &mut self.lir;
+        let end = match through.course {
+            Course::Steady { step } => {
+                let total = lir.mul(step, rounds);
+                lir.add(through.start, total)
+            }
+            Course::Uneven { .. } => lir.add(self.ub, end.expect("it is uneven")),
+        };
+        let total = lir.sub(end, through.start);
+        let (length, last_window) = (still_held(lir, length, total, end), lir.sub(end, BLOCK));
+        let (block, saved) = (lir.and(end, -BLOCK), lir.add(self.frame, Frame::COVERED as i64));
+        let (window, covered) = (self.read_block(last_window, Memory::Ub(None)), self.read_block(saved, Memory::Frame));
+
+        let block_end = self.lir.add(block, BLOCK);
+        let after = self.lir.sub(block_end, end);
+        let from_end = self.lir.add(after, length);
+        let taken_back = window_bytes(&mut self.lir, from_end, after);
+        self.write_masked(through.inst, block, &covered[..BLOCK_BYTES], &taken_back, Width::B8);
+        Held::keeping(&mut self.lir, &window, length)
+    }
+
+    fn save_covered(&mut self, block: Node) {
+        let block = self.read_block(block, Memory::Ub(None));
+        self.write_scratch((Frame::COVERED - Frame::SCRATCH) as i64, &block[..BLOCK_BYTES]);
+    }
+
+    fn read_block(&mut self, pointer: Node, memory: Memory) -> Vector {
+        let access = self.lir.access(pointer, memory);
+        Vector::from_fn(|at| if at < BLOCK_BYTES { Byte::Memory(access, at as u16) } else { ZERO })
+    }
+}
