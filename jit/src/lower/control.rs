@@ -3,7 +3,7 @@
 use vfjit_ir::{Construct, End, Inst, Kind, Region, Value};
 
 use super::Lowering;
-use crate::lir::{Block, Class, Likelihood};
+use crate::lir::{Block, Class, Likelihood, Node};
 use crate::plan::Scalars;
 
 impl<'a> Lowering<'a> {
@@ -45,6 +45,39 @@ impl<'a> Lowering<'a> {
         self.lir.jump(target, nodes);
     }
 
+    /// Gives the nodes that `common` makes, or those that `rare` makes if the scalar is 0.
+    pub(super) fn either(
+        &mut self,
+        scalar: Node,
+        common: impl FnOnce(&mut Self) -> Vec<Node>,
+        rare: impl FnOnce(&mut Self) -> Vec<Node>,
+    ) -> Vec<Node> {
+        match self.lir.constant(scalar) {
+            Some(0) => return rare(self),
+            Some(_) => return common(self),
+            None => {}
+        }
+        let (after, is_zero) = (self.lir.begin_block(), self.lir.not(scalar));
+        self.lir.begin_if(is_zero, Likelihood::Rare);
+        let nodes = rare(self);
+        let classes: Vec<Class> = nodes.iter().map(|&node| self.lir.class(node)).collect();
+        self.lir.jump(after, nodes);
+        self.lir.end_if();
+        let nodes = common(self);
+        self.lir.jump(after, nodes);
+        self.lir.end_block(after, classes)
+    }
+
+    /// Gives what `change` makes of the nodes, or the nodes themselves if the scalar is 0.
+    pub(super) fn unless_zero(
+        &mut self,
+        scalar: Node,
+        nodes: Vec<Node>,
+        change: impl FnOnce(&mut Self, &[Node]) -> Vec<Node>,
+    ) -> Vec<Node> {
+        self.either(scalar, |this| change(this, &nodes), |_| nodes.clone())
+    }
+
     fn region(&mut self, region: &'a Region, yields_to: (Block, bool)) {
         self.insts(&region.insts);
         match &region.end {
@@ -74,7 +107,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn branch(&mut self, condition: crate::lir::Node, region: &'a Region, yields_to: (Block, bool)) {
+    fn branch(&mut self, condition: Node, region: &'a Region, yields_to: (Block, bool)) {
         let steps = self.steps;
         self.lir.begin_if(condition, Likelihood::Common);
         self.region(region, yields_to);

@@ -141,7 +141,7 @@ impl<'a> Lowering<'a> {
         let fails = self.lir.lt(margin, 0);
         let (mut full, full_masks) = self.full_rounds(id, plan);
         if let Some(through) = copies.through {
-            full = self.lir.choose(through.is_possible, full, 0);
+            full = self.lir.choose(through.allows_rounds, full, 0);
         }
         let allowed = self.lir.choose(fails, 0, full);
         let has_tail = !plan.countdowns.is_empty();
@@ -226,11 +226,14 @@ impl<'a> Lowering<'a> {
             this.lir.jump(ending, next);
             let mut last = this.lir.end_block(ending, classes);
             if let Some((through, length)) = through {
-                let held = this.end_through(through, length, rounds, end.and_then(|_| last.pop()));
-                let rest = this.unflatten(looped.carried, &last).to_vec();
-                let state = through.carried.map(|index| looped.carried[index]);
-                this.define(&state, [Lowered::Vector(held.window), Lowered::Scalar(held.length)]);
-                last = [this.flatten(looped.carried), rest].concat();
+                let end = end.and_then(|_| last.pop());
+                last = this.unless_zero(through.is_on, last, |this, last| {
+                    let held = this.end_through(through, length, rounds, end);
+                    let rest = this.unflatten(looped.carried, last).to_vec();
+                    let state = through.carried.map(|index| looped.carried[index]);
+                    this.define(&state, [Lowered::Vector(held.window), Lowered::Scalar(held.length)]);
+                    [this.flatten(looped.carried), rest].concat()
+                });
             }
             last
         });
@@ -300,24 +303,6 @@ impl<'a> Lowering<'a> {
 
     fn at_first_round(&mut self, id: LoopId, value: Value) -> Option<Node> {
         plan::in_round(self.outline, self, id, &self.outline.loops[id].inst.operands, value)
-    }
-
-    /// Gives what `change` makes of the values, or the values themselves if the scalar is 0.
-    fn unless_zero(
-        &mut self,
-        scalar: Node,
-        values: Vec<Node>,
-        change: impl FnOnce(&mut Self, &[Node]) -> Vec<Node>,
-    ) -> Vec<Node> {
-        let classes: Vec<Class> = values.iter().map(|&node| self.lir.class(node)).collect();
-        let after = self.lir.begin_block();
-        let is_zero = self.lir.not(scalar);
-        self.lir.begin_if(is_zero, Likelihood::Rare);
-        self.lir.jump(after, values.clone());
-        self.lir.end_if();
-        let changed = change(self, &values);
-        self.lir.jump(after, changed);
-        self.lir.end_block(after, classes)
     }
 
     /// How many rounds the loop runs before one of its masks is no longer full, and which masks those are.

@@ -108,10 +108,13 @@ impl Lowering<'_> {
     }
 
     fn op(&mut self, op: Op, inst: &Inst) {
-        use Lowered::{Mask as M, Scalar as S, Vector as V};
-        if self.is_written_through(op, inst) {
-            return;
+        if !self.is_written_through(op, inst) {
+            self.op_by_itself(op, inst);
         }
+    }
+
+    fn op_by_itself(&mut self, op: Op, inst: &Inst) {
+        use Lowered::{Mask as M, Scalar as S, Vector as V};
         let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
         let hides_nans =
             compute::result_element(op).is_some_and(|element| !self.demand.sees_nan_bits(inst.results[0], element));

@@ -8,7 +8,7 @@ use super::mask_ops::count_active;
 use super::stream::{BLOCK, Held, first_bytes, still_held, window_bytes};
 use super::{Lowered, Lowering};
 use crate::frame::Frame;
-use crate::lir::{Memory, Node};
+use crate::lir::{Likelihood, Memory, Node};
 use crate::plan::{self, Conditions, Extent, LoopId, Pace, Scalars, Stream};
 
 #[derive(Clone, Copy)]
@@ -23,7 +23,10 @@ pub struct Through<'a> {
     start: Node,
     course: Course,
     /// Not 0 if the fast copy may run.
-    pub is_possible: Node,
+    pub allows_rounds: Node,
+    /// Not 0 if it writes the stream through. An outer loop asks in each round, which costs it little, so that its
+    /// inner loops stay fast either way.
+    pub is_on: Node,
 }
 
 #[derive(Clone, Copy)]
@@ -43,10 +46,11 @@ impl<'a> Lowering<'a> {
         let looped = &self.outline.loops[id];
         let inst = &looped.body.insts[stream.inst];
         let (start, course, fits) = match stream.pace {
-            Pace::Steady(added) => {
+            Pace::Steady { added, margin } => {
                 let (start, step) = cursor?;
                 let (moves, is_steady) = (self.lir.lt(0, step), self.lir.eq(step, added));
-                (start, Course::Steady { step }, self.lir.and(moves, is_steady))
+                let (is_regular, has_room) = (self.lir.and(moves, is_steady), self.lir.lt(-1, margin));
+                (start, Course::Steady { step }, self.lir.and(is_regular, has_room))
             }
             Pace::Uneven(ref touched) => {
                 let address = plan::in_round(self.outline, self, id, &looped.inst.operands, inst.operands[0])?;
@@ -58,9 +62,11 @@ impl<'a> Lowering<'a> {
         let length = self.scalar(looped.inst.operands[stream.carried[1]]);
         let (length, past_boundary) = (self.lir.and(length, BLOCK - 1), self.lir.and(start, BLOCK - 1));
         let is_in_block = self.lir.int(IntOp::LeSigned, length, past_boundary);
-        let is_possible = self.lir.and(fits, is_in_block);
+        let (is_possible, always) = (self.lir.and(fits, is_in_block), self.lir.scalar(1));
+        let (allows_rounds, is_on) =
+            if looped.children.is_empty() { (is_possible, always) } else { (always, is_possible) };
         let squeezed = stream.squeezed.filter(|_| self.lir.traits.has_optional);
-        Some(Through { id, inst, squeezed, carried: stream.carried, start, course, is_possible })
+        Some(Through { id, inst, squeezed, carried: stream.carried, start, course, allows_rounds, is_on })
     }
 
     /// The last address from which a whole register ends within the buffers and below what else the loop touches, and
@@ -92,11 +98,12 @@ impl<'a> Lowering<'a> {
             Course::Steady { step } => self.lir.mul(step, rounds),
             Course::Uneven { .. } => self.lir.scalar(0),
         };
-        let end = self.lir.add(through.start, total);
-        let block = self.lir.and(end, -BLOCK);
+        let (end, length) = (self.lir.add(through.start, total), self.lir.and(length, BLOCK - 1));
+        self.lir.begin_if(through.is_on, Likelihood::Common);
+        let (block, none) = (self.lir.and(end, -BLOCK), self.lir.scalar(0));
         self.save_covered(block);
-        let (length, none) = (self.lir.and(length, BLOCK - 1), self.lir.scalar(0));
         self.write_held(through.inst, through.start, &Held { length, window }, none);
+        self.lir.end_if();
         length
     }
 
@@ -108,9 +115,15 @@ impl<'a> Lowering<'a> {
             return inst.results.first().is_some_and(|&own| Some(own) == through.squeezed);
         };
         let steady = round.pointers.get(&inst.operands[0]).copied();
-        self.append_through(through, unit, steady);
-        let held = [3, 4].map(|index| self.value(inst.operands[index]));
-        self.define(&inst.results, held);
+        let written = |this: &mut Self| {
+            this.append_through(through, unit, steady);
+            this.flatten(&inst.operands[3..])
+        };
+        let held = self.either(through.is_on, written, |this| {
+            this.op_by_itself(op, inst);
+            this.flatten(&inst.results)
+        });
+        self.unflatten(&inst.results, &held);
         true
     }
 

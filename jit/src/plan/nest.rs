@@ -25,7 +25,7 @@ pub struct FastLoop {
     pub countdowns: Vec<Countdown>,
     /// Whether every round but the last has full masks.
     pub has_short_tail: bool,
-    /// Its one store stream, if nothing else in it can tell when the stream's bytes reach memory.
+    /// Its one store stream, if nothing else in it can fault, or look at what the stream holds.
     pub stream: Option<Stream>,
     /// For each carried value, how it follows from the number of rounds, if it does.
     pub progress: Vec<Option<Progress>>,
@@ -55,9 +55,10 @@ pub struct Stream {
 
 #[derive(Clone)]
 pub enum Pace {
-    /// Each round adds so many bytes. The proof covers all that they write.
-    Steady(Node),
-    /// The data decide. These are the addresses that the loop's other accesses touch, which it must stop short of.
+    /// Each round adds so many bytes. Unless the margin is negative, all of them are writable, and nothing else in the
+    /// loop touches them.
+    Steady { added: Node, margin: Node },
+    /// The data decide, in an innermost loop. These are the addresses that the loop's other accesses touch, which it must stop short of.
     Uneven(Vec<Extent>),
 }
 

@@ -71,7 +71,7 @@ impl<'a> Outline<'a> {
     }
 
     /// A loop and all the loops inside it, outer ones first.
-    pub fn nest(&self, root: LoopId) -> impl Iterator<Item = LoopId> + use<> {
+    pub fn nest(&self, root: LoopId) -> impl DoubleEndedIterator<Item = LoopId> + use<> {
         (root.0..=self.loops[root].last.0).map(LoopId)
     }
 

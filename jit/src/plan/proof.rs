@@ -27,28 +27,30 @@ impl Nest {
         prover.evolution.conditions.at_most(prover.evolution.scalars.lir(), needed, steps);
 
         let (mut covered, mut fast_loops) = (FxHashSet::default(), FxHashMap::default());
-        let mut addresses = Vec::new();
-        for id in outline.nest(root) {
-            let mut conditions = Conditions::default();
-            let mut accesses = Vec::new();
+        let (mut addresses, mut accesses) = (Vec::new(), Vec::new());
+        // Inner loops go first, so that all accesses inside a loop are the last in the list.
+        let mut firsts = FxHashMap::default();
+        for id in outline.nest(root).rev() {
+            let (mut conditions, own) = (Conditions::default(), accesses.len());
+            let first = outline.loops[id].children.last().map_or(own, |child| firsts[child]);
+            firsts.insert(id, first);
             for &inst in outline.loops[id].ops.iter().filter(|inst| inst.op().and_then(Op::access).is_some()) {
                 let checks_itself = inst.op().is_some_and(|op| {
                     op.operands().contains(&Role::Indices) || matches!(op, Op::Append(_) | Op::Flush)
                 });
                 let access = if checks_itself { None } else { prover.cover(inst, &mut conditions) };
-                if access.is_some() {
+                if let Some(access) = &access {
                     covered.insert(std::ptr::from_ref(inst));
+                    addresses.push((inst.operands[0], access.address.clone()));
                 } else if id != root && !checks_itself {
                     return None;
                 }
-                accesses.push((inst.operands[0], access));
+                accesses.push(access);
             }
-            addresses
-                .extend(accesses.iter().filter_map(|(value, access)| Some((*value, access.as_ref()?.address.clone()))));
-            let mut plan = prover.fast_loop(id, &accesses, &mut conditions)?;
-            if let Some((stream, address)) = prover.stream(id, &accesses, &mut conditions) {
+            let mut plan = prover.fast_loop(id, &accesses[own..], &mut conditions)?;
+            if let Some((stream, address)) = prover.stream(id, &accesses[first..]) {
                 addresses.extend(address);
-                (plan.stream, plan.has_short_tail) = (Some(stream), false);
+                (plan.stream, plan.has_short_tail) = (Some(stream), !outline.loops[id].children.is_empty());
             }
             fast_loops.insert(id, plan);
             prover.require_if_entered(id, id == root, conditions)?;
@@ -167,12 +169,7 @@ impl<S: Scalars> Prover<'_, S> {
         self.lane_count(mask)
     }
 
-    fn fast_loop(
-        &mut self,
-        id: LoopId,
-        accesses: &[(Value, Option<Covered>)],
-        conditions: &mut Conditions,
-    ) -> Option<FastLoop> {
+    fn fast_loop(&mut self, id: LoopId, accesses: &[Option<Covered>], conditions: &mut Conditions) -> Option<FastLoop> {
         let looped = &self.outline.loops[id];
         let rounds = self.evolution.rounds(id)?;
         let progress = (0..looped.carried.len()).map(|index| self.progress(id, index)).collect();
@@ -205,7 +202,7 @@ impl<S: Scalars> Prover<'_, S> {
             }
         }
 
-        let covered: Option<Vec<&Covered>> = accesses.iter().map(|(_, access)| access.as_ref()).collect();
+        let covered: Option<Vec<&Covered>> = accesses.iter().map(Option::as_ref).collect();
         let reordered =
             covered.filter(|covered| traits.works_slice_by_slice && covered.len() <= MAX_REORDERED_ACCESSES);
         for (index, a) in reordered.iter().flatten().enumerate() {
@@ -215,14 +212,10 @@ impl<S: Scalars> Prover<'_, S> {
         Some(plan)
     }
 
-    /// The loop's stream, if it has one that may be written straight through. A steady one's address has a form, and
-    /// adds its conditions.
-    fn stream(
-        &mut self,
-        id: LoopId,
-        accesses: &[(Value, Option<Covered>)],
-        conditions: &mut Conditions,
-    ) -> Option<(Stream, Option<(Value, Affine)>)> {
+    /// The loop's stream, if it has one that may be written straight through. A steady one's address has a form.
+    ///
+    /// `accesses` are those at any depth in the loop.
+    fn stream(&mut self, id: LoopId, accesses: &[Option<Covered>]) -> Option<(Stream, Option<(Value, Affine)>)> {
         let looped = &self.outline.loops[id];
         let (index, inst) =
             looped.body.insts.iter().enumerate().find(|(_, inst)| matches!(inst.op(), Some(Op::Append(_))))?;
@@ -239,25 +232,26 @@ impl<S: Scalars> Prover<'_, S> {
         // The op, the exit and the next round are to be the only users of what the stream holds.
         let state = [&inst.operands[3..], &inst.results[..]].concat();
         let exits = looped.test?.results.iter().filter(|value| state.contains(value)).count();
-        let may_fault =
-            |inst: &&&Inst| inst.op().is_some_and(|op| !op.is_pure() && op.access().is_none() && !op.is_inert());
-        let unproved = accesses.iter().filter(|(_, access)| access.is_none()).count()
-            + looped.ops.iter().filter(may_fault).count();
-        (looped.children.is_empty() && uses_of(&state) == 4 + exits && unproved == 1).then_some(())?;
+        let may_fault = |op: Op| !op.is_pure() && op.access().is_none() && !op.is_inert();
+        let mut ops = self.outline.nest(id).flat_map(|id| &self.outline.loops[id].ops).filter_map(|inst| inst.op());
+        let unproved = accesses.iter().filter(|access| access.is_none()).count();
+        (uses_of(&state) == 4 + exits && unproved == 1 && !ops.any(may_fault)).then_some(())?;
 
+        let is_innermost = looped.children.is_empty();
         let squeezed = Some(inst.operands[2]).filter(|&piece| {
             let Definition { origin, home, .. } = self.outline.definitions[piece];
-            matches!(origin, Origin::Op(Op::Squeeze(_), _)) && home == Some(id) && uses_of(&[piece]) == 1
+            let is_own = is_innermost && home == Some(id) && uses_of(&[piece]) == 1;
+            is_own && matches!(origin, Origin::Op(Op::Squeeze(_), _))
         });
         let mut touched = Vec::new();
-        for other in accesses.iter().filter_map(|(_, access)| access.as_ref()) {
+        for other in accesses.iter().flatten() {
             let (first, last) = self.evolution.range(&other.address, None);
             let lir = self.evolution.scalars.lir();
             touched.push(Extent { low: lir.add(first, other.extent.low), high: lir.add(last, other.extent.high) });
         }
         let stream = |pace| Stream { inst: index, carried, squeezed, pace };
         let Some(address) = self.evolution.form(inst.operands[0], Sense::EXACT) else {
-            return Some((stream(Pace::Uneven(touched)), None));
+            return is_innermost.then(|| (stream(Pace::Uneven(touched)), None));
         };
 
         let count = self.evolution.invariant(inst.operands[1])?;
@@ -266,6 +260,7 @@ impl<S: Scalars> Prover<'_, S> {
         let lir = self.evolution.scalars.lir();
         let count = lir.clamp(count, 0, (access.span / access.align) as i64);
         let added = lir.mul(count, access.align as i64);
+        let mut conditions = Conditions::default();
         let own = Extent { low: lir.and(first, -(BLOCK_BYTES as i64)), high: lir.add(last, added) };
         for value in address.steps.iter().map(|&(_, step)| step).chain([address.base]) {
             conditions.multiple_of(lir, value, access.align);
@@ -275,7 +270,7 @@ impl<S: Scalars> Prover<'_, S> {
             let margin = own.gap_to(lir, other);
             conditions.not_negative(lir, margin);
         }
-        Some((stream(Pace::Steady(added)), Some((inst.operands[0], address))))
+        Some((stream(Pace::Steady { added, margin: conditions.margin(lir) }), Some((inst.operands[0], address))))
     }
 
     fn progress(&mut self, id: LoopId, index: usize) -> Option<Progress> {

@@ -176,12 +176,12 @@ impl Selector<'_> {
 
     /// Overwrites an operand that nothing else needs, if there is one.
     fn fma(&mut self, a: Node, b: Node, c: Node) -> Form {
-        let (a, b) = if self.can_absorb(a) || !self.can_absorb(b) { (a, b) } else { (b, a) };
-        let (code, overwritten, held, last) = match self.can_absorb(a) && !self.prefers_memory(a) || !self.can_absorb(c)
-        {
-            true => (EVEX_Vfmadd213ps_zmm_k1z_zmm_zmmm512b32_er, a, b, c),
-            false => (EVEX_Vfmadd231ps_zmm_k1z_zmm_zmmm512b32_er, c, b, a),
-        };
+        let (a, b) = if self.is_last_use(a) || !self.is_last_use(b) { (a, b) } else { (b, a) };
+        let (code, overwritten, held, last) =
+            match self.is_last_use(a) && !self.prefers_memory(a) || !self.is_last_use(c) {
+                true => (EVEX_Vfmadd213ps_zmm_k1z_zmm_zmmm512b32_er, a, b, c),
+                false => (EVEX_Vfmadd231ps_zmm_k1z_zmm_zmmm512b32_er, c, b, a),
+            };
         let sources = Args::from_iter([Use(self.register(held), ZMM0), self.slice_or_memory(last, 64)]);
         Form { code, overwrites: Some(overwritten), sources }
     }

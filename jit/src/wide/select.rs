@@ -41,14 +41,14 @@ pub(super) struct Selector<'a> {
 }
 
 pub fn function(program: &Program) -> Function {
-    let (registers, use_counts, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
+    let (registers, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
     let (copiers, copies, numbers) = Default::default();
     let (block, node) = (program.layout[0], Node::from_u32(0));
     let mut selector = Selector {
         program,
         registers,
         register_count: 0,
-        use_counts,
+        use_counts: program.use_counts(),
         stretches,
         blocks,
         node,
@@ -128,6 +128,12 @@ impl Selector<'_> {
     /// Whether a later instruction needs the node in a register.
     pub fn has_register(&self, node: Node) -> bool {
         self.registers[node].is_some()
+    }
+
+    /// Whether the current node may overwrite this one's register.
+    pub fn is_last_use(&self, node: Node) -> bool {
+        let is_literal = matches!(self.program.prim(node), Prim::Literal(_));
+        !is_literal && !self.has_register(node) && self.blocks[node] == Some(self.block)
     }
 
     /// Whether the current node is the only user of this one, and could do its work in its place.
@@ -214,8 +220,6 @@ impl Selector<'_> {
                 (self.stretches[node], self.blocks[node]) = (stretch, Some(id));
                 stretch += u32::from(self.program.prim(node).class().is_none());
             }
-            let operands = block.nodes.iter().flat_map(|&node| self.program.operands(node));
-            operands.chain(block.terminator.operands()).for_each(|&operand| self.use_counts[operand] += 1);
         }
     }
 

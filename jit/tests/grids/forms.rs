@@ -105,3 +105,17 @@ fn one_value_in_every_lane_may_be_stored_in_any_mode() {
         agree(&format!("%v = splat.{lane} %a\n{}", stores.collect::<String>()), [[0x0102_0304_0506_0708]]);
     }
 }
+
+#[test]
+fn the_words_of_a_mask_may_come_from_several_loads() {
+    let body = format!(
+        "%m = load_mask.norm %a
+         %n = load_mask.norm 4160
+         %low = mask.and %m, mask(0xffffffffffffffff, 0x0, 0xffffffffffffffff, 0x0)
+         %high = mask.and %n, mask(0x0, 0xffffffffffffffff, 0x0, 0xffffffffffffffff)
+         %mixed = mask.or %low, %high
+         {}",
+        stored_vectors(["b16 %m", "b32 %m", "b16 %mixed", "b32 %mixed"].map(|of| format!("mask_to_bits.{of}")))
+    );
+    agree(&body, [[BUFFER.start]]);
+}

@@ -3,6 +3,7 @@
 
 mod edges;
 mod forms;
+mod streams;
 
 use std::ops::Range;
 
