@@ -58,7 +58,7 @@ fn the_data_may_decide_how_much_a_round_adds() {
         "%piece = squeeze.b32 %v, %m",
         "%piece = squeeze.b16 %v, %m",
         "%piece = squeeze.b32 %v, %m\nstore.norm_b8 5120, %piece, %m",
-        "%piece = binary.add.u32 %v, %v",
+        "%piece = binary.add.u32 %v, %v\nstore.norm_b8 5120, %v, mask(0xffffffffffffffff)",
     ];
     for mask in [&loaded, sparse, "%m = compare.eq.u32 %v, %v"] {
         let body = |piece| format!("{}\n{mask}\n%count = count_active.b32 %m\n{piece}", load());
@@ -75,7 +75,7 @@ fn a_piece_may_be_squeezed_before_the_loop() {
 
 #[test]
 fn a_loop_that_adds_steadily_may_have_loops_inside() {
-    let reads = "%peek = int.mul %j, 8\n%place = int.add %peek, %from\n%seen = load_scalar.u64 %place
+    let reads = "%peek = int.mul %j, 8\n%place = int.add %peek, 7168\n%seen = load_scalar.u64 %place
                  %log = int.add %at, %peek\n%entry = int.add %log, 5120\nstore_scalar.b64 %entry, %seen";
     let faults = "check_index %i, 2";
     for count in [1, 20] {
