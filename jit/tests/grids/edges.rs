@@ -54,6 +54,20 @@ fn a_count_may_run_out_at_any_lane() {
 }
 
 #[test]
+fn a_store_whose_count_has_run_out_may_go_far_past_ub() {
+    let body = format!(
+        "%done = int.mul %i, 64
+         %left = int.sub 100, %done
+         %m = mask_first.b32 %left
+         %at = int.mul %i, 256
+         %to = int.add %at, {MIDDLE}
+         %v = splat.b32 %i
+         store.norm_b32 %to, %v, %m"
+    );
+    agree_within(&repeat("i", "%a", &body), [([1 << 17], 1 << 18)]);
+}
+
+#[test]
 fn a_huge_stride_may_come_round_to_a_sound_address() {
     let strides = Vec::from_iter((58..64).flat_map(|bit| [1 << bit, (1 << bit) + 256]));
     for access in ["%v = load.norm %to\nstore.norm_b8 4096, %v, mask(0x1)", "store_scalar.b8 %to, %i"] {
