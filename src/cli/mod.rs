@@ -35,6 +35,8 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+// To build the options of every command takes longer than to read a small kernel.
+#[command(defer = true)]
 enum Command {
     /// Run a kernel
     Run(run::Run),

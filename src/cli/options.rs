@@ -17,7 +17,7 @@ pub struct Source {
     settings: Settings,
 }
 
-/// How source is read.
+// How source is read. A doc comment here would replace the description of each command that takes these.
 #[derive(Args)]
 pub struct Settings {
     /// Define a macro

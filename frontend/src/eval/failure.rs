@@ -75,7 +75,7 @@ fn nearest_name<'a>(unit: &'a Unit, name: &str) -> Option<&'a str> {
     symbols.sort_unstable_by_key(|symbol| symbol.index());
     symbols.dedup();
     let farthest = (name.len() / 3).clamp(1, 3);
-    let built_in = unit.prelude.names().map(|text| -> &'a str { text });
+    let built_in = crate::prelude::names().map(|text| -> &'a str { text });
     built_in
         .chain(symbols.into_iter().map(|symbol| unit.text(symbol)))
         .filter(|&other| other != name && other.len().abs_diff(name.len()) <= farthest && other.len() < 200)

@@ -4,10 +4,12 @@
 //! looked up, so that the prelude can grow at no cost to a kernel that does not use it.
 
 mod names;
+mod parts;
 
 use vfjit_ir::{Attribute, Element};
 
 pub use self::names::Names;
+use self::parts::{HEADERS, PARTS};
 use crate::api;
 use crate::eval::Ty;
 use crate::lex::{Origin, Symbol};
@@ -15,24 +17,6 @@ use crate::unit::{Body, Decl, DeclKind, FunctionDecl, Scope, Unit};
 
 /// The predefined macros.
 pub const MACROS: &str = include_str!("macros.h");
-
-/// Each header, after the namespace that it is read into.
-const HEADERS: &[(&str, &str)] = &[
-    ("", include_str!("global.h")),
-    ("std", include_str!("std.h")),
-    ("AscendC", include_str!("ascendc.h")),
-    ("AscendC", include_str!("tensors.h")),
-    ("AscendC", include_str!("copies.h")),
-    ("AscendC", include_str!("loop_mode.h")),
-    ("AscendC", include_str!("queues.h")),
-    ("AscendC", include_str!("pipes.h")),
-    ("AscendC", include_str!("bits.h")),
-    ("", include_str!("intrinsics.h")),
-    ("AscendC::Reg", include_str!("reg.h")),
-    ("ops", include_str!("ops.h")),
-    ("Ops::Base", include_str!("ops_base.h")),
-    ("platform", include_str!("platform.h")),
-];
 
 /// Other names for namespaces, each in `AscendC`.
 const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg"), ("Std", "std")];
@@ -45,44 +29,29 @@ const FIELD_ALIASES: &[[&str; 3]] =
 const PRIMITIVES: &[(&str, Ty)] =
     &[("__vector", Ty::VECTOR), ("vector_bool", Ty::MASK), ("vector_address", Ty::OFFSET)];
 
-#[derive(Clone)]
-struct Part {
-    scope: Scope,
-    names: Names,
-    /// Empty once it has been read.
-    text: &'static str,
-}
-
 /// How much of the prelude a unit has read.
 #[derive(Clone, Default)]
 pub struct Loaded {
-    parts: Vec<Part>,
+    /// The indices of the parts that have been read.
+    parts: Vec<usize>,
     /// For each symbol, whether the built-ins of that name have been declared.
     is_sought: Vec<bool>,
 }
 
-impl Loaded {
-    /// Every built-in name.
-    pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        let parts = self.parts.iter().flat_map(|part| part.names.iter());
-        parts
-            .chain(Element::ALL.iter().map(|element| element.c_name()))
-            .chain(api::rows().flat_map(|row| row.names.iter()))
-            .filter(|name| !name.starts_with("__"))
-    }
+/// Every built-in name that a kernel may use.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let parts = PARTS.iter().flat_map(|part| part.names.iter());
+    parts
+        .chain(Element::ALL.iter().map(|element| element.c_name()))
+        .chain(api::rows().flat_map(|row| row.names.iter()))
+        .filter(|name| !name.starts_with("__"))
 }
 
 impl Unit {
-    /// Makes the built-in namespaces, and finds the parts of the prelude.
+    /// Makes the built-in namespaces.
     pub(crate) fn open_prelude(&mut self) {
-        for (path, header) in HEADERS {
-            let scope = self.built_in_namespace(path);
-            let parts = header.split("//: ").skip(1).filter_map(|part| part.split_once('\n'));
-            self.prelude.parts.extend(parts.map(|(names, text)| Part {
-                scope,
-                names: Names::new(names.trim_end()),
-                text,
-            }));
+        for (path, _) in HEADERS {
+            self.built_in_namespace(path);
         }
         for (alias, path) in NAMESPACE_ALIASES {
             let (vendor, target) = (self.built_in_namespace("AscendC"), self.built_in_namespace(path));
@@ -94,7 +63,7 @@ impl Unit {
     }
 
     pub(crate) fn built_in_namespace(&mut self, path: &str) -> Scope {
-        path.split("::").filter(|name| !name.is_empty()).fold(Scope::GLOBAL, |scope, name| {
+        path.split(':').filter(|name| !name.is_empty()).fold(Scope::GLOBAL, |scope, name| {
             let name = self.sources.symbols.intern(name);
             self.open_namespace(scope, name)
         })
@@ -119,11 +88,11 @@ impl Unit {
             self.declare_built_in(Scope::GLOBAL, name, DeclKind::Primitive(ty));
         }
         let lists = Names::test_for(&text);
-        for index in 0..self.prelude.parts.len() {
-            let part = &mut self.prelude.parts[index];
-            if lists(part.names) && !part.text.is_empty() {
-                let (scope, source) = (part.scope, std::mem::take(&mut part.text));
-                let start = self.append(source, Origin::BUILT_IN);
+        for (index, part) in PARTS.iter().enumerate().filter(|(_, part)| lists(part.names)) {
+            if !self.prelude.parts.contains(&index) {
+                self.prelude.parts.push(index);
+                let (scope, start) =
+                    (self.built_in_namespace(part.namespace), self.append(part.text, Origin::BUILT_IN));
                 self.skim(scope, start).expect("the prelude is within the limits");
             }
         }
@@ -153,10 +122,10 @@ mod tests {
     #[test]
     fn each_part_lists_the_names_that_it_declares() {
         let empty = Unit::from_text("empty.asc", "", &Default::default()).unwrap();
-        for part in &empty.prelude.parts {
+        for part in &PARTS {
             let mut unit = empty.clone();
-            let start = unit.append(part.text, Origin::BUILT_IN);
-            unit.skim(part.scope, start).unwrap();
+            let (scope, start) = (unit.built_in_namespace(part.namespace), unit.append(part.text, Origin::BUILT_IN));
+            unit.skim(scope, start).unwrap();
             let declared: BTreeSet<_> = unit.names().skip(empty.names().count()).map(|name| unit.text(name)).collect();
             assert_eq!(declared, part.names.iter().collect());
         }
