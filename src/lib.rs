@@ -38,7 +38,7 @@ pub mod trace;
 pub use runtime::on_threads;
 pub use runtime::{
     Argument, Arguments, Array, Buffer, Call, Checks, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Loan,
-    MAX_BLOCKS, MAX_GM_BYTES, Native, Pattern, Stop, Tolerance, cores, read_text_file,
+    MAX_BLOCKS, MAX_GM_BYTES, Native, Pattern, Stop, Tolerance, cores,
 };
 pub use vfjit_ir as ir;
 pub use vfjit_ir::{Code, Element, Error, Place};

@@ -1,11 +1,23 @@
 //! Text as editors save it. Every reader of text starts here.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use crate::{Code, Error};
 
 /// The longest text that is read, be it source, `.vir` or arguments.
-pub const MAX_TEXT_BYTES: usize = 32 << 20;
+const MAX_TEXT_BYTES: usize = 32 << 20;
+
+/// The [decoded](decode_text) text of a file. One that is too large is refused without being read to its end.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::with_capacity(16 << 10);
+    File::open(path)
+        .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::new(Code::Argument, format!("cannot read `{}`: {error}", path.display())))?;
+    Ok(decode_text(&path.to_string_lossy(), &bytes)?.into_owned())
+}
 
 /// The text of the file at `path`: UTF-16 if a BOM says so, and else UTF-8, with U+FFFD for any other bytes.
 pub fn decode_text<'a>(path: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Error> {

@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use crate::{Code, Error, read_text_file};
+use crate::ir::{plain_text, read_text};
+use crate::{Code, Error};
 use serde_json::Value;
 
 /// The arguments in a JSON file, as the command line would write them.
 pub fn read(path: &Path) -> Result<Vec<(String, String)>, Error> {
     let refuse =
         |why: String| Error::new(Code::Argument, format!("cannot read arguments from {}: {why}", path.display()));
-    let json = serde_json::from_str(&read_text_file(path)?).map_err(|cause| refuse(cause.to_string()))?;
+    let text = read_text(path)?;
+    let json = serde_json::from_str(&plain_text(&path.to_string_lossy(), &text)?)
+        .map_err(|cause| refuse(cause.to_string()))?;
     let Value::Object(object) = json else { return Err(refuse("it is not a JSON object".to_owned())) };
     let mut arguments = Vec::new();
     object.into_iter().for_each(|(name, value)| flatten(name, value, &mut arguments));

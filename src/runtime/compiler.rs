@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use vfjit_frontend::Options;
-use vfjit_ir::{Error, Function, MAX_TEXT_BYTES, decode_text, plain_text};
+use vfjit_ir::{Error, Function};
 
-use super::{Engine, Kernel, argument_error, read_file};
+use super::{Engine, Kernel, argument_error};
 
 /// The settings that kernels are compiled with.
 ///
@@ -81,7 +81,7 @@ impl Compiler {
         if !holds_ir(path) {
             return vfjit_frontend::compile_file(path, kernel, &self.options);
         }
-        self.read_text(&path.to_string_lossy(), &read_text_file(path)?, kernel)
+        self.read_text(&path.to_string_lossy(), &vfjit_ir::read_text(path)?, kernel)
     }
 
     /// The IR of a kernel in a text, which errors call `name`.
@@ -104,13 +104,6 @@ impl Compiler {
     pub(crate) fn compile(&self, function: Function) -> Result<Kernel, Error> {
         Kernel::new(function, self.engine.unwrap_or_else(Engine::fastest))
     }
-}
-
-/// The text of a file, read as source is: in UTF-8 or UTF-16, with any line ends, and up to the limit on size.
-pub fn read_text_file(path: &Path) -> Result<String, Error> {
-    let (name, bytes) =
-        (path.to_string_lossy(), read_file(path, MAX_TEXT_BYTES, &format!("{} MiB", MAX_TEXT_BYTES >> 20))?);
-    Ok(plain_text(&name, &decode_text(&name, &bytes)?)?.into_owned())
 }
 
 fn holds_ir(path: &Path) -> bool {

@@ -30,7 +30,7 @@ pub use self::call::{Call, DEFAULT_MAX_STEPS};
 pub use self::checks::Checks;
 pub use self::compare::Tolerance;
 pub(crate) use self::compare::{Outcome, disagreement};
-pub use self::compiler::{Compiler, read_text_file};
+pub use self::compiler::Compiler;
 pub use self::kernel::{Engine, Kernel};
 pub use self::launch::{MAX_BLOCKS, Stop};
 pub use self::loan::Loan;

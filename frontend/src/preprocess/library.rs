@@ -4,7 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{preprocess_apart, read, real_path};
+use vfjit_ir::read_text;
+
+use super::{preprocess_apart, real_path};
 use crate::lex::{Origin, Symbol};
 use crate::unit::{DeclKind, Scope, Unit};
 
@@ -93,13 +95,13 @@ fn tilings_of(operator: &Path) -> Vec<(String, PathBuf)> {
     headers.sort_by_key(|path| path.strip_prefix(operator).is_ok_and(|it| it.to_string_lossy().contains("arch35")));
     let (mut borrowed, mut own) = (Vec::new(), Vec::new());
     for path in headers {
-        let text = read(&path).unwrap_or_default();
+        let text = read_text(&path).unwrap_or_default();
         // Another operator's header is named from the including file, or from the top of the library.
         let includes = text.lines().filter_map(|line| line.strip_prefix("#include")?.split('"').nth(1));
         for include in includes.filter(|include| include.contains("/op_host/")) {
             let folders = path.parent().into_iter().chain(operator.ancestors().skip(1).take(LEVELS));
             if let Some(other) = folders.map(|folder| folder.join(include)).find(|other| other.is_file()) {
-                borrowed.extend(tilings_in(&read(&other).unwrap_or_default(), &other));
+                borrowed.extend(tilings_in(&read_text(&other).unwrap_or_default(), &other));
             }
         }
         own.extend(tilings_in(&text, &path));

@@ -6,13 +6,11 @@ mod macros;
 mod packing;
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{Code, Error, MAX_TEXT_BYTES, Place, SourceFile, decode_text, plain_text};
+use vfjit_ir::{Code, Error, Place, SourceFile, plain_text, read_text};
 
 use self::macros::Macros;
 use self::packing::Packing;
@@ -45,15 +43,6 @@ impl Sources {
             None => Error::new(code, message),
         }
     }
-}
-
-/// The text of a source file.
-pub fn read(path: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::with_capacity(16 << 10);
-    File::open(path)
-        .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::new(Code::Argument, format!("cannot read `{}`: {error}", path.display())))?;
-    Ok(decode_text(&path.to_string_lossy(), &bytes)?.into_owned())
 }
 
 /// The tokens of a file and of all that it includes.
@@ -133,7 +122,7 @@ impl<'a> Preprocessor<'a> {
         let tokens = match self.headers.get(&real) {
             Some(tokens) => tokens.clone(),
             None => {
-                let text = read(path)?;
+                let text = read_text(path)?;
                 let (text, origin) = self.add_file(path, &text)?;
                 let mut tokens = Vec::with_capacity(text.len() / 4);
                 lex(&text, origin, &mut self.sources.symbols, &mut tokens);

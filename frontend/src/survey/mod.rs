@@ -129,7 +129,7 @@ impl Finding {
 
 /// The text of a file, to be searched. Without its NULs, UTF-16 shows its vector functions, so that they are refused.
 pub fn read(path: &Path) -> Result<String, Error> {
-    crate::preprocess::read(path).map(|text| text.replace('\0', ""))
+    vfjit_ir::read_text(path).map(|text| text.replace('\0', ""))
 }
 
 /// Whether a text may hold or call a vector function. It is much quicker than a survey.

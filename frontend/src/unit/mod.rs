@@ -8,7 +8,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use vfjit_ir::{Error, Function};
+use vfjit_ir::{Error, Function, read_text};
 
 pub(crate) use self::tokens::{Pos, Tokens};
 use crate::api::Row;
@@ -139,7 +139,7 @@ pub struct Unit {
 impl Unit {
     /// Reads a file.
     pub fn from_file(path: &Path, options: &Options) -> Result<Unit, Error> {
-        Unit::new(path, &preprocess::read(path)?, options)
+        Unit::new(path, &read_text(path)?, options)
     }
 
     /// Reads source text. `name` stands for its path.
