@@ -11,7 +11,7 @@ pub use vfjit_frontend::survey::{Basis, Finding, Form, Instantiation, Reading, V
 use vfjit_ir::Error;
 
 use self::tree::Tree;
-use crate::Compiler;
+use crate::{Compiler, on_threads};
 
 /// The vector functions in these files and folders, in order of path and line.
 ///
@@ -33,15 +33,10 @@ pub fn check(
         }
         Ok(findings)
     };
-    let shares: Result<Vec<Vec<Finding>>, Error> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads.clamp(1, tree.candidates.len().max(1))).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
+    let mut shares = vec![Ok(Vec::new()); threads.clamp(1, tree.candidates.len().max(1))];
+    on_threads(&mut shares, || {}, |share| *share = work());
     // A target that several files call, or a file that has two paths, counts once.
-    let (mut findings, mut counted) = (shares?.concat(), HashSet::new());
+    let (mut findings, mut counted) = (shares.into_iter().collect::<Result<Vec<_>, Error>>()?.concat(), HashSet::new());
     findings.sort_by_key(|finding| !finding.is_compiled());
     findings.retain(|one| counted.insert((one.path.canonicalize().unwrap_or(one.path.clone()), one.line, one.column)));
     findings.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));

@@ -30,7 +30,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<Report, Error> {
-        let threads = self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let threads = self.threads.unwrap_or_else(crate::cores).get();
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left").expect("it is a template");
         let progress = ProgressBar::no_length().with_style(style);
         let findings = check(&self.settings.compiler(), &self.paths, threads, |done, all| {

@@ -49,7 +49,7 @@ impl Fuzz {
             return Err(Error::new(Code::Engine, "the fuzzer needs a JIT that this host can run"));
         }
         let cases = (self.shard.0..self.cases).step_by(self.shard.1);
-        let threads = self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let threads = self.threads.unwrap_or_else(crate::cores).get();
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {eta} left").expect("it is a template");
         let progress = ProgressBar::new(cases.size_hint().0 as u64).with_style(style);
         let summary = campaign(self.seed, cases, &engines, threads, || progress.inc(1));

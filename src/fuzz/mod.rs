@@ -21,7 +21,7 @@ use self::generate::Catalogue;
 use self::inputs::Input;
 use self::memory::Memory;
 use crate::random::Random;
-use crate::runtime::{Engine, Kernel, Outcome, disagreement};
+use crate::runtime::{Engine, Kernel, Outcome, disagreement, on_threads};
 
 /// What the cases of a campaign came to.
 #[derive(Debug, Default)]
@@ -75,7 +75,7 @@ pub fn campaign(
         let (cases, summary) = &mut *lock();
         cases.next().filter(|_| summary.difference.is_none())
     };
-    let work = || {
+    let work = |(): &mut ()| {
         let (mut judge, mut arenas) = (Judge::default(), Arena::all());
         while let Some(number) = next_case() {
             let random = &mut Random::new([seed, number]);
@@ -90,7 +90,7 @@ pub fn campaign(
             on_case();
         }
     };
-    std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+    on_threads(&mut vec![(); threads], || {}, work);
     std::mem::take(&mut lock().1)
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 const STACK_BYTES: usize = 8 << 20;
 const WAIT_PER_POLL: Duration = Duration::from_millis(10);
 
-/// How many threads run blocks by default.
+/// How many threads work by default.
 pub fn cores() -> NonZero<usize> {
     // To ask takes longer than a small kernel.
     static CORES: LazyLock<NonZero<usize>> =
