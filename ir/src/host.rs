@@ -1,5 +1,6 @@
 //! What lies outside a block: global memory (GM), the block's place in its launch, and the output of `printf`.
 
+use std::cell::RefCell;
 use std::num::NonZero;
 
 use crate::{FaultKind, Function, Op};
@@ -67,6 +68,45 @@ impl Host for NoHost {
     }
 
     fn print(&self, _: &[u8]) {}
+}
+
+/// One block of a launch, with one GM buffer, for running a whole kernel with no runtime.
+#[derive(Debug, PartialEq, Eq)]
+pub struct LoneBlock {
+    /// Its index, and the number of blocks.
+    pub block: (i64, i64),
+    /// The buffer.
+    pub gm: RefCell<Vec<u8>>,
+    /// What it has printed.
+    pub output: RefCell<Vec<u8>>,
+}
+
+impl Default for LoneBlock {
+    fn default() -> LoneBlock {
+        LoneBlock { block: NoHost.block(), gm: RefCell::default(), output: RefCell::default() }
+    }
+}
+
+impl Host for LoneBlock {
+    fn block(&self) -> (i64, i64) {
+        self.block
+    }
+
+    fn size(&self, buffer: usize) -> Option<usize> {
+        (buffer == 0).then(|| self.gm.borrow().len())
+    }
+
+    fn read(&self, _: usize, offset: usize, into: &mut [u8]) {
+        into.copy_from_slice(&self.gm.borrow()[offset..][..into.len()]);
+    }
+
+    fn write(&self, _: usize, offset: usize, from: &[u8]) {
+        self.gm.borrow_mut()[offset..][..from.len()].copy_from_slice(from);
+    }
+
+    fn print(&self, text: &[u8]) {
+        self.output.borrow_mut().extend(text);
+    }
 }
 
 attribute! {

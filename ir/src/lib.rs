@@ -42,7 +42,7 @@ pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
-pub use host::{Filler, Host, NoHost, PrintStyle, QueueRule, global_address, split_global};
+pub use host::{Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule, global_address, split_global};
 pub use interpreter::{
     Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,
 };

@@ -1,39 +1,14 @@
 //! Whole kernels: GM, copies, pipes, queues and `printf`.
 
-use std::cell::RefCell;
-
 use vfjit_frontend::{Options, compile_text};
 use vfjit_ir::Code::*;
-use vfjit_ir::{FaultKind, Host, Interpreter, Op, QueueRule, Space, Ub, Violation, global_address};
+use vfjit_ir::{FaultKind, Interpreter, LoneBlock, Op, QueueRule, Space, Ub, Violation, global_address};
 
 use crate::check_error;
 
-/// Block 2 of 3, with one buffer in which each byte starts as its own offset.
-struct Block {
-    gm: RefCell<Vec<u8>>,
-    output: RefCell<Vec<u8>>,
-}
-
-impl Host for Block {
-    fn block(&self) -> (i64, i64) {
-        (2, 3)
-    }
-
-    fn size(&self, buffer: usize) -> Option<usize> {
-        (buffer == 0).then(|| self.gm.borrow().len())
-    }
-
-    fn read(&self, _: usize, offset: usize, into: &mut [u8]) {
-        into.copy_from_slice(&self.gm.borrow()[offset..offset + into.len()]);
-    }
-
-    fn write(&self, _: usize, offset: usize, from: &[u8]) {
-        self.gm.borrow_mut()[offset..offset + from.len()].copy_from_slice(from);
-    }
-
-    fn print(&self, text: &[u8]) {
-        self.output.borrow_mut().extend(text);
-    }
+/// Block 2 of 3.
+fn block_with(gm: Vec<u8>) -> LoneBlock {
+    LoneBlock { block: (2, 3), gm: gm.into(), ..LoneBlock::default() }
 }
 
 fn source(body: &str) -> String {
@@ -46,6 +21,7 @@ fn source(body: &str) -> String {
 /// The first bytes of UB, GM, and what is printed.
 type Outcome = Result<(Vec<u8>, Vec<u8>, String), FaultKind>;
 
+/// Each byte of GM starts as its own offset.
 #[track_caller]
 fn launch(body: &str) -> Outcome {
     launch_with(body, &Options::default())
@@ -54,7 +30,7 @@ fn launch(body: &str) -> Outcome {
 #[track_caller]
 fn launch_with(body: &str, options: &Options) -> Outcome {
     let function = compile_text("test.asc", &source(body), "K", options).unwrap_or_else(|error| panic!("{error}"));
-    let (mut ub, block) = (Ub::new(), Block { gm: RefCell::new((0..=255).collect()), output: RefCell::default() });
+    let (mut ub, block) = (Ub::new(), block_with((0..=255).collect()));
     ub.bytes_mut()[..128].fill(0);
     let interpreter = Interpreter::new(&function).unwrap();
     interpreter.run_on(&mut ub, &block, &[global_address(0)], 1 << 20).map_err(|fault| fault.kind)?;
@@ -289,7 +265,7 @@ fn a_queue_with_no_depth_leaves_its_tensors_in_place() {
 fn filling_and_padding_take_no_steps() {
     let body = format!("{TENSOR} Duplicate(ub, 9, 2047); DataCopyPad(ub, gm, {{2, 1, 0, 0, 0}}, {{true, 1, 0, 7}});");
     let function = compile_text("test.asc", &source(&body), "K", &Options::default()).unwrap();
-    let (mut ub, block) = (Ub::new(), Block { gm: RefCell::new(vec![4, 5]), output: RefCell::default() });
+    let (mut ub, block) = (Ub::new(), block_with(vec![4, 5]));
     Interpreter::new(&function).unwrap().run_on(&mut ub, &block, &[global_address(0)], 0).unwrap();
     assert_eq!([0, 1, 2, 32, 33, 63, 64, 2046, 2047].map(|at| ub.bytes()[at]), [7, 4, 7, 7, 5, 7, 9, 9, 0xCD]);
 }
