@@ -33,7 +33,6 @@ use std::path::{Path, PathBuf};
 
 use vfjit_ir::{Error, Function};
 
-pub use eval::size_name;
 pub use unit::Unit;
 
 /// What a C compiler takes as `-D`, `-I` and `-include`, and the state that a kernel starts in.

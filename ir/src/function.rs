@@ -132,6 +132,11 @@ pub struct Param {
 }
 
 impl Param {
+    /// The name of the parameter that takes the size in bytes of a pointer's buffer, unless it is given a value.
+    pub fn size_name(pointer: &str) -> String {
+        format!("sizeof({pointer})")
+    }
+
     /// The type that its argument is wrapped to.
     pub fn element(&self) -> Element {
         match self.kind {

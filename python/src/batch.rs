@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pyo3::prelude::*;
-use vfjit::{Call, Loan, Stop, on_threads};
+use vfjit::{Call, Loan, Stop, on_threads, overlap};
 
 use crate::arguments::{Given, Value};
 use crate::errors::argument_error;
@@ -108,7 +108,7 @@ fn rows_meet(a: &View, b: &View) -> bool {
     let (row, other_row) = (a.row(0).addresses(), b.row(0).addresses());
     let together = row.end.max(other_row.end) - row.start.min(other_row.start);
     let keep_in_step = stride == b.axes[0].1 && together <= stride.unsigned_abs();
-    count > 1 && whole.start.max(other.start) < whole.end.min(other.end) && !keep_in_step
+    count > 1 && overlap(&whole, &other) && !keep_in_step
 }
 
 impl Job<'_, '_> {

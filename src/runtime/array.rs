@@ -6,12 +6,13 @@ use std::path::Path;
 use half::{bf16, f16};
 use vfjit_ir::{Element, Error, Space, UB_BYTES, Width};
 
+use super::bulk::{allocate, read_file};
 use super::shared::prefer_huge_pages;
-use super::{allocate, argument_error, npy, read_file};
+use super::{argument_error, npy};
 use crate::random::Random;
 
 /// The size of the largest GM buffer.
-pub const MAX_GM_BYTES: usize = 64 << 30;
+pub(crate) const MAX_GM_BYTES: usize = 64 << 30;
 
 /// The most bytes that a buffer in a space can have, and how errors say so.
 pub(super) fn capacity(space: Space) -> (usize, String) {

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use vfjit_ir::{
-    BLOCK_BYTES, Code, Element, Error, Function, Param, ParamKind, Space, UB_BYTES, Ub, global_address, split_global,
-};
+use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, Space, UB_BYTES, Ub, global_address, split_global};
 
 use super::array::capacity;
 use super::loan::{Loan, Memory};
+use super::overlaps::settle_overlaps;
 use super::{Argument, Array, Dtype, MAX_GM_BYTES, Signature, argument_error};
 
 /// Buffers start on a cache line, without which a copy runs at half its speed.
@@ -50,13 +49,13 @@ pub(crate) struct Binding {
 
 /// An array that is yet to be laid out.
 #[derive(Clone, Debug)]
-struct Incoming {
-    param: usize,
-    space: Space,
-    array: Array<Memory>,
-    refusal: Option<Cow<'static, str>>,
+pub(super) struct Incoming {
+    pub param: usize,
+    pub space: Space,
+    pub array: Array<Memory>,
+    pub refusal: Option<Cow<'static, str>>,
     /// The parameter whose loan this one is part of, and the offset in it.
-    within: Option<(usize, usize)>,
+    pub within: Option<(usize, usize)>,
 }
 
 impl Binding {
@@ -220,36 +219,6 @@ impl Buffer {
             refusal: self.refusal.clone(),
         })
     }
-}
-
-/// Makes a loan that lies inside another a part of it, if that keeps its alignment. Loans that overlap in any other way
-/// become read-only. Parts are moved after all other arrays.
-fn settle_overlaps(function: &Function, arrays: &mut [Incoming]) {
-    let addresses = |incoming: &Incoming| incoming.array.memory().loan().map_or(0..0, Loan::addresses);
-    let overlap = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start) < a.end.min(b.end);
-    let meets_earlier = |at: usize| arrays[..at].iter().any(|it| overlap(&addresses(it), &addresses(&arrays[at])));
-    if !(0..arrays.len()).any(|at| arrays[at].array.memory().loan().is_some() && meets_earlier(at)) {
-        return;
-    }
-    let mut longest_first = Vec::from_iter(0..arrays.len());
-    longest_first.sort_by_key(|&at| std::cmp::Reverse(addresses(&arrays[at]).len()));
-    for (rank, &at) in longest_first.iter().enumerate() {
-        let (own, space) = (addresses(&arrays[at]), arrays[at].space);
-        let others = longest_first[..rank].iter().copied().filter(|&other| arrays[other].within.is_none());
-        let others: Vec<usize> = others.filter(|&other| overlap(&addresses(&arrays[other]), &own)).collect();
-        let within = others.iter().find_map(|&other| {
-            let (whole, owner) = (addresses(&arrays[other]), &arrays[other]);
-            let offset = own.start.checked_sub(whole.start).filter(|_| own.end <= whole.end)?;
-            let is_alike = owner.space == space && owner.refusal.is_none() && arrays[at].refusal.is_none();
-            (is_alike && (space == Space::Gm || offset % BLOCK_BYTES == 0)).then_some((owner.param, offset))
-        });
-        arrays[at].within = within;
-        for (one, other) in others.iter().filter(|_| within.is_none()).flat_map(|&other| [(at, other), (other, at)]) {
-            let why = format!("overlaps `{}`", function.params[arrays[other].param].name);
-            arrays[one].refusal.get_or_insert(why.into());
-        }
-    }
-    arrays.sort_by_key(|incoming| incoming.within.is_some());
 }
 
 /// The array that a pointer to `pointee` is bound to.

@@ -1,7 +1,6 @@
 //! What binding needs to know of a function's parameters, worked out once.
 
 use rustc_hash::FxHashMap;
-use vfjit_frontend::size_name;
 use vfjit_ir::{Error, Function, Param, ParamKind};
 
 use super::{Argument, argument_error, suggesting};
@@ -22,7 +21,7 @@ impl Signature {
         let params = &function.params;
         let indices: FxHashMap<_, _> = params.iter().enumerate().rev().map(|(at, it)| (it.name.clone(), at)).collect();
         let size = |param: &Param| match param.kind {
-            ParamKind::Pointer { .. } => indices.get(&size_name(&param.name)).copied(),
+            ParamKind::Pointer { .. } => indices.get(&Param::size_name(&param.name)).copied(),
             ParamKind::Scalar { .. } => None,
         };
         let sizes: Vec<Option<usize>> = params.iter().map(size).collect();

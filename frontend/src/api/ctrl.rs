@@ -81,7 +81,7 @@ fn get(call: &mut Call) -> Expansion {
 
 impl Call<'_, '_> {
     fn ctrl_variable(&mut self, bit: u32) -> Result<Option<Object>> {
-        let initial = self.evaluator.initial_ctrl() >> bit & 1;
+        let initial = self.evaluator.unit.initial_ctrl >> bit & 1;
         let listed = WRITABLE.iter().find(|writable| writable.0 == bit);
         listed.map(|(_, name)| self.evaluator.machine_scalar(name, Some(initial))).transpose()
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use vfjit_ir::{Code, Element, Error, Function, ParamKind, Space};
+use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, Space};
 
 use super::failure::tolerate;
 use super::initialize::Init;
@@ -22,11 +22,6 @@ pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, E
         Ok(()) => Ok(evaluator.builder.finish()),
         Err(failure) => Err(failure.report(evaluator.unit)),
     }
-}
-
-/// The name of the input that holds the size in bytes of a tensor's or a queue's buffer.
-pub fn size_name(buffer: &str) -> String {
-    format!("sizeof({buffer})")
 }
 
 /// An input that is being declared.
@@ -227,7 +222,7 @@ impl Evaluator<'_> {
                 for (index, member) in layout.members.iter().enumerate() {
                     let name = match member.field.map(|field| self.text(self.unit[field].name)) {
                         None | Some("__bound") => input.name.to_owned(),
-                        Some("__bytes") => size_name(input.name),
+                        Some("__bytes") => Param::size_name(input.name),
                         // The rest of a built-in's state is no input, and starts as zero.
                         Some(field)
                             if field.starts_with("__") && self.unit[self.types.classes[class].decl].is_built_in =>

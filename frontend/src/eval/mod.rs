@@ -33,7 +33,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{Builder, Code, File, Register, Value, Width};
 
-pub use self::entry::{compile, size_name};
+pub use self::entry::compile;
 pub use self::failure::{Cause, Failure, Result};
 pub use self::lookup::{Entity, Env};
 pub use self::objects::Object;
@@ -230,11 +230,6 @@ impl<'u> Evaluator<'u> {
 
     pub fn text(&self, symbol: Symbol) -> &str {
         self.unit.text(symbol)
-    }
-
-    /// What the CTRL register holds when the kernel starts.
-    pub fn initial_ctrl(&self) -> i64 {
-        self.unit.initial_ctrl
     }
 
     /// Counts work against the limits.

@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-
 use vfjit_ir::read_text;
 
 use super::{preprocess_apart, real_path};
@@ -59,10 +58,10 @@ impl Unit {
         let start = self.tokens.append(tokens, Origin(0), sources);
         // Host code has names of its own, which the kernel must not see.
         let host = self.sources.symbols.intern(&path.display().to_string());
-        let (scope, known) = (self.open_namespace(Scope::GLOBAL, host), self.declarations().len());
+        let (scope, known) = (self.open_namespace(Scope::GLOBAL, host), self.decls().len());
         self.skim(scope, start).ok()?;
         let is_struct = |kind| matches!(kind, DeclKind::Class { body: Some(_), .. });
-        let found = self.declarations()[known..].iter().find(|decl| decl.name == name && is_struct(decl.kind))?.scope;
+        let found = self.decls().skip(known).find(|decl| decl.name == name && is_struct(decl.kind))?.scope;
         self.sources.library.structs.insert(name, found);
         Some(found)
     }

@@ -130,6 +130,7 @@ pub struct Unit {
     /// The class bodies that have been skimmed, by their brace.
     bodies: FxHashMap<Pos, Scope>,
     pub(crate) prelude: prelude::Loaded,
+    /// What the CTRL register holds when a kernel starts.
     pub(crate) initial_ctrl: i64,
     pub(crate) no_reserved_ub: bool,
     /// Whether the source can make copies repeat. If not, they are compiled without the loops.
@@ -138,7 +139,7 @@ pub struct Unit {
 
 impl Unit {
     /// Reads a file.
-    pub fn from_file(path: &Path, options: &Options) -> Result<Unit, Error> {
+    pub(crate) fn from_file(path: &Path, options: &Options) -> Result<Unit, Error> {
         Unit::new(path, &read_text(path)?, options)
     }
 
@@ -279,12 +280,7 @@ impl Unit {
     }
 
     /// Every declaration, in the order that they were found.
-    pub(crate) fn declarations(&self) -> &[Decl] {
-        &self.decls
-    }
-
-    /// Every declaration that has been found.
-    pub(crate) fn decls(&self) -> impl DoubleEndedIterator<Item = Decl> {
+    pub(crate) fn decls(&self) -> impl DoubleEndedIterator<Item = Decl> + ExactSizeIterator {
         self.decls.iter().copied()
     }
 
