@@ -124,6 +124,10 @@ attribute! {
         NotInitialized = "not_initialized",
         /// A pipe is asked for more buffers than it has.
         TooManyBuffers = "too_many_buffers",
+        /// A pipe is made while another still has buffers.
+        SecondPipe = "second_pipe",
+        /// A tensor is asked for that ends past its buffer.
+        TooLong = "too_long",
     }
 }
 

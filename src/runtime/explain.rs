@@ -69,6 +69,8 @@ fn queue_misuse(rule: QueueRule) -> &'static str {
         QueueRule::Foreign => "the kernel does not hold this tensor: it is freed, still queued, or from another queue",
         QueueRule::NotInitialized => "the queue or buffer is used before `InitBuffer`",
         QueueRule::TooManyBuffers => "the pipe is asked for more buffers than it has",
+        QueueRule::SecondPipe => "a `TPipe` is made while another still has buffers; call `Destroy` on that one first",
+        QueueRule::TooLong => "a `TBuf` is asked for a tensor that ends past the size that `InitBuffer` gave it",
     }
 }
 

@@ -78,6 +78,7 @@ fn state(call: &mut Call) -> Result<Object> {
     let (name, initial) = match call.enumerator("state")? {
         "PIPE_BYTES" => ("pipe bytes", 0),
         "PIPE_BUFFERS" => ("pipe buffers", 0),
+        "PIPE_OWNER" => ("pipe owner", i32::MAX.into()),
         "IN_ROUNDS" => ("rounds of a copy in", ONE_ROUND),
         "IN_INNER" => ("inner pitches of a copy in", 0),
         "IN_OUTER" => ("outer pitches of a copy in", 0),

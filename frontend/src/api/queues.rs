@@ -11,6 +11,7 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
     Row::hidden("__check", "template <__Rule rule> void (bool is_broken)", check),
     Row::hidden("__check_depth", "template <int32_t depth> void ()", check_depth),
+    Row::hidden("__pipes_in_scope", "int64_t ()", |call| Ok(Some(Val::Known(call.evaluator.pipes_in_scope)))),
 ];
 
 /// How many indices of six bits a queue's one scalar holds.
@@ -54,6 +55,8 @@ fn check(call: &mut Call) -> Expansion {
         "FULL" => QueueRule::Full,
         "FOREIGN" => QueueRule::Foreign,
         "NOT_INITIALIZED" => QueueRule::NotInitialized,
+        "SECOND_PIPE" => QueueRule::SecondPipe,
+        "TOO_LONG" => QueueRule::TooLong,
         _ => QueueRule::TooManyBuffers,
     };
     let is_broken = call.value("is_broken")?;

@@ -207,6 +207,7 @@ impl Evaluator<'_> {
                 let owner = self.owner(constructor.of.env).unwrap_or(ty);
                 let inherited = self.path_to_base(ty, owner)?.and_then(|path| path.first().copied());
                 self.invoke(&constructor, Some(this), &arguments)?;
+                self.pipes_in_scope += i64::from(self.instance_of(ty, "TPipe").is_some());
                 inherited.map_or(Ok(()), |base| self.initialize_members(this, |_, index, _| Ok(index == base)))
             }
             Err(_) if is_default => self.initialize_members(this, |_, _, _| Ok(false)),

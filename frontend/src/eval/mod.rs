@@ -148,6 +148,8 @@ pub struct Evaluator<'u> {
     wrapped: FxHashMap<Val, (Val, Width)>,
     /// Whether any input is a buffer in UB, which the caller places.
     pub has_ub_inputs: bool,
+    /// How many of the `TPipe`s that the kernel has made still exist here.
+    pub pipes_in_scope: i64,
     types: types::Types,
     envs: lookup::Envs,
     objects: objects::Objects,
@@ -179,6 +181,7 @@ impl<'u> Evaluator<'u> {
             registers: FxHashMap::default(),
             wrapped: FxHashMap::default(),
             has_ub_inputs: false,
+            pipes_in_scope: 0,
             types: types::Types::default(),
             envs: lookup::Envs::default(),
             objects: objects::Objects::default(),

@@ -58,8 +58,16 @@ impl Evaluator<'_> {
     pub(super) fn scoped<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let outer = self.cursor.env;
         self.cursor.env = self.envs.local(outer);
-        let result = walk(self);
+        let result = self.ending_lives(walk);
         self.cursor.env = outer;
+        result
+    }
+
+    /// Walks code whose objects do not outlive it.
+    fn ending_lives<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let pipes = self.pipes_in_scope;
+        let result = walk(self);
+        self.pipes_in_scope = pipes;
         result
     }
 
@@ -115,18 +123,23 @@ impl Evaluator<'_> {
     pub(super) fn declaration_or_expression(&mut self) -> Result<Expr> {
         let start = self.cursor.pos;
         if !self.starts_type()? {
-            return self.expression();
+            return self.ending_lives(Self::expression);
         }
         let peeked = self.peeked;
         let specifiers = self.specifiers()?;
         if self.kind() == OpenBrace || self.kind() == OpenParen && !matches!(self.ahead(1), And | Star) {
             (self.cursor.pos, self.peeked) = (start, peeked);
-            return self.expression();
+            return self.ending_lives(Self::expression);
         }
         self.bind_tag(start, specifiers.ty);
         let mut last = Expr::VOID;
         while self.kind() != Semicolon {
+            let pipes = self.pipes_in_scope;
             last = self.local_variable(specifiers)?;
+            if self.types.element(last.ty).is_some() {
+                // A number holds no pipe, so any that was made was in a temporary.
+                self.pipes_in_scope = pipes;
+            }
             if !self.eat(Comma) {
                 break;
             }

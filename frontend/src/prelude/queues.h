@@ -1,5 +1,5 @@
 //: __Rule
-enum class __Rule { NO_FREE_BUFFER, EMPTY, FULL, FOREIGN, NOT_INITIALIZED, TOO_MANY_BUFFERS };
+enum class __Rule { NO_FREE_BUFFER, EMPTY, FULL, FOREIGN, NOT_INITIALIZED, TOO_MANY_BUFFERS, SECOND_PIPE, TOO_LONG };
 
 //: __Pool
 // Buffers of one size that lie end to end.
@@ -102,6 +102,8 @@ struct TBuf : __Pool {
     template <typename T> LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
     template <typename T> LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) const {
         LocalTensor<T> tensor = Get<uint8_t>()[offset].template ReinterpretCast<T>();
+        const uint64_t end = offset + (uint64_t)count / LocalTensor<T>::__packed * sizeof(T);
+        if (!__is_input) __check<__Rule::TOO_LONG>(end > __bytes);
         tensor.SetSize(count);
         return tensor;
     }

@@ -158,9 +158,59 @@ fn misusing_a_queue_is_a_fault() {
         ("TQue<TPosition::VECOUT, 1> r; r.AllocTensor<half>();", QueueRule::NotInitialized),
         ("TBuf<> r; r.Get<half>();", QueueRule::NotInitialized),
         ("pipe.InitBuffer(q, 61, 32);", QueueRule::TooManyBuffers),
+        ("spare.Get<half>(17);", QueueRule::TooLong),
+        ("spare.Get<int64_t>(1 << 29);", QueueRule::TooLong),
+        ("spare.GetWithOffset<half>(1, 32);", QueueRule::TooLong),
     ] {
         assert_eq!(launch(&format!("{QUEUE} {misuse}")), Err(FaultKind::Queue(rule)), "{misuse}");
     }
+}
+
+#[test]
+fn a_tensor_may_reach_the_end_of_its_buffer() {
+    let body = r#"TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 33); printf("%d %d %d", b.Get<half>(32).GetSize(),
+        b.Get<int4b_t>(128).GetSize(), b.GetWithOffset<float>(8, 32).GetSize());"#;
+    assert_eq!(printed(body), "32 128 8");
+}
+
+#[test]
+fn one_pipe_has_buffers_at_a_time() {
+    let op = "struct Op { TPipe pipe; TBuf<> b; Op() {} int Run() { return pipe.InitBuffer(b, 32); } };";
+    let outcome = |body: &str| launch(&format!("{op} {body}")).map(drop);
+    for body in [
+        "Op a; a.Run(); TPipe b;",
+        "Op a; a.Run(); { Op b; }",
+        "Op a; a.Run(); Op().Run();",
+        "TPipe idle; Op a; a.Run(); TPipe b;",
+        "Op a; a.pipe.Destroy(); a.pipe.Init(); a.Run(); TPipe b;",
+        "Op a; a.Run(); if (GetBlockIdx() == 0) a.pipe.Destroy(); TPipe b;",
+        "Op a; for (int i = 0; i < 2; ++i) { { TPipe b; } a.Run(); }",
+    ] {
+        assert_eq!(outcome(body), Err(FaultKind::Queue(QueueRule::SecondPipe)), "{body}");
+    }
+    for body in [
+        "TPipe idle; { Op a; a.Run(); } Op b; b.Run();",
+        "Op a; a.Run(); GetTPipePtr()->Destroy(); Op b; b.Run();",
+        "Op().Run(); int n = Op().Run(); if (Op().Run()) { TPipe b; }",
+        "for (int i = 0; i < 3; ++i) { Op a; a.Run(); if (i == 1) continue; } TPipe b;",
+        "auto work = [&]() { Op a; a.Run(); return; }; work(); work();",
+        "Op a; a.Run(); if (GetBlockIdx() == 2) a.pipe.Destroy(); TPipe b;",
+        "Op a; a.Run(); if (GetBlockIdx() == 0) { TPipe b; }",
+    ] {
+        assert_eq!(outcome(body), Ok(()), "{body}");
+    }
+}
+
+#[test]
+fn a_pipe_that_is_an_input_counts_too() {
+    let outcome = |between: &str| {
+        let source = format!(
+            "using namespace AscendC; void K(TPipe* a) {{ TBuf<> x; a->InitBuffer(x, 32); {between} TPipe b; }}"
+        );
+        let function = compile_text("test.asc", &source, "K", &Options::default()).unwrap();
+        vfjit_ir::interpret(&function, &mut Ub::new(), &[], 1).map_err(|fault| fault.kind)
+    };
+    assert_eq!([outcome(""), outcome("a->Destroy();")], [Err(FaultKind::Queue(QueueRule::SecondPipe)), Ok(())]);
 }
 
 #[test]
