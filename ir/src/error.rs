@@ -22,7 +22,7 @@ attribute! {
         DivisionByZero = "division-by-zero",
         /// A queue or a pool is misused.
         Queue = "queue",
-        /// Loops ran more rounds than were allowed.
+        /// Loops ran more rounds, or moved more bytes, than were allowed.
         StepLimit = "step-limit",
         /// The caller stopped the run.
         Stopped = "stopped",

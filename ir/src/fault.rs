@@ -47,6 +47,8 @@ pub enum FaultKind {
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
     StepLimit,
+    /// A block came to a copy or a fill, and had already moved as many bytes as its host allows.
+    MoveLimit,
     /// The host stopped the block.
     Stopped,
 }
@@ -74,7 +76,7 @@ impl FaultKind {
             FaultKind::Index { .. } => Code::OutOfBounds,
             FaultKind::Queue(_) => Code::Queue,
             FaultKind::DivisionByZero => Code::DivisionByZero,
-            FaultKind::StepLimit => Code::StepLimit,
+            FaultKind::StepLimit | FaultKind::MoveLimit => Code::StepLimit,
             FaultKind::Stopped => Code::Stopped,
         }
     }

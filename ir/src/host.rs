@@ -40,9 +40,9 @@ pub trait Host {
     fn more_steps(&self) -> Result<NonZero<u64>, FaultKind> {
         Err(FaultKind::StepLimit)
     }
-    /// Whether the block is to end at the bulk move that it has come to.
-    fn is_stopped(&self) -> bool {
-        false
+    /// Lets the block copy or fill so many rows of so many bytes, or says why it must end instead.
+    fn admit_move(&self, _rows: u64, _bytes: u64) -> Result<(), FaultKind> {
+        Ok(())
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Call {
 
 impl Call {
     pub(super) fn new(kernel: Kernel) -> Call {
-        let (launch, is_direct) = (Launch::new(DEFAULT_MAX_STEPS), !kernel.is_whole());
+        let (launch, is_direct) = (Launch::new(), !kernel.is_whole());
         let binding = Binding::empty(kernel.function());
         Call {
             kernel,
@@ -80,9 +80,10 @@ impl Call {
         self.record.fault.as_ref().map_or(Ok(()), |(_, fault)| Err(fault.clone()))
     }
 
-    /// Sets how many rounds the loops of one block may take.
+    /// Sets how many rounds the loops of one block may take. It may also copy and fill 1 KiB for each, or 256 GiB if
+    /// that is more.
     pub fn set_max_steps(&mut self, max_steps: u64) {
-        self.launch.max_steps = max_steps;
+        self.launch.set_max_steps(max_steps);
     }
 
     /// Has runs ask `stop` whether to end early, with [`Code::Stopped`](crate::Code::Stopped). A nest of more than 2^24
@@ -191,7 +192,7 @@ impl Call {
 
     #[cold]
     pub(super) fn explain(&self, fault: &Fault) -> Error {
-        let error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, self.launch.max_steps);
+        let error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, &self.launch);
         match self.record.fault {
             Some((block, _)) if self.blocks() > 1 => error.note(format!("in block {block} of {}", self.blocks())),
             _ => error,

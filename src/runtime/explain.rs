@@ -7,10 +7,12 @@ use vfjit_ir::{
     UB_BYTES, UNSET_BYTE, Violation, split_global,
 };
 
+use super::launch::Launch;
 use super::{Buffer, MAX_GM_BYTES, alignment, argument_error};
 
-pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_steps: u64) -> Error {
+pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], launch: &Launch) -> Error {
     let error = |message| Error::new(fault.kind.code(), message);
+    let too_long = |message| error(message).note("if this loop does end, raise the limit with `--max-steps`");
     let is_unset = matches!(
         fault.kind,
         FaultKind::Access { address, .. }
@@ -31,8 +33,10 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], max_
         FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::Stopped => error("the run was stopped".to_owned()),
-        FaultKind::StepLimit => error(format!("loops ran more than {max_steps} rounds"))
-            .note("if this loop does end, raise the limit with `--max-steps`"),
+        FaultKind::StepLimit => too_long(format!("loops ran more than {} rounds", launch.max_steps)),
+        FaultKind::MoveLimit => {
+            too_long(format!("a block has reached its limit on copies and fills, {} GiB", launch.max_moved >> 30))
+        }
     };
     error.notes.extend(alignment::advice(fault, function).filter(|_| !is_unset));
     error.notes.extend(round(&fault.counters));

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use vfjit_ir::{Fault, FaultKind, Host, Ub};
 
 use super::shared::{ReadAhead, SharedBytes, publish_writes};
-use super::{Binding, Engine, Outcome, cores, on_threads};
+use super::{Binding, DEFAULT_MAX_STEPS, Engine, Outcome, cores, on_threads};
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u32 = 65535;
@@ -21,6 +21,10 @@ const MAX_WORKERS: usize = 1024;
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// A [`Stop`] is asked once in so many bulk moves.
 const MOVES_PER_POLL: u32 = 32;
+/// A block may copy and fill this many bytes for each step, so that a runaway loop of large copies also ends in seconds.
+const MOVED_BYTES_PER_STEP: u64 = 1024;
+/// A shorter row takes as long as one of this size.
+const LEAST_ROW_BYTES: u64 = 256;
 
 /// Says whether a run is to end early. Each of its threads asks now and then, the calling one until the end.
 pub type Stop = Arc<dyn Fn() -> bool + Send + Sync>;
@@ -36,6 +40,8 @@ pub(super) struct Launch {
     pub blocks: u32,
     pub threads: usize,
     pub max_steps: u64,
+    /// How many bytes a block may copy and fill.
+    pub max_moved: u64,
     pub stop: Option<Stop>,
     /// Counts the blocks that finish.
     pub progress: Option<Arc<AtomicU64>>,
@@ -55,8 +61,15 @@ pub(super) struct Record {
 }
 
 impl Launch {
-    pub fn new(max_steps: u64) -> Launch {
-        Launch { blocks: 1, threads: cores().get(), max_steps, stop: None, progress: None, ubs: Vec::new() }
+    pub fn new() -> Launch {
+        let (max_steps, max_moved) = (DEFAULT_MAX_STEPS, DEFAULT_MAX_STEPS * MOVED_BYTES_PER_STEP);
+        Launch { blocks: 1, threads: cores().get(), max_steps, max_moved, stop: None, progress: None, ubs: Vec::new() }
+    }
+
+    /// A low limit on rounds is no reason to refuse a few large copies.
+    pub fn set_max_steps(&mut self, max_steps: u64) {
+        self.max_steps = max_steps;
+        self.max_moved = max_steps.max(DEFAULT_MAX_STEPS).saturating_mul(MOVED_BYTES_PER_STEP);
     }
 
     pub fn workers(&self) -> usize {
@@ -74,6 +87,7 @@ impl Launch {
             gm: &gm,
             blocks: self.blocks,
             max_steps: self.max_steps,
+            max_moved: self.max_moved,
             portion: if self.stop.is_some() { portion } else { u64::MAX },
             stop: self.stop.as_ref(),
             progress: self.progress.as_deref(),
@@ -106,6 +120,7 @@ struct Job<'a> {
     gm: &'a [SharedBytes<'a>],
     blocks: u32,
     max_steps: u64,
+    max_moved: u64,
     /// How many steps a block is given at a time.
     portion: u64,
     stop: Option<&'a Stop>,
@@ -126,6 +141,7 @@ impl Job<'_> {
             index: 0,
             steps: Cell::new(0),
             moves: Cell::new(0),
+            moved: Cell::new(0),
             output: RefCell::default(),
             written,
             ahead,
@@ -134,7 +150,7 @@ impl Job<'_> {
         for index in indices.take_while(|&index| index < self.end.load(Relaxed)) {
             prepare(ub);
             let first = self.max_steps.min(self.portion);
-            (block.index, block.steps) = (index, Cell::new(self.max_steps - first));
+            (block.index, block.steps, block.moved) = (index, Cell::new(self.max_steps - first), Cell::new(0));
             let fault = runner(ub, &block, self.values, first).err();
             if fault.is_some() {
                 self.end.fetch_min(index, Relaxed);
@@ -211,6 +227,8 @@ struct Block<'a> {
     /// Those that it has not been given yet.
     steps: Cell<u64>,
     moves: Cell<u32>,
+    /// The bytes that it has copied and filled.
+    moved: Cell<u64>,
     output: RefCell<Vec<u8>>,
     written: RefCell<Vec<Option<Range<usize>>>>,
     ahead: RefCell<ReadAhead>,
@@ -254,18 +272,52 @@ impl Host for Block<'_> {
         if self.is_needless() { Err(FaultKind::Stopped) } else { Ok(portion) }
     }
 
-    fn is_stopped(&self) -> bool {
+    fn admit_move(&self, rows: u64, bytes: u64) -> Result<(), FaultKind> {
+        // It is charged afterwards, so that a move of a wild size is reported as that.
+        if self.moved.get() >= self.job.max_moved {
+            return Err(FaultKind::MoveLimit);
+        }
+        self.moved.update(|moved| moved.saturating_add(rows.saturating_mul(bytes.max(LEAST_ROW_BYTES))));
         self.moves.update(|moves| (moves + 1) % MOVES_PER_POLL);
         if self.moves.get() == 0 {
             self.job.poll();
         }
-        self.is_needless()
+        if self.is_needless() { Err(FaultKind::Stopped) } else { Ok(()) }
     }
 
     fn print(&self, text: &[u8]) {
         let mut output = self.output.borrow_mut();
         if output.len() <= MAX_OUTPUT_BYTES {
             output.extend(text);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Arguments, Array, Code, Compiler, Engine};
+
+    #[test]
+    fn each_block_may_move_only_so_much() {
+        let copy_rows = "DataCopy(ub, gm, {4, 1, 0, 0})";
+        for transfer in ["DataCopy(ub, gm, 256)", "DataCopy(ub, ub[256], 256)", "Duplicate(ub, 1, 256)", copy_rows] {
+            let source = format!(
+                "using namespace AscendC; __global__ void K(__gm__ int* x, int rounds) {{
+                    GlobalTensor<int> gm; gm.SetGlobalBuffer(x); LocalTensor<int> ub(TPosition::VECIN, 0, 512);
+                    for (int i = 0; i < rounds; ++i) {transfer};
+                }}"
+            );
+            for engine in Engine::available() {
+                let kernel = Compiler::new().engine(engine).compile_text("k.asc", &source, "K").unwrap();
+                let mut call = kernel.bind(Arguments::new().with("x", Array::of(&[0; 256])).with("rounds", 5)).unwrap();
+                call.set_blocks(8).unwrap();
+                call.launch.max_moved = 5 << 10;
+                call.run().unwrap();
+                call.set_scalar("rounds", i32::MAX).unwrap();
+                let error = call.run().unwrap_err();
+                assert_eq!((error.code, error.place.unwrap().line), (Code::StepLimit, 3));
+                assert!(error.notes.iter().any(|note| note.ends_with("i = 5")), "{transfer}: {:?}", error.notes);
+            }
         }
     }
 }

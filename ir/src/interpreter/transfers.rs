@@ -29,10 +29,13 @@ pub fn perform(
             .and_then(|()| in_buffer(host, op, address, width.bytes()))
             .map_err(in_space(Space::Gm))
     };
+    let admit = |rows: i64, bytes: i64| host.admit_move(rows.clamp(0, MAX_ROWS) as u64, bytes.max(0) as u64);
     match op {
-        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin | Op::Pad(..) if host.is_stopped() => {
-            return Err(FaultKind::Stopped);
-        }
+        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin => admit(scalar(2), scalar(3))?,
+        Op::Pad(element, _) => admit(scalar(1), scalar(3).saturating_mul(element.bytes() as i64))?,
+        _ => {}
+    }
+    match op {
         Op::BlockIndex => results.push_scalar(host.block().0),
         Op::BlockCount => results.push_scalar(host.block().1),
         Op::Declare | Op::DeclareAnywhere => {
