@@ -1,10 +1,30 @@
-//! The library's errors as Python's exceptions and warnings, in the words of the command.
+//! The library's errors as Python's exceptions and warnings, in the words of the command but for its options.
 
 use pyo3::prelude::*;
 use vfjit::cli::{error_object, render};
 use vfjit::{Code, Error};
 
+/// The keyword that stands for an option of the command, with any value.
+fn keyword(option: &str) -> Option<String> {
+    Some(match option.split_once(' ').unwrap_or((option, "")) {
+        ("--max-steps", "") => "max_steps=".to_owned(),
+        ("--no-reserved-ub", "") => "reserve_ub=False".to_owned(),
+        ("--threads", count) => format!("threads={count}"),
+        ("-D", definition) => format!("defines=[{definition:?}]"),
+        _ => return None,
+    })
+}
+
+/// The text, with a keyword in place of each option that it quotes.
+fn with_keywords(text: &str) -> String {
+    let pieces = text.split('`').enumerate();
+    let pieces = pieces.map(|(at, piece)| keyword(piece).filter(|_| at % 2 == 1).unwrap_or_else(|| piece.to_owned()));
+    pieces.collect::<Vec<_>>().join("`")
+}
+
 fn instance<'py>(py: Python<'py>, class: &str, error: &Error) -> PyResult<Bound<'py, PyAny>> {
+    let notes = error.notes.iter().map(|note| with_keywords(note)).collect();
+    let error = &Error { message: with_keywords(&error.message), notes, ..error.clone() };
     py.import("vfjit._errors")?.getattr(class)?.call1((render(error, false), error_object(error).to_string()))
 }
 

@@ -45,6 +45,24 @@ def test_a_fault_has_the_words_of_the_command_and_changes_nothing(root, copy):
     assert str(pickle.loads(pickle.dumps(fault))) == str(fault)
 
 
+def test_advice_names_keywords_and_not_options():
+    def compiled(body, **options):
+        return vfjit.compile("K", source=f"using namespace AscendC; void K() {{ {body} }}", **options)
+
+    for run, keyword in [
+        (lambda: compiled("for (;;) {}")(max_steps=3), "`max_steps=`"),
+        (lambda: compiled("LocalMemAllocator<>().Alloc<char>(250 << 10);")(), "`reserve_ub=False`"),
+        (lambda: compiled("if (TILING_KEY_IS(1)) {}"), '`defines=["TILING_KEY=N"]`'),
+        (lambda: compiled("", defines=["3"]), '`defines=["3"]`'),
+    ]:
+        with pytest.raises(vfjit.Error) as raised:
+            run()
+        error = raised.value
+        for text in (str(error), " ".join([error.message, *error.notes])):
+            assert keyword in text
+            assert "`-" not in text
+
+
 def test_a_call_sees_nothing_of_the_one_before(copy):
     copy(np.zeros(3000, np.float32), floats(3000), 3000)
     y = np.zeros(64, np.uint32)
