@@ -5,7 +5,7 @@
 //! other coefficient is rounded to `f32`, and those above it are fitted again.
 
 /// The steps of an approximation, on one `f32` or on a vector of them. A value is its 32 bits.
-pub trait Steps {
+pub trait Steps: Sized {
     /// An `f32`, or many.
     type Value: Copy;
 
@@ -36,6 +36,12 @@ pub trait Steps {
     /// This number.
     fn number(&mut self, value: f32) -> Self::Value {
         self.bits(value.to_bits())
+    }
+
+    /// What [`factor_by_bits`] gives, but that either may be the one that is NaN, and any finite number may go with
+    /// an infinite power.
+    fn factor(&mut self, x: Self::Value) -> (Self::Value, Self::Value) {
+        factor_by_bits(self, x)
     }
 }
 
@@ -71,20 +77,9 @@ fn exp_above_underflow<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
 
 /// The natural logarithm, with subnormal inputs kept. A NaN result has any payload.
 pub fn ln<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
-    const SUBNORMAL_SCALE: f32 = 8_388_608.0;
-    let [zero, least_normal, scale, scale_power] =
-        [0.0, f32::MIN_POSITIVE, SUBNORMAL_SCALE, -23.0].map(|v| s.number(v));
-    let scaled = s.mul(x, scale);
-    let normal = s.if_less(x, least_normal, scaled, x);
-    let bias = s.if_less(x, least_normal, scale_power, zero);
-
-    // x is 2^n * (1 + m), with 1 + m between 2/3 and 4/3.
-    let (two_thirds, exponent_field) = (s.number(2.0 / 3.0), s.bits(0xFF80_0000));
-    let offset = s.sub_bits(normal, two_thirds);
-    let exponent = s.and_bits(offset, exponent_field);
-    let [minus_one, unit, ln_2] = [-1.0, 1.0 / SUBNORMAL_SCALE, std::f32::consts::LN_2].map(|value| s.number(value));
-    let (mantissa, n) = (s.sub_bits(normal, exponent), s.float_of_bits(exponent));
-    let (m, n) = (s.add(mantissa, minus_one), s.fma(n, unit, bias));
+    let [minus_one, ln_2] = [-1.0, std::f32::consts::LN_2].map(|value| s.number(value));
+    let (mantissa, n) = s.factor(x);
+    let m = s.add(mantissa, minus_one);
     let coefficients = [
         -0.128_826_05,
         0.139_867_07,
@@ -98,12 +93,28 @@ pub fn ln<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     ];
     let (series, square) = (polynomial(s, m, &coefficients), s.mul(m, m));
     let of_mantissa = s.fma(series, square, m);
-    let result = s.fma(n, ln_2, of_mantissa);
+    s.fma(n, ln_2, of_mantissa)
+}
+
+/// `x` as a number from 2/3 up to 4/3, and a power of two. The power is infinite for 0 and infinity, and NaN below 0.
+pub fn factor_by_bits<S: Steps>(s: &mut S, x: S::Value) -> (S::Value, S::Value) {
+    const SUBNORMAL_SCALE: f32 = 8_388_608.0;
+    let [zero, least_normal, scale, scale_power, unit] =
+        [0.0, f32::MIN_POSITIVE, SUBNORMAL_SCALE, -23.0, 1.0 / SUBNORMAL_SCALE].map(|value| s.number(value));
+    let scaled = s.mul(x, scale);
+    let normal = s.if_less(x, least_normal, scaled, x);
+    let bias = s.if_less(x, least_normal, scale_power, zero);
+
+    let (two_thirds, exponent_field) = (s.number(2.0 / 3.0), s.bits(0xFF80_0000));
+    let offset = s.sub_bits(normal, two_thirds);
+    let exponent = s.and_bits(offset, exponent_field);
+    let (mantissa, field) = (s.sub_bits(normal, exponent), s.float_of_bits(exponent));
+    let n = s.fma(field, unit, bias);
 
     let [infinity, minus_infinity, nan] = [f32::INFINITY, f32::NEG_INFINITY, f32::NAN].map(|value| s.number(value));
     let not_positive = s.if_less(x, zero, nan, minus_infinity);
-    let finite = s.if_less(zero, x, result, not_positive);
-    s.if_less(x, infinity, finite, x)
+    let finite = s.if_less(zero, x, n, not_positive);
+    (mantissa, s.if_less(x, infinity, finite, x))
 }
 
 /// By Horner's rule, from the highest power down.

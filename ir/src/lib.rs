@@ -29,7 +29,7 @@ mod text;
 mod ub;
 mod verify;
 
-pub use approximation::{Steps, exp, exp_flushing, ln};
+pub use approximation::{Steps, exp, exp_flushing, factor_by_bits, ln};
 pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
 pub use compute::{BinaryOp, CastPair, Group, Overflow, Reduction, Relation, Rounding, Tally, UnaryOp};

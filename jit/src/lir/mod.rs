@@ -74,6 +74,10 @@ pub enum LaneOp {
     Xor,
     Add,
     Sub,
+    /// Clamped to the type, on 16 bits or fewer.
+    AddSaturating,
+    /// Likewise.
+    SubSaturating,
     /// On 16 bits or more.
     Mul,
     /// Of floats, the first if it is less, and else the second.
@@ -94,29 +98,42 @@ pub enum LaneOp {
     Round(Rounding),
     /// `s32` to the nearest `f32`.
     FromInt,
-    /// A whole `f32` to `s32`. One below the range gives the least, and NaN gives the least or 0.
+    /// `f32` to `s32`, toward zero. One below the range gives the least, and NaN gives the least or 0.
     ToInt,
 
     /// Optional. By each lane's unsigned count, on 16 bits or more. The width or more shifts everything out.
     Shl,
     /// Optional. Likewise; arithmetic if the type is signed.
     Shr,
-    /// Optional. As `ToInt`, after rounding to even.
-    ToNearestInt,
+    /// Optional. As `ToInt`, rounded as `Round` may be.
+    ToIntRounded(Rounding),
+    /// Optional. Likewise for `FromInt`.
+    FromIntRounded(Rounding),
+    /// Optional. Likewise for `Fma`.
+    FmaRounded(Rounding),
+    /// Optional. Signed lanes of twice the width, clamped to the type. Each 16 bytes are from the same 16 of the first
+    /// slice, and then of the second.
+    Narrow,
     /// Optional. The `f16`s in the first half of a slice as `f32`s.
     FromHalf,
     /// Optional. The inverse, rounded as `Round` may be.
     ToHalf(Rounding),
     /// As `ToHalf`, to even, for `f32`s that are not subnormal. See [`Traits::rounds_to_bf16`].
     ToBf16,
-    /// Optional. `s64`s to the nearest `f32`s, in the first half of a slice.
-    FromLong,
-    /// Optional. The inverse, toward zero. One outside the range gives the least.
-    ToLong,
+    /// Optional. `s64`s to `f32`s in the first half of a slice, rounded as `Round` may be.
+    FromLong(Rounding),
+    /// Optional. The inverse. One outside the range gives the least.
+    ToLong(Rounding),
     /// Optional. The first times 2 to the second.
     Scale,
+    /// Optional. The whole part of the magnitude's binary logarithm, which is infinite for zeros and infinities.
+    Exponent,
+    /// Optional. What is left, from 1 up to 2. It is NaN below zero, and 1 for zeros and +infinity.
+    Mantissa,
     /// Optional. The second, or the first where the second is NaN.
     ReplaceNan,
+    /// Optional. The second, but the first for +infinity and 0 for NaN.
+    ReplaceInfinity,
     /// Optional. Of two numbers, with -0 below +0.
     SignedZeroMin,
     /// Optional. Likewise.

@@ -166,6 +166,10 @@ impl Lowering<'_> {
                 &[V(compute::expecting_numbers(lir, nans, reduce).expect("every reduction has a lowering"))]
             }
 
+            (Op::Histogram(tally, half), [V(vector), M(mask)]) if lir.traits.has_optional => {
+                &[V(self.histogram(tally, half, vector, mask))]
+            }
+
             (Op::Load(mode), _) => &[V(self.load(inst, mode))],
             (Op::LoadTwo(lane), _) => &self.load_two(inst, lane).map(V),
             (Op::LoadBlocks, &[_, S(stride), M(ref mask)]) => &[V(self.load_blocks(inst, stride, mask))],

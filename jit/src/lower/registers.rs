@@ -54,17 +54,22 @@ pub fn unpack(lir: &mut Builder, narrow: Element, half: Half, from: &Vector) -> 
     raised.lanes(lir, LaneOp::ShrBy(8 * size as u8), Element::integer(wide, true), [])
 }
 
-/// A running sum, in as many steps as the number of lanes has bits.
 pub fn unsqueeze(lir: &mut Builder, lane: Width, mask: &Mask) -> Vector {
-    let shifted = |vector: &Vector, lanes: usize| {
-        Vector::from_lanes(lane, |i, byte| i.checked_sub(lanes).map_or(ZERO, |i| vector.byte(lane, i, byte)))
-    };
     let [ones, zeros] =
         [1, 0].map(|value| Vector::from_lanes(lane, |_, byte| Byte::Constant(if byte == 0 { value } else { 0 })));
-    let counted = shifted(&select(lir, lane, mask, &ones, &zeros), 1);
-    (0..lane.lanes().ilog2()).fold(counted, |sums, power| {
-        sums.lanes(lir, LaneOp::Add, Element::integer(lane, false), [&shifted(&sums, 1 << power)])
+    let counted = moved_up(&select(lir, lane, mask, &ones, &zeros), lane, 1);
+    running_sums(lir, lane, counted)
+}
+
+/// Each lane plus all below it, in as many steps as the number of lanes has bits.
+pub fn running_sums(lir: &mut Builder, lane: Width, terms: Vector) -> Vector {
+    (0..lane.lanes().ilog2()).fold(terms, |sums, power| {
+        sums.lanes(lir, LaneOp::Add, Element::integer(lane, false), [&moved_up(&sums, lane, 1 << power)])
     })
+}
+
+fn moved_up(vector: &Vector, lane: Width, lanes: usize) -> Vector {
+    Vector::from_lanes(lane, |i, byte| i.checked_sub(lanes).map_or(ZERO, |i| vector.byte(lane, i, byte)))
 }
 
 impl Lowering<'_> {

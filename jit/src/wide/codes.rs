@@ -1,7 +1,7 @@
 //! Which AVX-512 instruction does each lane-wise primitive. An array goes by lane width.
 
 use iced_x86::Code::{self, *};
-use vfjit_ir::Element::{self, F32, F64};
+use vfjit_ir::Element::{self, F32, F64, S8, S16, U8, U16};
 
 use crate::lir::LaneOp::{self, *};
 
@@ -53,16 +53,29 @@ pub fn lane_op(op: LaneOp, element: Element) -> Code {
         (Sqrt, F32) => EVEX_Vsqrtps_zmm_k1z_zmmm512b32_er,
         (Round(_), F32) => EVEX_Vrndscaleps_zmm_k1z_zmmm512b32_imm8_sae,
         (Round(_), F64) => EVEX_Vrndscalepd_zmm_k1z_zmmm512b64_imm8_sae,
-        (FromInt, _) => EVEX_Vcvtdq2ps_zmm_k1z_zmmm512b32_er,
+        (FromInt | FromIntRounded(_), _) => EVEX_Vcvtdq2ps_zmm_k1z_zmmm512b32_er,
         (ToInt, _) => EVEX_Vcvttps2dq_zmm_k1z_zmmm512b32_sae,
-        (ToNearestInt, _) => EVEX_Vcvtps2dq_zmm_k1z_zmmm512b32_er,
+        (ToIntRounded(_), _) => EVEX_Vcvtps2dq_zmm_k1z_zmmm512b32_er,
         (FromHalf, _) => EVEX_Vcvtph2ps_zmm_k1z_ymmm256_sae,
-        (FromLong, _) => EVEX_Vcvtqq2ps_ymm_k1z_zmmm512b64_er,
-        (ToLong, _) => EVEX_Vcvttps2qq_zmm_k1z_ymmm256b32_sae,
+        (FromLong(_), _) => EVEX_Vcvtqq2ps_ymm_k1z_zmmm512b64_er,
+        (ToLong(_), _) => EVEX_Vcvtps2qq_zmm_k1z_ymmm256b32_er,
         (ToBf16, _) => EVEX_Vcvtneps2bf16_ymm_k1z_zmmm512b32,
         (Scale, _) => EVEX_Vscalefps_zmm_k1z_zmm_zmmm512b32_er,
-        (ReplaceNan, _) => EVEX_Vfixupimmps_zmm_k1z_zmm_zmmm512b32_imm8_sae,
+        (Exponent, _) => EVEX_Vgetexpps_zmm_k1z_zmmm512b32_sae,
+        (Mantissa, _) => EVEX_Vgetmantps_zmm_k1z_zmmm512b32_imm8_sae,
+        (ReplaceNan | ReplaceInfinity, _) => EVEX_Vfixupimmps_zmm_k1z_zmm_zmmm512b32_imm8_sae,
         (SignedZeroMin | SignedZeroMax, _) => EVEX_Vrangeps_zmm_k1z_zmm_zmmm512b32_imm8_sae,
+        (AddSaturating, S8) => EVEX_Vpaddsb_zmm_k1z_zmm_zmmm512,
+        (AddSaturating, U8) => EVEX_Vpaddusb_zmm_k1z_zmm_zmmm512,
+        (AddSaturating, S16) => EVEX_Vpaddsw_zmm_k1z_zmm_zmmm512,
+        (AddSaturating, U16) => EVEX_Vpaddusw_zmm_k1z_zmm_zmmm512,
+        (SubSaturating, S8) => EVEX_Vpsubsb_zmm_k1z_zmm_zmmm512,
+        (SubSaturating, U8) => EVEX_Vpsubusb_zmm_k1z_zmm_zmmm512,
+        (SubSaturating, S16) => EVEX_Vpsubsw_zmm_k1z_zmm_zmmm512,
+        (SubSaturating, U16) => EVEX_Vpsubusw_zmm_k1z_zmm_zmmm512,
+        (Narrow, S8) => EVEX_Vpacksswb_zmm_k1z_zmm_zmmm512,
+        (Narrow, U8) => EVEX_Vpackuswb_zmm_k1z_zmm_zmmm512,
+        (Narrow, S16) => EVEX_Vpackssdw_zmm_k1z_zmm_zmmm512b32,
         _ => on_integers(op, element)[element.width() as usize],
     }
 }

@@ -4,7 +4,7 @@
 
 use iced_x86::Code::*;
 use iced_x86::Register::{AL, K0, RAX, RBP, RDI, RIP, RSP, ZMM0};
-use iced_x86::{Code, Encoder, Instruction, OpKind, Register};
+use iced_x86::{Code, Encoder, Instruction, OpKind, Register, RoundingControl};
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, RegClass};
 use smallvec::SmallVec;
 
@@ -207,7 +207,7 @@ impl Emitter<'_> {
         let register =
             |place| if let Place::Register(register) = place { register } else { unreachable!("it is spilled") };
         let (mut places, mut mask) = (SmallVec::<[Place; 4]>::new(), (Register::None, false));
-        let mut index = Register::None;
+        let (mut index, mut rounding) = (Register::None, RoundingControl::None);
         for &arg in &inst.args {
             match arg {
                 Arg::Def(_, size) | Arg::Use(_, size) | Arg::UseAnywhere(_, size) => places.push(next(size)),
@@ -222,11 +222,13 @@ impl Emitter<'_> {
                 Arg::Imm8(value) => places.push(Place::Immediate(OpKind::Immediate8, value.into())),
                 Arg::Imm32(value) => places.push(Place::Immediate(OpKind::Immediate32to64, value.into())),
                 Arg::Imm64(value) => places.push(Place::Immediate(OpKind::Immediate64, value)),
+                Arg::Rounding(control) => rounding = control,
                 Arg::Mask { zeroes, .. } => mask = (register(next(K0)), zeroes),
             }
         }
         let mut instruction = instruction(code, &places);
         instruction.set_memory_index(index);
+        instruction.set_rounding_control(rounding);
         instruction.set_op_mask(mask.0);
         instruction.set_zeroing_masking(mask.1);
         self.encode(&instruction);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use iced_x86::{Code, Register};
+use iced_x86::{Code, Register, RoundingControl};
 use regalloc2::{Block, InstRange, MachineEnv, Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
 
@@ -63,6 +63,8 @@ pub enum Arg {
     Imm8(u8),
     Imm32(i32),
     Imm64(i64),
+    /// In place of rounding to even. No operand may then be memory.
+    Rounding(RoundingControl),
     /// The predicate of the lanes that are written. The others keep their contents, or are zeroed.
     Mask {
         predicate: VReg,
@@ -145,7 +147,7 @@ impl Inst {
                     operands.extend([Operand::reg_use(from), Operand::reg_reuse_def(to, operands.len())]);
                 }
                 Arg::Implicit(operand) => operands.push(operand),
-                Arg::Pool(_) | Arg::Imm8(_) | Arg::Imm32(_) | Arg::Imm64(_) => {}
+                Arg::Pool(_) | Arg::Imm8(_) | Arg::Imm32(_) | Arg::Imm64(_) | Arg::Rounding(_) => {}
             }
         }
         Inst { action, args, operands }

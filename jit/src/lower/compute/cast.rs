@@ -1,15 +1,15 @@
 //! Casts. One with a float on either side passes through `f32`, which holds every such source but `s32` exactly.
 
 use vfjit_ir::Element::{self, *};
-use vfjit_ir::Relation::{Eq, Ge, Lt};
+use vfjit_ir::Relation::{Eq, Lt};
 use vfjit_ir::{CastPair, Overflow, Rounding, Width};
 
-use super::formats::{self, Chunk, Placed, in_chunks, of_power, to_whole};
+use super::formats::{self, Chunk, Placed, in_chunks, to_whole, without_away};
 use super::integer::extended;
 use super::slices::Slices;
-use super::{Nans, long, tapered};
+use super::{Nans, long, nibbles, tapered};
 use crate::lir::{Builder, LaneOp, Node};
-use crate::lower::bytes::{Vector, ZERO};
+use crate::lower::bytes::{Byte, Vector, ZERO};
 
 /// `None` from `hif8`, which needs a table, and between `s64` and `f32` on a target with no optional primitives.
 pub fn cast(
@@ -28,6 +28,9 @@ pub fn cast(
         (Hif8, _) | (S64, F32) | (F32, S64) => return None,
         (E8m0, _) | (_, E8m0) => cast.exponents(lir, source),
         _ if from.is_integer() && to.is_integer() => cast.integers(lir, lane, source),
+        (_, E2m1 | E1m2) if lir.traits.has_optional => nibbles::narrow(lir, to, rounding, source),
+        (F16, S8 | U8) if overflow == Overflow::Saturate && lir.traits.has_optional => cast.clamped_bytes(lir, source),
+        _ if from.is_nibble() && lir.traits.has_optional => nibbles::widen(lir, from, to, source),
         _ if from.is_nibble() => cast.out_of_nibbles(lir, source),
         _ if to.is_nibble() => in_chunks(lir, from, lane, source, |s, chunk| cast.into_nibbles(s, source, chunk)),
         _ => in_chunks(lir, from, lane, source, |s, chunk| {
@@ -81,6 +84,32 @@ impl Cast<'_> {
         low_bytes(&results, Width::B16, self.to.bytes())
     }
 
+    /// Every finite `f16` fits an `s32`, so the clamping is left to the steps that pack four slices into one.
+    fn clamped_bytes(self, lir: &mut Builder, source: &Vector) -> Vector {
+        let mut slices = Vec::new();
+        let wholes = in_chunks(lir, F16, Width::B16, source, |s, chunk| {
+            let value = self.value(s, source, chunk);
+            let bounded = s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value);
+            let whole = self.converted(s, bounded);
+            slices.push((chunk.start % 4, whole));
+            Placed::low(whole, 1)
+        });
+        // Even lanes stay apart from odd ones, of which a kernel often has no use.
+        slices.sort_by_key(|&(parity, _)| parity);
+        let packed = slices.chunks(4).map(|four| {
+            let halves = [0, 2].map(|first| lir.lanes(LaneOp::Narrow, S16, &[four[first].1, four[first + 1].1]));
+            lir.lanes(LaneOp::Narrow, self.to, &halves)
+        });
+        let packed: Vec<Node> = packed.collect();
+        Vector::from_fn(|place| match wholes[place] {
+            Byte::Slice(whole, at) => {
+                let index = slices.iter().position(|known| known.1 == whole).expect("it is listed");
+                Byte::Slice(packed[index / 4], at / 16 * 16 + index as u8 % 4 * 4 + at % 16 / 4)
+            }
+            byte => byte,
+        })
+    }
+
     fn out_of_nibbles(self, lir: &mut Builder, source: &Vector) -> Vector {
         let halves = [4, 0].map(|above| {
             in_chunks(lir, self.from, Width::B32, source, |s, chunk| {
@@ -121,6 +150,9 @@ impl Cast<'_> {
         let offset = if self.from.is_signed() { 4 - size } else { 0 };
         let placed = chunk.gather(s.lir, source, size, offset, 4);
         let whole = s.signed().shr(placed, 8 * offset as u32);
+        if size == 4 && s.lir.traits.has_optional && self.rounding != Rounding::Away {
+            return s.unary(LaneOp::FromIntRounded(self.rounding), whole);
+        }
         if size < 4 || self.rounding == Rounding::Even {
             let value = s.unary(LaneOp::FromInt, whole);
             // Bytes can reach `f32` only by way of `f16`.
@@ -142,7 +174,7 @@ impl Cast<'_> {
 
     fn result(self, s: &mut Slices, value: Node) -> Placed {
         match self.to {
-            F32 if self.from.is_integer() => Placed::low(value, 4),
+            F32 if self.from.is_integer() || self.from == E4m3 => Placed::low(value, 4),
             F32 => Placed::low(formats::canonical(s, value, self.nans), 4),
             S4 | S8 | U8 | S16 | S32 => Placed::low(self.integer(s, value), self.to.bytes()),
             Hif8 => tapered::narrow(s, self.from, value, self.rounding, self.overflow),
@@ -150,20 +182,27 @@ impl Cast<'_> {
         }
     }
 
+    /// As `s32`s, for values that fit.
+    fn converted(self, s: &mut Slices, value: Node) -> Node {
+        match without_away(s, value, self.rounding) {
+            (value, Rounding::Trunc) => s.unary(LaneOp::ToInt, value),
+            (value, rounding) if s.lir.traits.has_optional => s.unary(LaneOp::ToIntRounded(rounding), value),
+            (value, rounding) => {
+                let whole = s.unary(LaneOp::Round(rounding), value);
+                s.unary(LaneOp::ToInt, whole)
+            }
+        }
+    }
+
     fn integer(self, s: &mut Slices, value: Node) -> Node {
         const TWO_TO_31: f64 = (1u64 << 31) as f64;
         let (least, greatest) = if self.to == S4 { (-8, 7) } else { self.to.integer_range().into_inner() };
-        let convert = |s: &mut Slices, value| {
-            if s.lir.traits.has_optional && self.rounding == Rounding::Even {
-                return s.unary(LaneOp::ToNearestInt, value);
+        let convert = |s: &mut Slices, value| self.converted(s, value);
+        if self.to == S32 || self.overflow != Overflow::Saturate {
+            let converted = convert(s, value);
+            if self.nans.is_conversion_watched(converted) {
+                return converted;
             }
-            let whole = to_whole(s, value, self.rounding);
-            s.unary(LaneOp::ToInt, whole)
-        };
-        if self.nans.can_watch() && (self.to == S32 || self.overflow != Overflow::Saturate) {
-            let magnitude = s.magnitude(value);
-            self.nans.except(s.signed().compare(Ge, magnitude, of_power(31)));
-            return convert(s, value);
         }
         let saturated = if self.to == S32 {
             let (is_number, converted) = (s.are_numbers(value, value), convert(s, value));

@@ -53,12 +53,19 @@ pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans:
 
 pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Nans) -> Vector {
     in_f32(lir, element, operands, nans, |s, [a, b, c]| {
-        let sum = s.fma(a, b, c);
         if element == F32 {
-            return sum;
+            return s.fma(a, b, c);
         }
-        // A sum that is rounded to odd can be rounded again. The product is exact, unless it is one of `bf16`s that
-        // overflows or underflows. A finite sum is then exact itself, or far from a tie.
+        // A sum that is rounded to odd can be rounded again.
+        if s.lir.traits.has_optional {
+            let [below, above] =
+                [Rounding::Floor, Rounding::Ceil].map(|way| s.lir.lanes(LaneOp::FmaRounded(way), F32, &[a, b, c]));
+            let last_bit = s.and(below, 1);
+            return s.signed().choose((last_bit, Eq, 0), above, below);
+        }
+        // The product is exact, unless it is one of `bf16`s that overflows or underflows. A finite sum is then exact
+        // itself, or far from a tie.
+        let sum = s.fma(a, b, c);
         let product = s.mul(a, b);
         let c_part = s.sub(sum, product);
         let product_part = s.sub(sum, c_part);
@@ -166,6 +173,16 @@ impl Steps for Slices<'_> {
             let factor = self.shl(exponent, 23);
             Slices::mul(self, x, factor)
         })
+    }
+
+    fn factor(&mut self, x: Node) -> (Node, Node) {
+        if !self.lir.traits.has_optional {
+            return vfjit_ir::factor_by_bits(self, x);
+        }
+        let (mantissa, n) = (self.unary(LaneOp::Mantissa, x), self.unary(LaneOp::Exponent, x));
+        let is_high = self.compare(Relation::Ge, mantissa, 4.0 / 3.0);
+        let (halved, next) = (Slices::mul(self, mantissa, 0.5), Slices::add(self, n, 1.0));
+        (self.select(is_high, halved, mantissa), self.select(is_high, next, n))
     }
 
     fn if_less(&mut self, a: Node, b: Node, then: Node, otherwise: Node) -> Node {

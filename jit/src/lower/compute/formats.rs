@@ -23,7 +23,7 @@ pub const fn of_power(power: i64) -> i64 {
 #[derive(Clone, Copy)]
 pub struct Layout {
     exponent_bits: u32,
-    fraction_bits: u32,
+    pub fraction_bits: u32,
     bias: i64,
     /// The code of the greatest finite value. Any above it is infinite or NaN.
     greatest: i64,
@@ -144,11 +144,13 @@ pub fn in_chunks(
     Vector::from_fn(|at| bytes[at])
 }
 
-/// The exact values of a chunk of floats of 8 bits or more. A NaN stays some NaN.
+/// The exact values of a chunk of floats of 8 bits or more. A NaN stays some NaN, which is the one encoding
+/// if the type has no infinity.
 pub fn widen(s: &mut Slices, from: Element, vector: &Vector, chunk: Chunk) -> Node {
     let size = from.bytes();
-    if from == Element::F16 && s.lir.traits.has_optional {
-        let halves = chunk.gather(s.lir, vector, size, 0, size);
+    if matches!(from, Element::F16 | Element::E5m2) && s.lir.traits.has_optional {
+        // An `e5m2` is the upper byte of an `f16`.
+        let halves = chunk.gather(s.lir, vector, size, 2 - size, 2);
         return s.unary(LaneOp::FromHalf, halves);
     }
     if from == Element::F16
@@ -190,23 +192,38 @@ pub fn widen_raised(s: &mut Slices, from: Element, raised: Node) -> Node {
         return value;
     }
     let magnitude = s.magnitude(fields);
-    let special = s.signed().choose((magnitude, Gt, layout.greatest << layout.dropped()), F32.infinity(), 0);
+    let greatest = layout.greatest << layout.dropped();
+    if !layout.has_infinity {
+        return s.signed().choose((magnitude, Le, greatest), value, F32.nan());
+    }
+    let special = s.signed().choose((magnitude, Gt, greatest), F32.infinity(), 0);
     s.or(value, special)
 }
 
 /// The codes of a narrower float for some `f32`s.
-pub fn narrow(s: &mut Slices, to: Element, mut x: Node, rounding: Rounding, overflow: Overflow, nans: Nans) -> Placed {
+pub fn narrow(
+    s: &mut Slices,
+    to: Element,
+    mut x: Node,
+    mut rounding: Rounding,
+    overflow: Overflow,
+    nans: Nans,
+) -> Placed {
     let layout = Layout::of(to);
     if overflow != Overflow::Plain {
         let greatest = layout.in_f32(layout.greatest);
         x = s.clamp(x, s.sign_bit() | greatest, greatest);
     }
     if overflow == Overflow::Saturate {
-        let is_number = s.are_numbers(x, x);
-        x = s.select(is_number, x, 0);
+        x = s.unless_nan(x, 0);
+    }
+    if rounding == Rounding::Away && to != Element::Bf16 {
+        // With its last bit set, a tie is just past one, and nothing else has crossed one. An infinity becomes NaN.
+        let past = s.or(x, 1);
+        (x, rounding) = (if overflow == Overflow::Plain { s.unless_nan(past, x) } else { past }, Rounding::Even);
     }
     let may_be_nan = overflow != Overflow::Saturate;
-    if to == Element::F16 && s.lir.traits.has_optional && !matches!(rounding, Rounding::Away | Rounding::Odd) {
+    if to == Element::F16 && s.lir.traits.has_optional && rounding != Rounding::Odd {
         // A comparison would compete with the conversions for their ports.
         let x = if may_be_nan && !matches!(nans, Nans::Any) { canonical(s, x, Nans::Canonical) } else { x };
         return Placed { slice: s.unary(LaneOp::ToHalf(rounding), x), start: 0, step: 2, size: 2 };
@@ -271,7 +288,7 @@ fn encode(s: &mut Slices, layout: Layout, x: Node, rounding: Rounding, overflow:
         let signed = s.or(magnitude, sign);
         // Scaling down could lose a subnormal, but no format here has its least normal number above 2.
         let scaled = s.mul(signed, factor);
-        let whole = to_whole(s, scaled, if rounding == Rounding::Odd { Rounding::Trunc } else { rounding });
+        let whole = s.unary(LaneOp::Round(if rounding == Rounding::Odd { Rounding::Trunc } else { rounding }), scaled);
         let whole_places = s.magnitude(whole);
         let mut places = s.unary(LaneOp::ToInt, whole_places);
         if rounding == Rounding::Odd {
@@ -282,7 +299,7 @@ fn encode(s: &mut Slices, layout: Layout, x: Node, rounding: Rounding, overflow:
         let exponent = s.sub(power, least_normal);
         let field = s.shr(exponent, layout.dropped());
         let code = s.add(field, places);
-        match overflow == Overflow::Plain && rounding != Rounding::Away {
+        match overflow == Overflow::Plain {
             true => s.choose((whole_magnitude, Eq, F32.infinity()), layout.infinity(), code),
             false => code,
         }
@@ -293,13 +310,18 @@ fn encode(s: &mut Slices, layout: Layout, x: Node, rounding: Rounding, overflow:
 
 /// Some `f32`s as whole numbers.
 pub fn to_whole(s: &mut Slices, x: Node, rounding: Rounding) -> Node {
+    let (x, rounding) = without_away(s, x, rounding);
+    s.unary(LaneOp::Round(rounding), x)
+}
+
+/// Some `f32`s and a rounding that hosts have, which give the same whole numbers.
+pub fn without_away(s: &mut Slices, x: Node, rounding: Rounding) -> (Node, Rounding) {
     if rounding != Rounding::Away {
-        return s.unary(LaneOp::Round(rounding), x);
+        return (x, rounding);
     }
     let sign = s.and(x, s.sign_bit());
     let nearly_half = s.or(sign, f64::from(0.5f32.next_down()));
-    let pushed = s.add(x, nearly_half);
-    s.unary(LaneOp::Round(Rounding::Trunc), pushed)
+    (s.add(x, nearly_half), Rounding::Trunc)
 }
 
 /// `nearest + lost` in another rounding, where `nearest` is that sum rounded to even. An infinity or a NaN stays.
@@ -332,11 +354,7 @@ pub fn canonical(s: &mut Slices, x: Node, nans: Nans) -> Node {
     match nans {
         Nans::Any => x,
         _ if nans.are_watched(&[x]) => x,
-        _ if s.lir.traits.has_optional => s.binary(LaneOp::ReplaceNan, F32.nan(), x),
-        _ => {
-            let is_number = s.are_numbers(x, x);
-            s.select(is_number, x, F32.nan())
-        }
+        _ => s.unless_nan(x, F32.nan()),
     }
 }
 

@@ -35,6 +35,8 @@ pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: 
         BinaryOp::Div => return (element.width() != Width::B64).then(|| divide(lir, element, a, b)),
         BinaryOp::Shl => return Some(shift_left(lir, element, a, b)),
         BinaryOp::Shr => return Some(shift(lir, LaneOp::Shr, element, a, b)),
+        BinaryOp::AddSaturating if element.width() <= Width::B16 => LaneOp::AddSaturating,
+        BinaryOp::SubSaturating if element.width() <= Width::B16 => LaneOp::SubSaturating,
         BinaryOp::AddSaturating => return Some(saturating(lir, LaneOp::Add)),
         BinaryOp::SubSaturating => return Some(saturating(lir, LaneOp::Sub)),
         BinaryOp::MulSaturating => return Some(saturating(lir, LaneOp::Mul)),

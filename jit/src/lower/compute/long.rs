@@ -6,25 +6,23 @@ use vfjit_ir::Relation::{Eq, Ge, Gt, Lt};
 use vfjit_ir::{Overflow, Rounding, Width};
 
 use super::Nans;
-use super::formats::{BIAS, FRACTION_BITS, Layout, of_power, rerounded, to_whole};
+use super::formats::{BIAS, FRACTION_BITS, Layout, of_power, rerounded, without_away};
 use super::slices::Slices;
 use crate::lir::{Builder, LaneOp, MAX_SLICE_BYTES, Node};
 use crate::lower::bytes::{Byte, Vector, ZERO, gather};
 
 pub fn from_long(lir: &mut Builder, rounding: Rounding, source: &Vector) -> Vector {
-    let floats = Vector::map(lir, [source], |lir, _, [mut x]| {
+    let floats = Vector::map(lir, [source], |lir, _, [x]| {
         let mut s = Slices::of(lir, S64);
-        if rounding == Rounding::Away {
-            x = with_sticky_bit(&mut s, x);
+        if rounding != Rounding::Away {
+            return s.unary(LaneOp::FromLong(rounding), x);
         }
-        let nearest = s.unary(LaneOp::FromLong, x);
-        if rounding == Rounding::Even {
-            return nearest;
-        }
+        let x = with_sticky_bit(&mut s, x);
+        let nearest = s.unary(LaneOp::FromLong(Rounding::Even), x);
         // 2^63 comes back as the least `s64`, which the subtraction wraps alike.
-        let kept = s.unary(LaneOp::ToLong, nearest);
+        let kept = s.unary(LaneOp::ToLong(Rounding::Even), nearest);
         let lost = s.sub(x, kept);
-        let lost = s.unary(LaneOp::FromLong, lost);
+        let lost = s.unary(LaneOp::FromLong(Rounding::Even), lost);
         rerounded(&mut Slices::of(lir, F32), nearest, lost, rounding)
     });
     let size = lir.traits.slice_bytes;
@@ -45,9 +43,9 @@ pub fn to_long(lir: &mut Builder, rounding: Rounding, overflow: Overflow, source
     Vector::map(lir, [source], |lir, _, [x]| {
         let low_halves = (0..lir.traits.slice_bytes / 2).map(|at| Byte::Slice(x, (at / 4 * 8 + at % 4) as u8));
         let floats = gather(lir, &low_halves.collect::<SmallVec<[Byte; MAX_SLICE_BYTES]>>());
-        let whole = to_whole(&mut Slices::of(lir, F32), floats, rounding);
+        let (floats, rounding) = without_away(&mut Slices::of(lir, F32), floats, rounding);
         let mut s = Slices::of(lir, S64);
-        let (converted, magnitude) = (s.unary(LaneOp::ToLong, whole), s.and(x, 0x7FFF_FFFF));
+        let (converted, magnitude) = (s.unary(LaneOp::ToLong(rounding), floats), s.and(x, 0x7FFF_FFFF));
         if nans.can_watch() {
             nans.except(Slices::of(lir, F32).signed().compare(Ge, magnitude, of_power(63)));
             return converted;

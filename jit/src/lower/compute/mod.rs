@@ -3,9 +3,11 @@
 mod cast;
 mod float;
 mod formats;
+mod histogram;
 mod integer;
 mod long;
 mod nans;
+mod nibbles;
 mod reduce;
 mod slices;
 mod tapered;

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use vfjit_ir::{Element, MaskOp, Width};
+use vfjit_ir::{Element, MaskOp, Relation, Width};
 
 use super::slices::Slices;
 use crate::lir::{Builder, Class, LaneOp, Likelihood, MAX_SLICE_BYTES, Node, Prim};
@@ -23,6 +23,8 @@ pub enum Nans<'a> {
 pub struct Watch {
     /// Slices of `f32` that must hold no NaN.
     numbers: Vec<Node>,
+    /// Slices of `s32` that must not hold the least, which is what a conversion gives when it fails.
+    converted: Vec<Node>,
     /// Predicates that must have no true lane.
     exceptions: Vec<Node>,
 }
@@ -36,6 +38,13 @@ impl Nans<'_> {
     pub fn are_watched(self, slices: &[Node]) -> bool {
         let Nans::Watched(watch) = self else { return false };
         watch.borrow_mut().numbers.extend(slices);
+        true
+    }
+
+    /// Whether the caller may go on as if these `s32`s were in range when they were floats.
+    pub fn is_conversion_watched(self, slice: Node) -> bool {
+        let Nans::Watched(watch) = self else { return false };
+        watch.borrow_mut().converted.push(slice);
         true
     }
 
@@ -58,11 +67,14 @@ pub fn expecting_numbers(
     }
     let watched = RefCell::default();
     let common = lower(lir, Nans::Watched(&watched))?;
-    let Watch { mut numbers, mut exceptions } = watched.into_inner();
-    for list in [&mut numbers, &mut exceptions] {
+    let Watch { mut numbers, mut converted, mut exceptions } = watched.into_inner();
+    for list in [&mut numbers, &mut converted, &mut exceptions] {
         list.sort_unstable();
         list.dedup();
     }
+    let mut s = Slices::of(lir, Element::S32);
+    let least = converted.into_iter().reduce(|a, b| s.min(a, b));
+    exceptions.extend(least.map(|least| s.compare(Relation::Eq, least, s.sign_bit())));
     // So few slices are cheap to fix, and may then leave a loop.
     if exceptions.is_empty() && numbers.len() <= 2 {
         return if numbers.is_empty() { Some(common) } else { lower(lir, nans) };

@@ -113,6 +113,15 @@ impl<'a> Slices<'a> {
         self.lir.compare(Condition::Unordered, self.element, a, b)
     }
 
+    /// `x`, or `otherwise` where that is NaN.
+    pub fn unless_nan(&mut self, x: Node, otherwise: impl Input) -> Node {
+        if self.lir.traits.has_optional {
+            return self.binary(LaneOp::ReplaceNan, otherwise, x);
+        }
+        let is_number = self.are_numbers(x, x);
+        self.select(is_number, x, otherwise)
+    }
+
     pub fn logic(&mut self, op: MaskOp, a: Node, b: Node) -> Node {
         self.lir.pure(Prim::Logic(op), &[a, b])
     }

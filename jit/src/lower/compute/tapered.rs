@@ -7,12 +7,14 @@ use super::Nans;
 use super::cast::cast;
 use super::formats::{BIAS, FRACTION_BITS, Layout, Placed, of_power};
 use super::slices::Slices;
-use crate::lir::{Builder, LaneOp, Node};
-use crate::lower::bytes::{Byte, Vector};
+use crate::lir::{Builder, LaneOp, Node, Prim};
+use crate::lower::bytes::{Byte, Vector, literal};
 
 /// Below 2 to this power, a value rounds to zero.
 const LEAST_POWER: i64 = -23;
-const INFINITY: i64 = 0x6F;
+/// Up to this power, a code is a bare power of two.
+const BARE_POWER: i64 = -16;
+const GREATEST_POWER: i64 = 15;
 const NAN: i64 = 0x80;
 
 /// The exponents of at least a size: how long their fraction is, and what to add to the size and the fraction side by
@@ -23,14 +25,13 @@ struct Taper {
     bases: [i64; 2],
 }
 
-const TAPERS: [Taper; 4] = [
+const TAPERS: [Taper; 5] = [
     Taper { size: 0, fraction_bits: 3, bases: [0x08, 0x10] },
     Taper { size: 2, fraction_bits: 3, bases: [0x10, 0x20] },
     Taper { size: 4, fraction_bits: 2, bases: [0x30, 0x40] },
     Taper { size: 8, fraction_bits: 1, bases: [0x50, 0x60] },
+    Taper { size: -BARE_POWER, fraction_bits: 0, bases: [0; 2] },
 ];
-/// From this size on, a code is a bare power of two.
-const BARE: i64 = 16;
 
 /// Up to this size of exponent, the hybrid mode rounds to nearest.
 const NEAREST: i64 = 3;
@@ -65,16 +66,16 @@ pub fn widen(lir: &mut Builder, to: Element, codes: &Vector, magnitudes: &Vector
 /// The codes of some `f32`s that were once of type `from`, with ties away from zero or in the hybrid mode.
 pub fn narrow(s: &mut Slices, from: Element, x: Node, rounding: Rounding, overflow: Overflow) -> Placed {
     let s = &mut s.signed();
-    let (whole_magnitude, infinity) = (s.magnitude(x), of_power(BARE - 1) + (1 << (FRACTION_BITS - 1)));
+    let (whole_magnitude, infinity) = (s.magnitude(x), of_power(GREATEST_POWER) + (1 << (FRACTION_BITS - 1)));
     let magnitude = s.min(whole_magnitude, infinity);
-    let (_, size) = exponent(s, magnitude);
-    let last_place = by_size(s, size, |s, taper| s.constant(1 << (FRACTION_BITS - taper.fraction_bits)));
-    let last_place = s.choose((size, Ge, BARE), 1 << FRACTION_BITS, last_place);
+    let power = exponent(s, magnitude);
+    let last_place = by_power(s, power, |power| 1 << (FRACTION_BITS - taper(power).fraction_bits));
     let (mut push, mut least) = (s.shr(last_place, 1), s.constant(of_power(LEAST_POWER)));
     if rounding == Rounding::Hybrid {
         let (threshold, unit) = (threshold(s, from, magnitude), s.shr(last_place, THRESHOLD_BITS));
         let needed = s.mul(threshold, unit);
         let rest = s.sub(last_place, needed);
+        let size = s.unary(LaneOp::Abs, power);
         push = s.choose((size, Le, NEAREST), push, rest);
         // Below the least value, the whole significand is held against the threshold.
         let significand = s.shl(threshold, FRACTION_BITS + 1 - THRESHOLD_BITS);
@@ -83,29 +84,26 @@ pub fn narrow(s: &mut Slices, from: Element, x: Node, rounding: Rounding, overfl
     }
     let (pushed, kept) = (s.add(magnitude, push), s.sub(0, last_place));
     let rounded = s.and(pushed, kept);
-    let rounded = if rounding == Rounding::Hybrid { s.min(rounded, infinity) } else { rounded };
+    let limit = if overflow == Overflow::Plain { infinity } else { of_power(GREATEST_POWER) };
+    let rounded = if rounding == Rounding::Hybrid || limit < infinity { s.min(rounded, limit) } else { rounded };
 
-    let (power, size) = exponent(s, rounded);
-    let (raised, fraction) = (s.shl(size, FRACTION_BITS), s.and(rounded, (1 << FRACTION_BITS) - 1));
-    let (fields, is_negative) = (s.or(raised, fraction), s.compare(Lt, power, 0));
-    let code = by_size(s, size, |s, taper| {
-        let (fields, base) =
-            (s.shr(fields, FRACTION_BITS - taper.fraction_bits), s.select(is_negative, taper.bases[1], taper.bases[0]));
-        s.add(fields, base)
-    });
-    let bare = s.sub(power, LEAST_POWER);
+    let power = exponent(s, rounded);
+    let (fraction, size) = (s.and(rounded, (1 << FRACTION_BITS) - 1), s.unary(LaneOp::Abs, power));
+    let raised = s.shl(size, FRACTION_BITS);
+    let (fields, scale) = (s.or(fraction, raised), by_power(s, power, |power| 1 << taper(power).fraction_bits));
+    let scaled = s.mul(fields, scale);
+    let (fields, base) =
+        (s.shr(scaled, FRACTION_BITS), by_power(s, power, |power| taper(power).bases[usize::from(power < 0)]));
+    let (tapered, bare) = (s.add(fields, base), s.sub(power, LEAST_POWER));
     let bare = s.max(bare, 1);
-    let mut code = s.choose((size, Ge, BARE), bare, code);
-    if overflow != Overflow::Plain {
-        code = s.choose((code, Eq, INFINITY), INFINITY - 1, code);
-    }
+    let code = s.choose((power, Gt, BARE_POWER), tapered, bare);
 
     let sign = s.unsigned().shr(x, 24);
     let sign = s.and(sign, 0x80);
     let signed = s.or(code, sign);
-    let number = s.choose((magnitude, Lt, least), 0, signed);
+    let number = s.choose((magnitude, Ge, least), signed, 0);
     let nan = if overflow == Overflow::Plain { NAN } else { 0 };
-    Placed::low(s.choose((whole_magnitude, Gt, Layout::of(Element::F32).infinity()), nan, number), 1)
+    Placed::low(s.choose((whole_magnitude, Le, Layout::of(Element::F32).infinity()), number, nan), 1)
 }
 
 /// The least part of a step that rounds up: the low bits of an `f32`, or the last bit of a normal `f16` and then a 1.
@@ -118,16 +116,24 @@ fn threshold(s: &mut Slices, from: Element, magnitude: Node) -> Node {
     s.choose((magnitude, Lt, of_power(-14)), quarter, of_normal)
 }
 
-/// The exponent of each magnitude, and its size.
-fn exponent(s: &mut Slices, magnitude: Node) -> (Node, Node) {
+fn exponent(s: &mut Slices, magnitude: Node) -> Node {
     let field = s.shr(magnitude, FRACTION_BITS);
-    let power = s.sub(field, BIAS);
-    (power, s.unary(LaneOp::Abs, power))
+    s.sub(field, BIAS)
 }
 
-fn by_size(s: &mut Slices, size: Node, of_taper: impl Fn(&mut Slices, &Taper) -> Node) -> Node {
-    TAPERS[1..].iter().fold(of_taper(s, &TAPERS[0]), |smaller, taper| {
-        let own = of_taper(s, taper);
-        s.choose((size, Ge, taper.size), own, smaller)
-    })
+fn taper(power: i64) -> &'static Taper {
+    TAPERS.iter().rfind(|taper| taper.size <= power.abs()).expect("the first is for any size")
+}
+
+/// A number for each exponent up to the greatest, the same for all bare ones.
+fn by_power(s: &mut Slices, power: Node, number: impl Fn(i64) -> i64) -> Node {
+    if s.lir.traits.has_optional {
+        // An index counts modulo the 32 lanes of the two slices.
+        let [positive, negative] =
+            [0, BARE_POWER].map(|first| literal(s.lir, Width::B32, |lane| number(first + lane as i64)));
+        let index = s.max(power, BARE_POWER);
+        return s.lir.pure(Prim::Lookup(Width::B32), &[positive, negative, index]);
+    }
+    let changes = (BARE_POWER + 1..=GREATEST_POWER).filter(|&at| number(at) != number(at - 1));
+    changes.fold(s.constant(number(BARE_POWER)), |below, at| s.choose((power, Gt, at - 1), number(at), below))
 }
