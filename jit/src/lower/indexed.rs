@@ -2,14 +2,14 @@
 //! which current CPUs run about as fast as their own gathers and much faster than their scatters.
 
 use smallvec::SmallVec;
-use vfjit_ir::{BLOCK_BYTES, Element, Inst, IntOp, Relation, UB_BYTES, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Element, Inst, MaskOp, Op, Relation, UB_BYTES, VECTOR_BYTES, Width};
 
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use super::registers::lane_value;
 use crate::frame::Frame;
-use crate::lir::{Builder, Condition, LaneOp, MAX_SLICE_BYTES, Memory, Node, Prim, Window};
+use crate::lir::{Builder, Condition, LaneOp, Likelihood, MAX_SLICE_BYTES, Memory, Node, Prim, Window};
 use crate::plan::{Conditions, Extent, Scalars};
 
 /// Offsets in scratch memory. The addresses, of 32 bits for each lane, come first.
@@ -54,33 +54,35 @@ impl Lowering<'_> {
     }
 
     pub(super) fn gather_blocks(&mut self, inst: &Inst, offsets: &Vector, mask: &Mask) -> Vector {
-        let (base, access) = (self.scalar(inst.operands[0]), inst.op().and_then(|op| op.access()).expect("it reads"));
-        let (zeros, lir) = (self.zeros(), &mut self.lir);
-        let (mut conditions, word) = (Conditions::default(), mask.word(lir, 0));
-        conditions.multiple_of(lir, base, BLOCK_BYTES);
-        let start = lir.add(self.ub, base);
-        let [mut any_bits, mut greatest] = [lir.scalar(0); 2];
-        let pointers: [Node; VECTOR_BYTES / BLOCK_BYTES] = std::array::from_fn(|block| {
+        const BLOCKS: usize = VECTOR_BYTES / BLOCK_BYTES;
+        let (limit, lir) = (self.index_limit(inst, BLOCK_BYTES, 1), &mut self.lir);
+        let [zero, low_bits] = [0, BLOCK_BYTES as i64 - 1].map(|value| literal(lir, Width::B32, |_| value));
+        let (size, mut doubts) = (lir.traits.slice_bytes, Vec::new());
+        for first in (0..BLOCK_BYTES).step_by(size) {
+            let slice = gather(lir, &Vec::from_iter((first..first + size).map(|at| offsets[at % BLOCK_BYTES])));
+            let active = mask.active(lir, Width::B32, first / 4..BLOCKS.min((first + size) / 4), Width::B32);
+            let used = active.select(lir, Width::B32, slice, zero);
+            let skew = lir.lanes(LaneOp::And, Element::U32, &[used, low_bits]);
+            doubts.push(lir.compare(Condition::Holds(Relation::Ge), Element::U32, used, limit));
+            doubts.push(lir.compare(Condition::Holds(Relation::Ne), Element::U32, skew, zero));
+        }
+        let doubt = doubts.into_iter().reduce(|a, b| lir.pure(Prim::Logic(MaskOp::Or), &[a, b]));
+        self.check_indexed(inst, doubt.expect("there is a slice"), offsets, mask);
+
+        let (base, zeros, lir) = (self.scalar(inst.operands[0]), self.zeros(), &mut self.lir);
+        let (start, word) = (lir.add(self.ub, base), mask.word(lir, 0));
+        let blocks: [_; BLOCKS] = std::array::from_fn(|block| {
             let (is_active, offset) = (lir.and(word, 1 << (4 * block)), lane_value(lir, offsets, Width::B32, block));
-            let (used, pointer) = (lir.choose(is_active, offset, 0), lir.add(start, offset));
-            (any_bits, greatest) = (lir.or(any_bits, used), lir.max(greatest, used));
-            lir.choose(is_active, pointer, zeros)
+            let pointer = lir.add(start, offset);
+            let pointer = lir.choose(is_active, pointer, zeros);
+            lir.access(pointer, Memory::Ub(None))
         });
-        conditions.multiple_of(lir, any_bits, BLOCK_BYTES);
-        let last = lir.add(base, greatest);
-        let bytes = Extent { low: base, high: lir.add(last, BLOCK_BYTES as i64) };
-        conditions.small(lir, base, 58);
-        conditions.in_bounds(lir, access, bytes, last, self.ends);
-        let margin = conditions.margin(lir);
-        self.check_indexed(inst, margin, offsets, mask);
-        let blocks = pointers.map(|pointer| self.lir.access(pointer, Memory::Ub(None)));
         Vector::from_fn(|at| Byte::Memory(blocks[at / BLOCK_BYTES], (at % BLOCK_BYTES) as u16))
     }
 
     /// Checks the active lanes, and leaves each lane's address in scratch. An inactive lane's lies in UB's margin.
     fn write_addresses(&mut self, inst: &Inst, element: Width, indices: &Vector, mask: &Mask) {
-        let (base, access) =
-            (self.scalar(inst.operands[0]), inst.op().and_then(|op| op.access()).expect("it is indexed"));
+        let (base, limit) = (self.scalar(inst.operands[0]), self.index_limit(inst, element.bytes(), element.bytes()));
         let (lane, lir) = (element.indexed_lane(), &mut self.lir);
         let per_slice = lir.traits.slice_bytes / Width::B32.bytes();
         let [zero, idle] = [0, UB_BYTES as i64].map(|value| literal(lir, Width::B32, |_| value));
@@ -94,26 +96,30 @@ impl Lowering<'_> {
             let sums = lir.lanes(LaneOp::Add, Element::U32, &[offsets, bases]);
             addresses.push(active.select(lir, Width::B32, sums, idle));
         }
-
-        // The quick test: the base's own element is in range, and no index goes past the end of that range.
-        let mut conditions = Conditions::default();
-        conditions.multiple_of(lir, base, access.align);
-        let bytes = Extent { low: base, high: lir.add(base, element.bytes() as i64) };
-        let end = conditions.in_bounds(lir, access, bytes, base, self.ends);
-        let room = lir.sub(end, bytes.high);
-        let last = lir.shr(room, element as i64);
-        let last = splat(lir, Width::B32, last);
-        let is_past = lir.compare(Condition::Holds(Relation::Gt), Element::U32, greatest, last);
-        let past_bits = lir.pure(Prim::PredicateToBits(Width::B32), &[is_past]);
-        let none_past = lir.int(IntOp::Sub, 0, past_bits);
-        conditions.not_negative(lir, none_past);
-        let margin = conditions.margin(lir);
-        self.check_indexed(inst, margin, indices, mask);
+        let is_past = lir.compare(Condition::Holds(Relation::Ge), Element::U32, greatest, limit);
+        self.check_indexed(inst, is_past, indices, mask);
         self.write_slices(0, &addresses, self.lir.traits.slice_bytes);
     }
 
-    fn check_indexed(&mut self, inst: &Inst, margin: Node, indices: &Vector, mask: &Mask) {
-        self.begin_if_negative(margin);
+    /// In every lane, the least index from which `size` bytes may leave the range that the base is in. It is 0 if the
+    /// base is in none. An index counts in `unit` bytes.
+    fn index_limit(&mut self, inst: &Inst, size: usize, unit: usize) -> Node {
+        let (base, access) = (self.scalar(inst.operands[0]), inst.op().and_then(Op::access).expect("it is indexed"));
+        let (mut conditions, lir) = (Conditions::default(), &mut self.lir);
+        conditions.multiple_of(lir, base, access.align);
+        let bytes = Extent { low: base, high: lir.add(base, size as i64) };
+        let end = conditions.in_bounds(lir, access, bytes, base, self.ends);
+        let (margin, room) = (conditions.margin(lir), lir.sub(end, bytes.high));
+        let (fails, last) = (lir.lt(margin, 0), lir.shr(room, i64::from(unit.ilog2())));
+        let limit = lir.add(last, 1);
+        let limit = lir.choose(fails, 0, limit);
+        splat(lir, Width::B32, limit)
+    }
+
+    /// Checks lane by lane if the predicate `doubt` has a true lane.
+    fn check_indexed(&mut self, inst: &Inst, doubt: Node, indices: &Vector, mask: &Mask) {
+        let any = self.lir.pure(Prim::PredicateToBits(Width::B32), &[doubt]);
+        self.lir.begin_if(any, Likelihood::Rare);
         self.write_scratch(Frame::INDICES as i64, &indices[..]);
         self.check_exactly(inst, None, Some(mask));
         self.lir.end_if();

@@ -27,18 +27,49 @@ pub fn extracted(lir: &mut Builder, words: &[Node], places: u64) -> Vec<Node> {
     joined.collect()
 }
 
-/// One word of [`extracted`] by a test of 64 bytes, if it comes from several words that were loaded side by side.
-fn tested_in_memory(lir: &mut Builder, words: &[Node], places: u64) -> Option<Node> {
-    let Prim::LoadScalar(Element::U64, first) = lir.program().prim(words[0]) else { return None };
-    let is_next = |(&word, offset): (&Node, i32)| {
-        lir.program().prim(word) == Prim::LoadScalar(Element::U64, Window { offset, ..first })
-    };
-    let are_adjacent = words.iter().zip((first.offset..).step_by(8)).all(is_next);
-    let bits: Vec<usize> = (0..64 * words.len()).filter(|bit| places >> (bit % 64) & 1 != 0).collect();
-    (are_adjacent && words.len() > 1 && bits.len() == lir.traits.slice_bytes).then_some(())?;
+/// The bytes of some words without the words, if they are loads side by side, or the same logic on such loads.
+pub fn as_bytes(lir: &mut Builder, words: &[Node]) -> Option<Vec<Byte>> {
+    /// Logic may share its operands, so to follow more of it could take very long.
+    const MAX_DEPTH: u32 = 3;
+    (8 * words.len() <= lir.traits.slice_bytes).then(|| bytes_within(lir, words, MAX_DEPTH))?
+}
 
-    let byte = |bit: &usize| Byte::Memory(first.access, first.offset as u16 + (bit / 8) as u16);
-    let bytes = gather(lir, &Vec::from_iter(bits.iter().map(byte)));
+fn bytes_within(lir: &mut Builder, words: &[Node], depth: u32) -> Option<Vec<Byte>> {
+    let prim = lir.program().prim(words[0]);
+    let op = match prim {
+        Prim::LoadScalar(Element::U64, first) => {
+            let mut loads = (first.offset..).step_by(8).map(|offset| Window { offset, ..first });
+            let is_next = |&word: &Node| {
+                loads.next().map(|next| Prim::LoadScalar(Element::U64, next)) == Some(lir.program().prim(word))
+            };
+            let byte = |at| Byte::Memory(first.access, first.offset as u16 + at as u16);
+            return words.iter().all(is_next).then(|| (0..8 * words.len()).map(byte).collect());
+        }
+        Prim::Const(_) => {
+            let constants: Option<Vec<i64>> = words.iter().map(|&word| lir.constant(word)).collect();
+            return Some(constants?.into_iter().flat_map(i64::to_le_bytes).map(Byte::Constant).collect());
+        }
+        Prim::Int(IntOp::And) => LaneOp::And,
+        Prim::Int(IntOp::Or) => LaneOp::Or,
+        Prim::Int(IntOp::Xor) => LaneOp::Xor,
+        _ => return None,
+    };
+    let depth = depth.checked_sub(1).filter(|_| words.iter().all(|&word| lir.program().prim(word) == prim))?;
+    let [a, b] = [0, 1].map(|side| {
+        let operands: Vec<Node> = words.iter().map(|&word| lir.program().operands(word)[side]).collect();
+        bytes_within(lir, &operands, depth).map(|bytes| gather(lir, &bytes))
+    });
+    let slice = lir.lanes(op, Element::U32, &[a?, b?]);
+    Some((0..8 * words.len()).map(|at| Byte::Slice(slice, at as u8)).collect())
+}
+
+/// One word of [`extracted`] by a test of 64 bytes, if it comes from several words that were loaded.
+fn tested_in_memory(lir: &mut Builder, words: &[Node], places: u64) -> Option<Node> {
+    let is_whole_slice = words.len() * places.count_ones() as usize == lir.traits.slice_bytes;
+    (is_whole_slice && words.len() > 1 && lir.constant(words[0]).is_none()).then_some(())?;
+    let source = as_bytes(lir, words)?;
+    let bits: Vec<usize> = (0..64 * words.len()).filter(|bit| places >> (bit % 64) & 1 != 0).collect();
+    let bytes = gather(lir, &Vec::from_iter(bits.iter().map(|bit| source[bit / 8])));
     let (wanted, zero) = (literal(lir, Width::B8, |at| 1 << (bits[at] % 8)), literal(lir, Width::B8, |_| 0));
     let kept = lir.lanes(LaneOp::And, Element::U8, &[bytes, wanted]);
     let is_set = lir.compare(Condition::Holds(Relation::Ne), Element::U8, kept, zero);

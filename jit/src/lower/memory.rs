@@ -101,7 +101,11 @@ impl Lowering<'_> {
         let (words, lane) =
             (mask.words(&mut self.lir), if mode == MaskStoreMode::Pack { Width::B16 } else { Width::B8 });
         let words = mask_ops::extracted(&mut self.lir, &words, vfjit_ir::Mask::lane_bits(lane));
-        self.store_scalars(inst, Width::B64, &words);
+        let Some(bytes) = mask_ops::as_bytes(&mut self.lir, &words) else {
+            return self.store_scalars(inst, Width::B64, &words);
+        };
+        let pointer = self.checked_pointer(inst, None, None);
+        self.write(inst, &[Some(Piece { pointer, bytes: &bytes })], None);
     }
 
     pub(super) fn store(&mut self, inst: &Inst, mode: StoreMode, vector: &Vector, mask: &Mask) {

@@ -30,7 +30,10 @@ impl Selector<'_> {
                 .broadcast(shuffle, source, result)
                 .or_else(|| self.extend(shuffle, source, result))
                 .or_else(|| self.within_quarters(shuffle, source, result)),
-            [a, b] => self.blend(shuffle, a, b, result).or_else(|| self.round_pair(shuffle, [a, b], result)),
+            [a, b] => self
+                .blend(shuffle, a, b, result)
+                .or_else(|| self.round_pair(shuffle, [a, b], result))
+                .or_else(|| self.insert_load(shuffle, a, b, result)),
             _ => unreachable!("a shuffle has one source or two"),
         };
         if found.or_else(|| self.of_quarters(shuffle, sources, result)).is_none() {
@@ -95,9 +98,16 @@ impl Selector<'_> {
         let is_rounding = |&source: &Node| {
             matches!(self.program.prim(source), Prim::Lanes(LaneOp::ToBf16, _)) && self.can_absorb(source)
         };
-        (sources.iter().all(is_rounding) && shuffle.fits(|at| Some(at / 32 * 64 + at % 32))).then_some(())?;
+        (sources.iter().all(is_rounding) && joins_halves(shuffle)).then_some(())?;
         let [low, high] = sources.map(|source| self.slice(self.program.operands(source)[0]));
         self.emit(EVEX_Vcvtne2ps2bf16_zmm_k1z_zmm_zmmm512b32, [Def(result, ZMM0), high, low]);
+        Some(())
+    }
+
+    fn insert_load(&mut self, shuffle: &Shuffle, low: Node, high: Node, result: VReg) -> Option<()> {
+        let high = joins_halves(shuffle).then(|| self.absorbed_load(high, 32))??;
+        let args = [Def(result, ZMM0), self.slice(low), high, Imm8(1)];
+        self.emit(EVEX_Vinserti64x4_zmm_k1z_zmm_ymmm256_imm8, args);
         Some(())
     }
 
@@ -134,4 +144,9 @@ impl Selector<'_> {
         let first = Modify { from: self.register(sources[0]), to, size: ZMM0 };
         self.emit(TWO_SOURCE_PERMUTES[lane as usize], [first, table, second]);
     }
+}
+
+/// Whether it puts the first halves of two sources side by side.
+fn joins_halves(shuffle: &Shuffle) -> bool {
+    shuffle.fits(|at| Some(at / 32 * 64 + at % 32))
 }
