@@ -12,7 +12,7 @@ mod scalar;
 mod schedule;
 mod shuffle;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use vfjit_ir::{DivideOp, Element, IntOp, MaskOp, Relation, Rounding, Width};
 
@@ -307,15 +307,6 @@ impl Program {
 
     pub fn operands(&self, node: Node) -> &[Node] {
         &self.nodes[node].operands
-    }
-
-    pub fn use_counts(&self) -> SecondaryMap<Node, u32> {
-        let mut counts = SecondaryMap::with_capacity(self.nodes.len());
-        for block in self.layout.iter().map(|&block| &self.blocks[block]) {
-            let operands = block.nodes.iter().flat_map(|&node| self.operands(node));
-            operands.chain(block.terminator.operands()).for_each(|&operand| counts[operand] += 1);
-        }
-        counts
     }
 
     /// A pointer plus an offset, with the pointer's own constant term moved into the offset if it fits.

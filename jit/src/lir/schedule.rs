@@ -6,7 +6,7 @@
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
 use super::builder::{AccessData, Segment, SegmentData};
-use super::{Access, Block, Class, Node, Nodes, Prim, Program, Terminator};
+use super::{Access, Block, Class, Node, Nodes, Program, Terminator};
 
 pub(super) fn run(
     program: &mut Program,
@@ -47,29 +47,6 @@ pub(super) fn run(
             }
         }
         program.blocks[block].nodes = ordered;
-    }
-    sink_past_rare_branches(program);
-}
-
-/// Work that only the common path passes on waits until the rare one is ruled out. It may then overwrite an operand
-/// that the rare path needs, as an accumulator should.
-fn sink_past_rare_branches(program: &mut Program) {
-    let uses = program.use_counts();
-    for block in program.layout.clone() {
-        let Terminator::Branch { then, otherwise, .. } = program.blocks[block].terminator else { continue };
-        let (rare, common) = (&program.blocks[then], &program.blocks[otherwise]);
-        if !rare.is_cold || common.is_cold || !common.nodes.is_empty() {
-            continue;
-        }
-        // An operand with no other user might have merged into the instruction.
-        let waits = |&node: &Node| {
-            matches!(program.prim(node), Prim::Lanes(..))
-                && uses[node] == 1
-                && common.terminator.operands().contains(&node)
-                && program.operands(node).iter().all(|&operand| uses[operand] > 1)
-        };
-        (program.blocks[otherwise].nodes, program.blocks[block].nodes) =
-            program.blocks[block].nodes.iter().copied().partition(waits);
     }
 }
 

@@ -4,7 +4,7 @@ use iced_x86::Code::*;
 use iced_x86::Register::{AL, AX, EAX, K0, RAX};
 use iced_x86::{Code, Register};
 use regalloc2::{Operand, PReg, VReg};
-use vfjit_ir::{DivideOp, Element, IntOp, Mask, MaskOp, Width};
+use vfjit_ir::{DivideOp, Element, IntOp, Mask, Width};
 
 use super::machine::Arg::{Def, Imm8, Imm32, Imm64, Implicit, Modify, Use, UseAnywhere};
 use super::machine::{Flags, SCALAR};
@@ -131,11 +131,7 @@ impl Selector<'_> {
         if let (Prim::PredicateToBits(Width::B32), &[predicate]) =
             (self.program.prim(node), self.program.operands(node))
         {
-            let is_union = self.program.prim(predicate) == Prim::Logic(MaskOp::Or);
-            let parts = if is_union { self.program.operands(predicate) } else { &[predicate; 2] };
-            let args = [0, 1].map(|index| Use(self.register(parts[index]), K0));
-            self.emit(VEX_Kortestw_kr_kr, args);
-            return Flags::Ne;
+            return self.test_lanes(predicate);
         }
         let value = self.register(node);
         self.emit(Cmp_rm64_imm32, [UseAnywhere(value, RAX), Imm32(0)]);

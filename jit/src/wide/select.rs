@@ -41,14 +41,14 @@ pub(super) struct Selector<'a> {
 }
 
 pub fn function(program: &Program) -> Function {
-    let (registers, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
+    let (registers, use_counts, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
     let (copiers, copies, numbers) = Default::default();
     let (block, node) = (program.layout[0], Node::from_u32(0));
     let mut selector = Selector {
         program,
         registers,
         register_count: 0,
-        use_counts: program.use_counts(),
+        use_counts,
         stretches,
         blocks,
         node,
@@ -220,6 +220,8 @@ impl Selector<'_> {
                 (self.stretches[node], self.blocks[node]) = (stretch, Some(id));
                 stretch += u32::from(self.program.prim(node).class().is_none());
             }
+            let operands = block.nodes.iter().flat_map(|&node| self.program.operands(node));
+            operands.chain(block.terminator.operands()).for_each(|&operand| self.use_counts[operand] += 1);
         }
     }
 

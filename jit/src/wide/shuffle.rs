@@ -33,7 +33,8 @@ impl Selector<'_> {
             [a, b] => self
                 .blend(shuffle, a, b, result)
                 .or_else(|| self.round_pair(shuffle, [a, b], result))
-                .or_else(|| self.insert_load(shuffle, a, b, result)),
+                .or_else(|| self.insert_load(shuffle, a, b, result))
+                .or_else(|| self.alternate_words(shuffle, a, b, result)),
             _ => unreachable!("a shuffle has one source or two"),
         };
         if found.or_else(|| self.of_quarters(shuffle, sources, result)).is_none() {
@@ -108,6 +109,15 @@ impl Selector<'_> {
         let high = joins_halves(shuffle).then(|| self.absorbed_load(high, 32))??;
         let args = [Def(result, ZMM0), self.slice(low), high, Imm8(1)];
         self.emit(EVEX_Vinserti64x4_zmm_k1z_zmm_ymmm256_imm8, args);
+        Some(())
+    }
+
+    /// Each quarter takes the even words of that quarter of both sources, or the odd ones. No byte leaves its 16.
+    fn alternate_words(&mut self, shuffle: &Shuffle, a: Node, b: Node, result: VReg) -> Option<()> {
+        let source = |at: usize, parity: usize| at % 16 / 8 * 64 + at / 16 * 16 + at % 8 / 4 * 8 + parity * 4 + at % 4;
+        let parity = (0..2).find(|&parity| shuffle.fits(|at| Some(source(at, parity))))?;
+        let args = [Def(result, ZMM0), self.slice(a), self.slice_or_memory(b, 64), Imm8([0x88, 0xDD][parity])];
+        self.emit(EVEX_Vshufps_zmm_k1z_zmm_zmmm512b32_imm8, args);
         Some(())
     }
 

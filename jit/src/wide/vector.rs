@@ -3,12 +3,12 @@
 use iced_x86::Code::{self, *};
 use iced_x86::Register::{self, EAX, K0, RAX, XMM0, YMM0, ZMM0};
 use regalloc2::VReg;
-use vfjit_ir::{IntOp, Mask, MaskOp, Width};
+use vfjit_ir::{Element, IntOp, Mask, MaskOp, Width};
 
 use super::machine::Arg::{self, Def, Imm8, Modify, Use, UseAnywhere};
-use super::machine::SCALAR;
+use super::machine::{Flags, PREDICATE, SCALAR};
 use super::select::Selector;
-use crate::lir::{Node, Prim, Window};
+use crate::lir::{Condition, Node, Prim, Window};
 
 /// The register that holds so many bytes.
 pub(super) fn holding(bytes: usize) -> Register {
@@ -89,6 +89,41 @@ impl Selector<'_> {
             Prim::PredicateFromBits(lane) => self.predicate_from_bits(lane, operands[0], result),
             prim => unreachable!("{prim:?} gives no slice or predicate"),
         }
+    }
+
+    /// Gives the flags' condition that then says that a predicate of 16 lanes has a true one.
+    pub(super) fn test_lanes(&mut self, predicate: Node) -> Flags {
+        let (mut parts, mut rest) = (Vec::new(), predicate);
+        while let (Prim::Logic(MaskOp::Or), &[earlier, last]) = (self.program.prim(rest), self.program.operands(rest)) {
+            parts.push(last);
+            rest = earlier;
+        }
+        parts.push(rest);
+        let finds_nans = |&part: &Node| self.program.prim(part) == Prim::Compare(Condition::Unordered, Element::F32);
+        if parts.len() > 2 && parts.iter().all(finds_nans) {
+            return self.test_for_nans(&parts);
+        }
+        let parts = if parts.len() > 1 { self.program.operands(predicate) } else { &[predicate; 2] };
+        let args = [0, 1].map(|index| Use(self.register(parts[index]), K0));
+        self.emit(VEX_Kortestw_kr_kr, args);
+        Flags::Ne
+    }
+
+    /// Each comparison is masked by the last, so none needs an instruction to join it to the others.
+    fn test_for_nans(&mut self, comparisons: &[Node]) -> Flags {
+        const ORDERED: u8 = 7;
+        let mut numbers = None;
+        for &comparison in comparisons.iter().rev() {
+            let [a, b] = [0, 1].map(|index| self.slice(self.program.operands(comparison)[index]));
+            let (result, so_far) =
+                (self.temporary(PREDICATE), numbers.map(|predicate| Arg::Mask { predicate, zeroes: false }));
+            let args = [Def(result, K0), a, b, Imm8(ORDERED)];
+            self.emit(EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, args.into_iter().chain(so_far));
+            numbers = Some(result);
+        }
+        // It sets the carry if every lane is true.
+        self.emit(VEX_Kortestw_kr_kr, [Use(numbers.expect("there are some"), K0); 2]);
+        Flags::Ae
     }
 
     pub(super) fn store_slice(&mut self, prim: Prim, operands: &[Node]) {

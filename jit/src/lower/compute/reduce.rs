@@ -114,7 +114,10 @@ fn tree(
 ) -> Vector {
     let (lane, size) = (element.width(), lir.traits.slice_bytes);
     // The partial results are every `stride` lanes, in the first `length` bytes.
-    let (mut length, mut stride) = (VECTOR_BYTES, 1);
+    let (mut length, mut stride) = (VECTOR_BYTES, 1_usize);
+    // Shuffles within 16 bytes are the quickest. If only they join four slices, lane `i` ends up with the partial
+    // result whose number is `i` with its two pairs of bits exchanged.
+    let is_transposed = (op, element, group_bytes, size) == (BinaryOp::Add, Element::F32, VECTOR_BYTES, 64);
     while group_bytes > lane.bytes() {
         let moved = |source: &dyn Fn(usize) -> usize, length: usize| {
             Vector::from_lanes(lane, |i, byte| {
@@ -125,7 +128,12 @@ fn tree(
         let (a, b) = if length <= size {
             // Within a slice, swapping lanes in place takes the quickest shuffles.
             stride *= 2;
-            (moved(&|i| i, length), moved(&|i| i ^ (stride / 2), length))
+            let partner = if is_transposed { [4, 8, 1, 2][stride.ilog2() as usize - 1] } else { stride / 2 };
+            (moved(&|i| i, length), moved(&|i| i ^ partner, length))
+        } else if is_transposed {
+            length /= 2;
+            let even = |i: usize| i / 16 * 32 + i % 4 / 2 * 16 + i % 16 / 4 * 4 + i % 2 * 2;
+            (moved(&even, length), moved(&|i| even(i) + 1, length))
         } else if (op != BinaryOp::Add || element.is_integer()) && group_bytes == length {
             // Only to a sum of floats does the order matter, so here whole slices meet.
             length /= 2;
