@@ -1,40 +1,22 @@
 //! What lies outside a block: global memory (GM), the block's place in its launch, and the output of `printf`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZero;
 
-use crate::{FaultKind, Function, Op};
+use crate::{FaultKind, Function, Global, Op};
 
-/// Buffers lie this many bits apart, so that a pointer must stray by 8 TiB to be taken for another's.
-const BUFFER_BITS: u32 = 44;
-
-/// The address of the first byte of a GM buffer. No buffer is at 0.
-pub const fn global_address(buffer: usize) -> i64 {
-    (buffer as i64 + 1) << BUFFER_BITS
-}
-
-/// The buffer that a GM address was made from, if any, and the offset from its start.
-pub fn split_global(address: i64) -> (Option<usize>, i64) {
-    let nearest = address.wrapping_add(1 << (BUFFER_BITS - 1)) >> BUFFER_BITS;
-    (usize::try_from(nearest - 1).ok(), address.wrapping_sub(nearest << BUFFER_BITS))
-}
-
-/// What a block runs in. An engine checks each range against [`size`](Host::size) before it reads or writes.
+/// What a block runs in. An engine checks each range against its [`buffers`](Host::buffers) before it reads or writes.
 pub trait Host {
     /// The block's index, and the number of blocks.
     fn block(&self) -> (i64, i64);
-    /// The bytes in a GM buffer, if there is such a one.
-    fn size(&self, buffer: usize) -> Option<usize>;
+    /// The GM buffers, in the order of their addresses.
+    fn buffers(&self) -> &[Global<'_>];
     /// Copies out of a GM buffer.
     fn read(&self, buffer: usize, offset: usize, into: &mut [u8]);
     /// Copies into a GM buffer.
     fn write(&self, buffer: usize, offset: usize, from: &[u8]);
     /// Takes a piece of what the kernel prints.
     fn print(&self, text: &[u8]);
-    /// Whether a GM buffer may not be written.
-    fn is_read_only(&self, _buffer: usize) -> bool {
-        false
-    }
     /// Further steps for a block that has used those it was given, or why it must end. By handing steps out in
     /// portions, a host can stop any loop.
     fn more_steps(&self) -> Result<NonZero<u64>, FaultKind> {
@@ -55,8 +37,8 @@ impl Host for NoHost {
         (0, 1)
     }
 
-    fn size(&self, _: usize) -> Option<usize> {
-        None
+    fn buffers(&self) -> &[Global<'_>] {
+        &[]
     }
 
     fn read(&self, _: usize, _: usize, _: &mut [u8]) {
@@ -71,37 +53,41 @@ impl Host for NoHost {
 }
 
 /// One block of a launch, with one GM buffer, for running a whole kernel with no runtime.
-#[derive(Debug, PartialEq, Eq)]
-pub struct LoneBlock {
-    /// Its index, and the number of blocks.
-    pub block: (i64, i64),
-    /// The buffer.
-    pub gm: RefCell<Vec<u8>>,
-    /// What it has printed.
-    pub output: RefCell<Vec<u8>>,
+pub struct LoneBlock<'a> {
+    block: (i64, i64),
+    gm: &'a [Cell<u8>],
+    buffer: Global<'a>,
+    output: RefCell<Vec<u8>>,
 }
 
-impl Default for LoneBlock {
-    fn default() -> LoneBlock {
-        LoneBlock { block: NoHost.block(), gm: RefCell::default(), output: RefCell::default() }
+impl<'a> LoneBlock<'a> {
+    /// `block` is its index, and the number of blocks.
+    pub fn new(block: (i64, i64), gm: &'a mut [u8]) -> LoneBlock<'a> {
+        let gm = Cell::from_mut(gm).as_slice_of_cells();
+        LoneBlock { block, gm, buffer: Global::new(gm, false), output: RefCell::default() }
+    }
+
+    /// What it has printed.
+    pub fn into_output(self) -> Vec<u8> {
+        self.output.into_inner()
     }
 }
 
-impl Host for LoneBlock {
+impl Host for LoneBlock<'_> {
     fn block(&self) -> (i64, i64) {
         self.block
     }
 
-    fn size(&self, buffer: usize) -> Option<usize> {
-        (buffer == 0).then(|| self.gm.borrow().len())
+    fn buffers(&self) -> &[Global<'_>] {
+        std::slice::from_ref(&self.buffer)
     }
 
     fn read(&self, _: usize, offset: usize, into: &mut [u8]) {
-        into.copy_from_slice(&self.gm.borrow()[offset..][..into.len()]);
+        into.iter_mut().zip(&self.gm[offset..]).for_each(|(to, from)| *to = from.get());
     }
 
     fn write(&self, _: usize, offset: usize, from: &[u8]) {
-        self.gm.borrow_mut()[offset..][..from.len()].copy_from_slice(from);
+        self.gm[offset..].iter().zip(from).for_each(|(to, &from)| to.set(from));
     }
 
     fn print(&self, text: &[u8]) {

@@ -16,6 +16,7 @@ mod fault;
 mod float;
 mod footprint;
 mod function;
+mod global;
 mod host;
 mod interpreter;
 mod mask;
@@ -42,7 +43,8 @@ pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
-pub use host::{Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule, global_address, split_global};
+pub use global::{Global, global_address, split_global};
+pub use host::{Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule};
 pub use interpreter::{
     Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,
 };

@@ -17,11 +17,21 @@ pub struct Site {
     pub counters: Vec<String>,
 }
 
+impl Site {
+    #[cold]
+    fn fault(&self, kind: FaultKind, counters: &[i64]) -> Box<Fault> {
+        let counters = self.counters.iter().cloned().zip(counters.iter().copied()).collect();
+        Box::new(Fault { kind, position: self.position, counters })
+    }
+}
+
 /// Each task finds its operands in the frame's scratch memory.
 pub enum Task {
     Raise(FaultKind),
     /// Asks the host for more steps. The first word is then how many are left once this round has taken one.
     MoreSteps,
+    /// Makes the first words a pointer to the host's [buffers](Host::buffers), and their number.
+    ListBuffers,
     /// The words are an index and the length of the array that it misses.
     RaiseIndex,
     /// Checks, lane by lane, an access that the inline test could not clear. The first words are the address, a stride
@@ -144,6 +154,12 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             frame.scratch[..size_of::<i64>()].write_copy_of_slice(&left.to_le_bytes());
             None
         }),
+        Task::ListBuffers => {
+            let buffers = frame.host.buffers();
+            let words = [buffers.as_ptr().expose_provenance(), buffers.len()].map(usize::to_le_bytes);
+            frame.scratch[..size_of_val(&words)].write_copy_of_slice(words.as_flattened());
+            None
+        }
         Task::RaiseIndex => Some(FaultKind::Index { index: word(0), length: word(1) }),
         Task::Check(op, mask) => {
             let mask = match mask {
@@ -165,8 +181,12 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             violation.map(|violation| FaultKind::Access { op, address, violation })
         }
         Task::Evaluate(op, ref packing) => {
-            let (operands, results) = frame.scratch[..packing.results.end].split_at_mut(packing.results.start);
-            let results = results.write_copy_of_slice(&[0; 2 * VECTOR_BYTES][..packing.results.len()]);
+            let (operands, results) = frame.scratch.split_at_mut(packing.results.start);
+            // A copy of a length that is not constant is a call, which would be much of a scalar op's time.
+            let results = match packing.results.len() {
+                0..=8 => results[..8].write_copy_of_slice(&[0; 8]),
+                length => results[..length].write_copy_of_slice(&[0; 2 * VECTOR_BYTES][..length]),
+            };
             // SAFETY: these are the site's operands, which the caller has set.
             let operands = Operands::new(unsafe { operands.assume_init_ref() }, &packing.operands);
             match op.uses_host() {
@@ -176,15 +196,15 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
         }
     };
     frame.has_faulted.write(kind.is_some().into());
-    frame.fault = kind.map(|kind| {
+    if let Some(kind) = kind {
         // SAFETY: the caller has set as many counters as the site has names.
         let values = unsafe { frame.counters[..site.counters.len()].assume_init_ref() };
-        let counters = site.counters.iter().cloned().zip(values.iter().copied()).collect();
-        Box::new(Fault { kind, position: site.position, counters })
-    });
+        frame.fault = Some(site.fault(kind, values));
+    }
 }
 
 /// The first rule that an access breaks.
+#[inline(never)]
 fn check(ub: &Ub, op: Op, reach: Reach) -> Result<(), Violation> {
     aligned(op, reach.address)?;
     op.try_for_each_piece(reach, |Piece { writes, address, length, .. }| {

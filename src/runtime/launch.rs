@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use vfjit_ir::{Fault, FaultKind, Host, Ub};
+use vfjit_ir::{Fault, FaultKind, Global, Host, Ub};
 
 use super::shared::{ReadAhead, SharedBytes, publish_writes};
 use super::{Binding, DEFAULT_MAX_STEPS, Engine, Outcome, cores, on_threads};
@@ -135,7 +135,6 @@ struct Job<'a> {
 impl Job<'_> {
     /// Runs blocks until none is left.
     fn work(&self, mut runner: impl Runner, ub: &mut Ub, prepare: impl Fn(&mut Ub)) {
-        let (written, ahead) = (RefCell::new(vec![None; self.gm.len()]), RefCell::default());
         let mut block = Block {
             job: self,
             index: 0,
@@ -143,8 +142,8 @@ impl Job<'_> {
             moves: Cell::new(0),
             moved: Cell::new(0),
             output: RefCell::default(),
-            written,
-            ahead,
+            buffers: self.gm.iter().map(SharedBytes::global).collect(),
+            ahead: RefCell::default(),
         };
         let indices = std::iter::repeat_with(|| self.next.fetch_add(1, Relaxed));
         for index in indices.take_while(|&index| index < self.end.load(Relaxed)) {
@@ -167,8 +166,8 @@ impl Job<'_> {
             }
         }
         publish_writes();
-        for (all, own) in self.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(block.written.into_inner()) {
-            own.into_iter().for_each(|own| widen(all, own));
+        for (all, own) in self.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(&block.buffers) {
+            own.written().into_iter().for_each(|own| widen(all, own));
         }
     }
 
@@ -230,7 +229,7 @@ struct Block<'a> {
     /// The bytes that it has copied and filled.
     moved: Cell<u64>,
     output: RefCell<Vec<u8>>,
-    written: RefCell<Vec<Option<Range<usize>>>>,
+    buffers: Vec<Global<'a>>,
     ahead: RefCell<ReadAhead>,
 }
 
@@ -246,8 +245,8 @@ impl Host for Block<'_> {
         (self.index.into(), self.job.blocks.into())
     }
 
-    fn size(&self, buffer: usize) -> Option<usize> {
-        self.job.gm.get(buffer).map(SharedBytes::len)
+    fn buffers(&self) -> &[Global<'_>] {
+        &self.buffers
     }
 
     fn read(&self, buffer: usize, offset: usize, into: &mut [u8]) {
@@ -256,13 +255,6 @@ impl Host for Block<'_> {
 
     fn write(&self, buffer: usize, offset: usize, from: &[u8]) {
         self.job.gm[buffer].write(offset, from, &mut self.ahead.borrow_mut());
-        if !from.is_empty() {
-            widen(&mut self.written.borrow_mut()[buffer], offset..offset + from.len());
-        }
-    }
-
-    fn is_read_only(&self, buffer: usize) -> bool {
-        self.job.gm[buffer].is_read_only
     }
 
     fn more_steps(&self) -> Result<NonZero<u64>, FaultKind> {

@@ -1,9 +1,12 @@
 //! The memory of a GM buffer, which blocks on several threads read and write.
 #![allow(unsafe_code, reason = "safe Rust has no copy at full speed to memory that threads share")]
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Range;
+
+use vfjit_ir::Global;
 
 use super::loan::Memory;
 
@@ -25,7 +28,7 @@ const UNCACHED_BYTES: usize = 16 << 20;
 pub(super) struct SharedBytes<'a> {
     start: *mut u8,
     length: usize,
-    pub is_read_only: bool,
+    is_read_only: bool,
     owner: PhantomData<&'a mut [u8]>,
 }
 
@@ -39,10 +42,15 @@ impl<'a> SharedBytes<'a> {
         SharedBytes { start, length, is_read_only: writable.is_none(), owner: PhantomData }
     }
 
-    pub fn len(&self) -> usize {
-        self.length
+    /// The buffer as one thread's engine sees it.
+    pub fn global(&self) -> Global<'_> {
+        // SAFETY: the bytes outlive `self`, and cells may be aliased. A `Global` keeps only their address, for machine
+        // code, which tolerates races and writes nothing that is read-only.
+        let cells = unsafe { std::slice::from_raw_parts(self.start.cast::<Cell<u8>>(), self.length) };
+        Global::new(cells, self.is_read_only)
     }
 
+    #[inline]
     pub fn read(&self, offset: usize, into: &mut [u8], ahead: &mut ReadAhead) {
         let from = self.at(offset, into.len());
         if self.is_streamed() {
@@ -52,6 +60,7 @@ impl<'a> SharedBytes<'a> {
         unsafe { copy(into.as_mut_ptr(), from, into.len()) }
     }
 
+    #[inline]
     pub fn write(&self, offset: usize, from: &[u8], ahead: &mut ReadAhead) {
         assert!(!self.is_read_only, "an engine asks first");
         let to = self.at(offset, from.len());

@@ -6,11 +6,6 @@ use vfjit_ir::{FaultKind, Interpreter, LoneBlock, Op, QueueRule, Space, Ub, Viol
 
 use crate::check_error;
 
-/// Block 2 of 3.
-fn block_with(gm: Vec<u8>) -> LoneBlock {
-    LoneBlock { block: (2, 3), gm: gm.into(), ..LoneBlock::default() }
-}
-
 fn source(body: &str) -> String {
     format!(
         "using namespace AscendC; __global__ void K(GM_ADDR p) {{ GlobalTensor<uint8_t> gm; gm.SetGlobalBuffer(p); \
@@ -30,11 +25,13 @@ fn launch(body: &str) -> Outcome {
 #[track_caller]
 fn launch_with(body: &str, options: &Options) -> Outcome {
     let function = compile_text("test.asc", &source(body), "K", options).unwrap_or_else(|error| panic!("{error}"));
-    let (mut ub, block) = (Ub::new(), block_with((0..=255).collect()));
+    let (mut ub, mut gm) = (Ub::new(), Vec::from_iter(0..=255));
+    let block = LoneBlock::new((2, 3), &mut gm);
     ub.bytes_mut()[..128].fill(0);
     let interpreter = Interpreter::new(&function).unwrap();
     interpreter.run_on(&mut ub, &block, &[global_address(0)], 1 << 20).map_err(|fault| fault.kind)?;
-    Ok((ub.bytes()[..128].to_vec(), block.gm.take(), String::from_utf8(block.output.take()).unwrap()))
+    let output = String::from_utf8(block.into_output()).unwrap();
+    Ok((ub.bytes()[..128].to_vec(), gm, output))
 }
 
 #[track_caller]
@@ -315,7 +312,8 @@ fn a_queue_with_no_depth_leaves_its_tensors_in_place() {
 fn filling_and_padding_take_no_steps() {
     let body = format!("{TENSOR} Duplicate(ub, 9, 2047); DataCopyPad(ub, gm, {{2, 1, 0, 0, 0}}, {{true, 1, 0, 7}});");
     let function = compile_text("test.asc", &source(&body), "K", &Options::default()).unwrap();
-    let (mut ub, block) = (Ub::new(), block_with(vec![4, 5]));
+    let (mut ub, mut gm) = (Ub::new(), [4, 5]);
+    let block = LoneBlock::new((2, 3), &mut gm);
     Interpreter::new(&function).unwrap().run_on(&mut ub, &block, &[global_address(0)], 0).unwrap();
     assert_eq!([0, 1, 2, 32, 33, 63, 64, 2046, 2047].map(|at| ub.bytes()[at]), [7, 4, 7, 7, 5, 7, 9, 9, 0xCD]);
 }

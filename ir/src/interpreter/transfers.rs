@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Operands, Results};
 use crate::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Filler, Host, Op, Piece, PrintStyle, Space, UB_BYTES, Ub, Violation,
-    Width, split_global,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Filler, Global, Host, Op, Piece, PrintStyle, Space, UB_BYTES, Ub,
+    Violation, Width, split_global,
 };
 
 /// The most rows in a copy that are followed. The vendor's count has 12 bits.
@@ -26,7 +26,7 @@ pub fn perform(
     let in_space = |space| move |violation| FaultKind::Transfer { op, space, violation };
     let global = |address, width: Width| {
         aligned(address, width.bytes())
-            .and_then(|()| in_buffer(host, op, address, width.bytes()))
+            .and_then(|()| in_buffer(host.buffers(), op, address, width.bytes()))
             .map_err(in_space(Space::Gm))
     };
     let admit = |rows: i64, bytes: i64| host.admit_move(rows.clamp(0, MAX_ROWS) as u64, bytes.max(0) as u64);
@@ -51,26 +51,12 @@ pub fn perform(
         }
         Op::StoreGlobal(width) => {
             let (buffer, offset) = global(scalar(0), width)?;
+            host.buffers()[buffer].note_write(offset, width.bytes());
             host.write(buffer, offset, &scalar(1).to_le_bytes()[..width.bytes()]);
         }
         Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin if scalar(2) <= 0 || scalar(3) <= 0 => {}
-        Op::CopyIn(width) | Op::CopyOut(width) => {
-            let (length, goes_in) = (scalar(3) as usize, matches!(op, Op::CopyIn(_)));
-            aligned(scalar(0), BLOCK_BYTES).map_err(in_space(Space::Ub))?;
-            aligned(scalar(1), width.bytes()).map_err(in_space(Space::Gm))?;
-            let locate = |ub: &Ub, row: i64| {
-                let [local, global] = row_starts(operands, row);
-                let local = if goes_in { ub.writable(local, length) } else { ub.readable(local, length) };
-                Ok((
-                    local.map_err(in_space(Space::Ub))?,
-                    in_buffer(host, op, global, length).map_err(in_space(Space::Gm))?,
-                ))
-            };
-            all_rows_or_none(ub, scalar(2), locate, |ub, (local, (buffer, offset))| match goes_in {
-                true => host.read(buffer, offset, &mut ub.bytes_mut()[local]),
-                false => host.write(buffer, offset, &ub.bytes()[local]),
-            })?;
-        }
+        Op::CopyIn(width) => copy::<true>(width, operands, ub, host)?,
+        Op::CopyOut(width) => copy::<false>(width, operands, ub, host)?,
         Op::CopyWithin => copy_within(operands, ub).map_err(in_space(Space::Ub))?,
         Op::Pad(element, filler) => pad(element, filler, operands, ub).map_err(in_space(Space::Ub))?,
         Op::Print(style) => host.print(&printed(style, scalar(0))),
@@ -106,6 +92,7 @@ pub(super) fn for_each_piece(op: Op, operands: Operands<'_>, mut visit: impl FnM
 }
 
 /// Where a row of a copy starts on each side.
+#[inline(always)]
 fn row_starts(copy: Operands<'_>, row: i64) -> [i64; 2] {
     [0, 1].map(|side| copy.scalar(side).wrapping_add(row.wrapping_mul(copy.scalar(4 + side))))
 }
@@ -118,11 +105,40 @@ fn all_rows_or_none<Row, E>(
     locate: impl Fn(&Ub, i64) -> Result<Row, E>,
     mut work: impl FnMut(&mut Ub, Row),
 ) -> Result<(), E> {
-    let mut rows = 0..count.min(MAX_ROWS);
-    if rows.end > 1 {
-        rows.clone().try_for_each(|row| locate(ub, row).map(drop))?;
+    let count = count.min(MAX_ROWS);
+    // One loop makes both passes, so that `locate` has one caller and is inlined.
+    for turn in if count > 1 { -count } else { 0 }..count {
+        let row = locate(ub, if turn < 0 { turn + count } else { turn })?;
+        if turn >= 0 {
+            work(ub, row);
+        }
     }
-    rows.try_for_each(|row| locate(ub, row).map(|row| work(ub, row)))
+    Ok(())
+}
+
+fn copy<const GOES_IN: bool>(
+    width: Width,
+    operands: Operands<'_>,
+    ub: &mut Ub,
+    host: &dyn Host,
+) -> Result<(), FaultKind> {
+    let op = if GOES_IN { Op::CopyIn(width) } else { Op::CopyOut(width) };
+    let in_space = |space| move |violation| FaultKind::Transfer { op, space, violation };
+    let (length, buffers) = (operands.scalar(3) as usize, host.buffers());
+    aligned(operands.scalar(0), BLOCK_BYTES).map_err(in_space(Space::Ub))?;
+    aligned(operands.scalar(1), width.bytes()).map_err(in_space(Space::Gm))?;
+    let locate = |ub: &Ub, row: i64| {
+        let [local, global] = row_starts(operands, row);
+        let local = if GOES_IN { ub.writable(local, length) } else { ub.readable(local, length) };
+        Ok((local.map_err(in_space(Space::Ub))?, in_buffer(buffers, op, global, length).map_err(in_space(Space::Gm))?))
+    };
+    all_rows_or_none(ub, operands.scalar(2), locate, |ub, (local, (buffer, offset))| {
+        if GOES_IN {
+            return host.read(buffer, offset, &mut ub.bytes_mut()[local]);
+        }
+        buffers[buffer].note_write(offset, length);
+        host.write(buffer, offset, &ub.bytes()[local]);
+    })
 }
 
 fn copy_within(operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
@@ -164,8 +180,9 @@ fn pad(element: Width, filler: Filler, operands: Operands<'_>, ub: &mut Ub) -> R
     })
 }
 
+/// `align` is a power of two.
 fn aligned(address: i64, align: usize) -> Result<(), Violation> {
-    if address % align as i64 == 0 { Ok(()) } else { Err(Violation::Misaligned(address)) }
+    if address & (align as i64 - 1) == 0 { Ok(()) } else { Err(Violation::Misaligned(address)) }
 }
 
 fn allocatable(address: i64, length: i64, limit: i64) -> Result<Range<usize>, Violation> {
@@ -180,15 +197,16 @@ fn allocatable(address: i64, length: i64, limit: i64) -> Result<Range<usize>, Vi
 }
 
 /// The buffer and the offset of some bytes of GM, if they are all inside it and the op may touch them.
-fn in_buffer(host: &dyn Host, op: Op, address: i64, length: usize) -> Result<(usize, usize), Violation> {
-    let (buffer, offset) = split_global(address);
-    match (buffer.and_then(|buffer| Some((buffer, host.size(buffer)?))), usize::try_from(offset)) {
-        (Some((buffer, size)), Ok(offset)) if offset < size && length <= size - offset => {
-            let is_refused = matches!(op, Op::CopyOut(_) | Op::StoreGlobal(_)) && host.is_read_only(buffer);
-            if is_refused { Err(Violation::Overrun(address)) } else { Ok((buffer, offset)) }
+#[inline(always)]
+fn in_buffer(buffers: &[Global<'_>], op: Op, address: i64, length: usize) -> Result<(usize, usize), Violation> {
+    let (Some(index), offset @ 0..) = split_global(address) else { return Err(Violation::OutOfBounds(address)) };
+    let Some(buffer) = buffers.get(index) else { return Err(Violation::OutOfBounds(address)) };
+    match buffer.length().saturating_sub(offset as usize) {
+        room if room < length => Err(Violation::OutOfBounds(address + room as i64)),
+        _ if matches!(op, Op::CopyOut(_) | Op::StoreGlobal(_)) && buffer.is_read_only() => {
+            Err(Violation::Overrun(address))
         }
-        (Some((_, size)), Ok(offset)) if offset < size => Err(Violation::OutOfBounds(address + (size - offset) as i64)),
-        _ => Err(Violation::OutOfBounds(address)),
+        _ => Ok((index, offset as usize)),
     }
 }
 

@@ -33,6 +33,7 @@ pub struct Twin(pub usize);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Memory {
     Ub(Option<Twin>),
+    /// Or anything else that the routine may write, such as GM.
     Frame,
 }
 
@@ -225,6 +226,11 @@ impl Builder {
 
     pub fn is_rare(&self) -> bool {
         self.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::If { likelihood: Likelihood::Rare, .. }))
+    }
+
+    /// Whether this is in a loop, and not rare.
+    pub fn is_in_loop(&self) -> bool {
+        self.program.blocks[self.block()].preheader.is_some()
     }
 
     /// Whether work on a node would be hoisted out of a loop.

@@ -4,6 +4,7 @@ mod bytes;
 mod checks;
 mod compute;
 mod control;
+mod global;
 mod indexed;
 mod loops;
 mod mask;
@@ -45,6 +46,7 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
         ub,
         ends,
         steps,
+        buffers: None,
         values,
         labels: FxHashMap::default(),
         counters: Vec::new(),
@@ -52,6 +54,7 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
         proved: None,
         sites: Vec::new(),
     };
+    lowering.buffers = lowering.list_buffers();
     lowering.insts(&function.body.insts);
     lowering.lir.return_();
     (lowering.lir.finish(), lowering.sites)
@@ -73,6 +76,8 @@ struct Lowering<'a> {
     ends: Node,
     /// The steps that are left. Constructs that hold a loop pass it on like any other value.
     steps: Node,
+    /// Present if a loop has single elements of GM to move.
+    buffers: Option<global::Buffers>,
     values: SecondaryMap<Value, Option<Lowered>>,
     /// Where an exit from each open construct goes, and whether it passes the steps.
     labels: FxHashMap<Label, (Block, bool)>,
@@ -174,6 +179,9 @@ impl Lowering<'_> {
             (Op::LoadTwo(lane), _) => &self.load_two(inst, lane).map(V),
             (Op::LoadBlocks, &[_, S(stride), M(ref mask)]) => &[V(self.load_blocks(inst, stride, mask))],
             (Op::LoadScalar(element), _) => &[S(self.load_scalar(inst, element))],
+            (Op::LoadGlobal(element), _) if let Some(buffers) = self.buffers.filter(|_| lir.is_in_loop()) => {
+                &[S(self.load_global(inst, buffers, element))]
+            }
             (Op::LoadMask(mode), _) => &[M(self.load_mask(inst, mode))],
             (Op::Gather(element), [_, V(indices), M(mask)]) => &[V(self.gather(inst, element, indices, mask))],
             (Op::GatherBlocks, [_, V(offsets), M(mask)]) => &[V(self.gather_blocks(inst, offsets, mask))],
@@ -184,6 +192,11 @@ impl Lowering<'_> {
                 return self.store_blocks(inst, lane, stride, vector, mask);
             }
             (Op::StoreScalar(width), &[_, S(scalar)]) => return self.store_scalars(inst, width, &[scalar]),
+            (Op::StoreGlobal(width), &[_, S(scalar)])
+                if let Some(buffers) = self.buffers.filter(|_| lir.is_in_loop()) =>
+            {
+                return self.store_global(inst, buffers, width.bytes(), scalar);
+            }
             (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
             (Op::CheckQueue(rule), &[S(is_broken)]) => return self.fault_if(is_broken, FaultKind::Queue(rule), inst),
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),

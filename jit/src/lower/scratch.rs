@@ -47,8 +47,12 @@ impl Lowering<'_> {
 
     /// Writes 64-bit words at an offset from the start of the frame.
     pub(super) fn write_words(&mut self, offset: usize, words: &[Node]) {
+        self.write_words_at(self.frame, offset, words);
+    }
+
+    pub(super) fn write_words_at(&mut self, pointer: Node, offset: usize, words: &[Node]) {
         self.lir.fence();
-        let access = self.lir.access(self.frame, Memory::Frame);
+        let access = self.lir.access(pointer, Memory::Frame);
         for (&word, offset) in words.iter().zip((offset as i32..).step_by(8)) {
             self.lir.store(Prim::StoreScalar(Window { access, offset, bytes: 8 }), &[word]);
         }

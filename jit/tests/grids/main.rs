@@ -3,11 +3,12 @@
 
 mod edges;
 mod forms;
+mod global;
 mod streams;
 
 use std::ops::Range;
 
-use vfjit_ir::Ub;
+use vfjit_ir::{Function, Ub};
 use vfjit_jit::{Code, Target};
 
 const BUFFER: Range<i64> = 4096..12288;
@@ -15,14 +16,19 @@ const MIDDLE: i64 = 8192;
 const ALL: &str = "mask(0xffffffffffffffff)";
 const MAX_STEPS: u64 = 20;
 
-/// Runs a body, whose `s64` parameters are `%a`, `%b` and so on, with each list of arguments and step limit.
-fn agree_within<const N: usize>(body: &str, runs: impl IntoIterator<Item = ([i64; N], u64)>) {
+/// The function of a body whose `s64` parameters are `%a`, `%b` and so on, and its code for each target.
+fn compiled<const N: usize>(body: &str) -> (Function, Vec<(Target, Code)>) {
     let params: String = ('a'..).take(N).map(|name| format!("param %{name} \"{name}\": scalar s64\n")).collect();
     let text = format!("vir 1\n{params}function \"edge\" {{\n{body}\n}}\n");
     let function = vfjit_ir::parse("edge.vir", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let targets = [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available());
-    let codes: Vec<_> = targets.map(|target| (target, Code::compile(&function, target).unwrap())).collect();
+    let codes = targets.map(|target| (target, Code::compile(&function, target).unwrap())).collect();
+    (function, codes)
+}
 
+/// Runs a body with each list of arguments and step limit.
+fn agree_within<const N: usize>(body: &str, runs: impl IntoIterator<Item = ([i64; N], u64)>) {
+    let (function, codes) = compiled::<N>(body);
     let (mut start, buffer) = (Ub::new(), BUFFER.start as usize..BUFFER.end as usize);
     start.declare_buffer(buffer);
     // With so many bytes of all ones, floats of every type are often NaNs, with many payloads.
@@ -34,8 +40,8 @@ fn agree_within<const N: usize>(body: &str, runs: impl IntoIterator<Item = ([i64
         let fault = vfjit_ir::interpret(&function, &mut expected, &arguments, steps);
         for (target, code) in &codes {
             actual.clone_from(&start);
-            assert_eq!(code.run(&mut actual, &arguments, steps), fault, "{target:?} {arguments:?}\n{text}");
-            assert!(actual.bytes() == expected.bytes(), "{target:?} {arguments:?} left other memory\n{text}");
+            assert_eq!(code.run(&mut actual, &arguments, steps), fault, "{target:?} {arguments:?}\n{body}");
+            assert!(actual.bytes() == expected.bytes(), "{target:?} {arguments:?} left other memory\n{body}");
         }
     }
 }
