@@ -29,8 +29,12 @@ impl Memory {
     }
 
     pub fn run(&mut self, kernel: &Kernel, input: &Input) -> Outcome {
+        self.with_host(|ub, host| kernel.execute_on(ub, host, &input.values, input.max_steps))
+    }
+
+    pub fn with_host<T>(&mut self, run: impl FnOnce(&mut Ub, &dyn Host) -> T) -> T {
         let block = LoneBlock::new(NoHost.block(), &mut self.outside.gm);
-        let outcome = kernel.execute_on(&mut self.ub, &block, &input.values, input.max_steps);
+        let outcome = run(&mut self.ub, &block);
         (self.outside.written, self.outside.output) = (block.buffers()[0].written(), block.into_output());
         outcome
     }

@@ -263,8 +263,12 @@ mod tests {
             [&mut plain, &mut watched].into_iter().for_each(|memory| memory.reset(&arena));
             let shadow = &mut vfjit_ir::Ub::new();
             let mut sanitizer = Sanitizer::new(&interpreter, &written, shadow);
-            let (outcome, report) = sanitizer.run(&mut watched.ub, &watched.outside, &input.values, input.max_steps);
-            assert_eq!(outcome, interpreter.run_on(&mut plain.ub, &plain.outside, &input.values, input.max_steps));
+            let (outcome, report) =
+                watched.with_host(|ub, host| sanitizer.run(ub, host, &input.values, input.max_steps));
+            assert_eq!(
+                outcome,
+                plain.with_host(|ub, host| interpreter.run_on(ub, host, &input.values, input.max_steps))
+            );
             assert!(watched.ub.bytes() == plain.ub.bytes());
             codes.extend(findings(&function, vec![report]).iter().map(|finding| finding.kind.code()));
         }
