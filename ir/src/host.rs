@@ -142,6 +142,7 @@ attribute! {
 
 impl Op {
     /// Whether it acts on a block as a whole, or beyond it. All its operands and results are scalars.
+    #[inline]
     pub const fn uses_host(self) -> bool {
         use Op::*;
         matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_))

@@ -94,11 +94,12 @@ pub(super) fn for_each_piece(op: Op, operands: Operands<'_>, mut visit: impl FnM
 /// Where a row of a copy starts on each side.
 #[inline(always)]
 fn row_starts(copy: Operands<'_>, row: i64) -> [i64; 2] {
-    [0, 1].map(|side| copy.scalar(side).wrapping_add(row.wrapping_mul(copy.scalar(4 + side))))
+    let start = |side| copy.scalar(side).wrapping_add(row.wrapping_mul(copy.scalar(4 + side)));
+    [start(0), start(1)]
 }
 
 /// Does `work` on each row in turn, if every one can be located.
-#[inline]
+#[inline(always)]
 fn all_rows_or_none<Row, E>(
     ub: &mut Ub,
     count: i64,
@@ -116,6 +117,7 @@ fn all_rows_or_none<Row, E>(
     Ok(())
 }
 
+#[inline(always)]
 fn copy<const GOES_IN: bool>(
     width: Width,
     operands: Operands<'_>,
@@ -152,10 +154,9 @@ fn copy_within(operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
 }
 
 fn pad(element: Width, filler: Filler, operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
-    let [address, rows, pitch] = [0, 1, 2].map(|index| operands.scalar(index));
-    let size = element.bytes();
-    let [length, data, margin] =
-        [3, 4, 5].map(|index| operands.scalar(index).clamp(0, i32::MAX.into()) as usize * size);
+    let (address, rows, pitch, size) = (operands.scalar(0), operands.scalar(1), operands.scalar(2), element.bytes());
+    let bytes = |index| operands.scalar(index).clamp(0, i32::MAX.into()) as usize * size;
+    let (length, data, margin) = (bytes(3), bytes(4), bytes(5));
     if rows <= 0 || length == 0 {
         return Ok(());
     }
@@ -164,18 +165,20 @@ fn pad(element: Width, filler: Filler, operands: Operands<'_>, ub: &mut Ub) -> R
     let data = data.min(length - margin);
     let locate = |ub: &Ub, row: i64| ub.writable(address.wrapping_add(row.wrapping_mul(pitch)), length);
     all_rows_or_none(ub, rows, locate, |ub, row| {
-        let (row, mut value) = (&mut ub.bytes_mut()[row], operands.scalar(6).to_le_bytes());
-        if filler == Filler::First {
-            value[..size].copy_from_slice(&row[..size]);
-        }
+        let row = &mut ub.bytes_mut()[row];
+        let value = match filler {
+            Filler::Value => operands.scalar(6) as u64,
+            Filler::First => row[..size].iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
+        };
         if margin > 0 {
             row.copy_within(..data, margin);
         }
-        let block: [u8; BLOCK_BYTES] = std::array::from_fn(|byte| value[byte & (size - 1)]);
+        let ones = u64::MAX >> (64 - element.bits());
+        let word = ((value & ones) * (u64::MAX / ones)).to_le_bytes();
         for side in [0..margin, margin + data..length] {
-            let (blocks, rest) = row[side].as_chunks_mut();
-            blocks.fill(block);
-            rest.copy_from_slice(&block[..rest.len()]);
+            let (words, rest) = row[side].as_chunks_mut();
+            words.fill(word);
+            rest.iter_mut().zip(word).for_each(|(to, byte)| *to = byte);
         }
     })
 }
