@@ -93,6 +93,24 @@ fn to_f16_and_back() {
     }
 }
 
+/// This is how kernels quantise. A JIT may clamp as it packs, and only every other `f16` is of use.
+#[test]
+fn to_a_byte_by_way_of_f16() {
+    let (inputs, table) = (inputs(F32, F16), Table::new(F16));
+    for to in [S8, U8] {
+        let first = Op::Cast(F32, F16, Rounding::Even, Overflow::Plain);
+        let second = Op::Cast(F16, to, Rounding::Even, Overflow::Saturate);
+        let byte = |&code: &u64| {
+            let half = table.round(value(F32, code), Rounding::Even, Overflow::Plain, 0.0);
+            to_integer(value(F16, half), to, Rounding::Even, Overflow::Saturate)
+        };
+        let (input, expected) = (bytes(Width::B32, inputs.iter().copied()), bytes(Width::B32, inputs.iter().map(byte)));
+        for engine in Engine::available() {
+            assert!(apply(&mut bind_chain(first, Some(second), engine, 0), &input) == expected, "{second} on {engine}");
+        }
+    }
+}
+
 #[test]
 fn from_s64_around_every_tie() {
     let ties = (24..63).flat_map(|top| [0, 1, 2, 3, 0xFF_FFFF].map(|last: i64| 1 << top | last << (top - 24)));

@@ -105,6 +105,17 @@ impl Cast<'_> {
                 (*target, *target.add(1)) = (self.half(low), self.half(high));
                 continue;
             }
+            if self.saturates && matches!(self.to, S8 | U8) {
+                let wholes = _mm512_packs_epi32(self.whole(low), self.whole(high));
+                let codes = if self.to == S8 {
+                    _mm512_packs_epi16(wholes, zero())
+                } else {
+                    _mm512_packus_epi16(wholes, zero())
+                };
+                let places = lanes!(u8, |i| if i % 2 == 1 { 8 } else { i / 8 % 4 * 16 + i / 32 * 4 + i / 2 % 4 });
+                store(target, _mm512_permutexvar_epi8(places, codes));
+                continue;
+            }
             let codes = _mm512_permutex2var_epi16(self.code(low), lanes!(u16, |i| 2 * i), self.code(high));
             store(target, if self.to == S4 { _mm512_madd_epi16(codes, words(0x10_0001)) } else { codes });
         }
@@ -155,8 +166,7 @@ impl Cast<'_> {
             E5m2 => small_floats::nearest(x, 2, if self.saturates { 57344.0 } else { 65536.0 }),
             Hif8 => self.tables.code(x, self.from, self.rounding, self.saturates),
             S4 => _mm512_and_si512(self.whole(self.clamped(x, -8.0, 7.0)), words(0xF)),
-            S8 => _mm512_and_si512(self.whole(self.clamped(x, -128.0, 127.0)), words(0xFF)),
-            U8 => _mm512_and_si512(self.whole(self.clamped(x, 0.0, 255.0)), words(0xFF)),
+            S8 | U8 => _mm512_and_si512(self.whole(x), words(0xFF)),
             S16 => _mm512_and_si512(self.whole(self.clamped(x, -32768.0, 32767.0)), words(0xFFFF)),
             _ if self.saturates && self.from != F16 => {
                 _mm512_mask_mov_epi32(words(i32::MAX), _mm512_cmplt_ps_mask(x, all(2_147_483_648.0)), self.whole(x))
@@ -188,9 +198,9 @@ impl Cast<'_> {
             Ceil => _mm512_cvtps_ph::<_MM_FROUND_TO_POS_INF>(x),
             Trunc => _mm512_cvtps_ph::<_MM_FROUND_TO_ZERO>(x),
             Odd => {
-                let short = _mm512_cvtps_ph::<_MM_FROUND_TO_ZERO>(x);
-                let is_inexact = _mm512_cmpneq_ps_mask(_mm512_cvtph_ps(short), x);
-                _mm256_mask_mov_epi16(short, is_inexact, _mm256_or_si256(short, _mm256_set1_epi16(1)))
+                let (below, above) =
+                    (_mm512_cvtps_ph::<_MM_FROUND_TO_NEG_INF>(x), _mm512_cvtps_ph::<_MM_FROUND_TO_POS_INF>(x));
+                _mm256_mask_mov_epi16(above, _mm256_test_epi16_mask(below, _mm256_set1_epi16(1)), below)
             }
             _ => _mm512_cvtps_ph::<0>(x),
         }

@@ -22,10 +22,8 @@ pub unsafe fn twin(op: Op) -> Option<Twin> {
             specialised!(group, GROUP: Group = [Register, Block, Pair] => match element {
                 F32 => each_round(|r| sum(r, GROUP, r.vector(0), |a, b| add_floats(a, b))),
                 F16 => each_round(|r| sum_halves(r, GROUP)),
-                S32 | U32 => each_round(|r| sum(r, GROUP, r.vector(0), |a, b| _mm512_add_epi32(a, b))),
-                S16 => each_round(|r| {
-                    sum(r, GROUP, four(|s| _mm512_madd_epi16(r.slice(0, s), halves(1))), |a, b| _mm512_add_epi32(a, b))
-                }),
+                S32 | U32 => each_round(|r| sum_integers(r, GROUP, r.vector(0))),
+                S16 => each_round(|r| sum_integers(r, GROUP, four(|s| _mm512_madd_epi16(r.slice(0, s), halves(1))))),
                 S64 | U64 => each_round(|r| {
                     r.put_first(_mm512_maskz_mov_epi64(1, everywhere(r.vector(0), 8, |a, b| _mm512_add_epi64(a, b))))
                 }),
@@ -104,6 +102,17 @@ unsafe fn sum(r: Round, group: Group, x: Vector, add: impl Combine) {
         Group::Pair => *r.target(0) = [neighbours(x[0], x[1], add), neighbours(x[2], x[3], add), zero(), zero()],
         Group::Block => r.put_first(neighbours(quarters(x, add), zero(), add)),
         Group::Register => r.put_first(_mm512_maskz_mov_epi32(1, across(quarters(x, add), 4, add))),
+    }
+}
+
+/// Their order does not matter.
+#[inline]
+#[target_feature(enable = "avx512f")]
+unsafe fn sum_integers(r: Round, group: Group, x: Vector) {
+    let add = |a, b| _mm512_add_epi32(a, b);
+    match group {
+        Group::Register => r.put_first(_mm512_maskz_mov_epi32(1, everywhere(x, 4, add))),
+        _ => sum(r, group, x, add),
     }
 }
 

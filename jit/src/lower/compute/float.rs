@@ -5,7 +5,7 @@ use vfjit_ir::Relation::{self, Eq, Gt, Le, Lt, Ne};
 use vfjit_ir::{BinaryOp, Element, MaskOp, Overflow, Rounding, Steps, UnaryOp};
 
 use super::Nans;
-use super::formats::{self, Layout, canonical, in_chunks, rerounded, to_whole};
+use super::formats::{self, DOWN_AND_UP, Layout, canonical, in_chunks, odd_one, rerounded, to_whole};
 use super::slices::{Input, Slices};
 use crate::lir::{Builder, LaneOp, Node, Prim};
 use crate::lower::bytes::Vector;
@@ -58,10 +58,8 @@ pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Na
         }
         // A sum that is rounded to odd can be rounded again.
         if s.lir.traits.has_optional {
-            let [below, above] =
-                [Rounding::Floor, Rounding::Ceil].map(|way| s.lir.lanes(LaneOp::FmaRounded(way), F32, &[a, b, c]));
-            let last_bit = s.and(below, 1);
-            return s.signed().choose((last_bit, Eq, 0), above, below);
+            let neighbours = DOWN_AND_UP.map(|way| s.lir.lanes(LaneOp::FmaRounded(way), F32, &[a, b, c]));
+            return odd_one(&mut s.signed(), neighbours);
         }
         // The product is exact, unless it is one of `bf16`s that overflows or underflows. A finite sum is then exact
         // itself, or far from a tie.

@@ -223,10 +223,16 @@ pub fn narrow(
         (x, rounding) = (if overflow == Overflow::Plain { s.unless_nan(past, x) } else { past }, Rounding::Even);
     }
     let may_be_nan = overflow != Overflow::Saturate;
-    if to == Element::F16 && s.lir.traits.has_optional && rounding != Rounding::Odd {
+    if to == Element::F16 && s.lir.traits.has_optional {
         // A comparison would compete with the conversions for their ports.
         let x = if may_be_nan && !matches!(nans, Nans::Any) { canonical(s, x, Nans::Canonical) } else { x };
-        return Placed { slice: s.unary(LaneOp::ToHalf(rounding), x), start: 0, step: 2, size: 2 };
+        let slice = if rounding == Rounding::Odd {
+            let neighbours = DOWN_AND_UP.map(|way| s.unary(LaneOp::ToHalf(way), x));
+            odd_one(&mut Slices::of(s.lir, Element::U16), neighbours)
+        } else {
+            s.unary(LaneOp::ToHalf(rounding), x)
+        };
+        return Placed { slice, start: 0, step: 2, size: 2 };
     }
     if (to, rounding) == (Element::Bf16, Rounding::Even) && s.lir.traits.rounds_to_bf16 && nans.can_watch() {
         nans.except(s.lir.pure(Prim::IsSubnormal { or_nan: true }, &[x]));
@@ -236,8 +242,9 @@ pub fn narrow(
         Element::Bf16 => (Placed { slice: round_upper_half(s, x, rounding), start: 2, step: 4, size: 2 }, 16),
         _ => (Placed::low(encode(s, layout, x, rounding, overflow), to.bytes()), 0),
     };
-    if may_be_nan && !(layout.has_infinity && nans.are_watched(&[x])) {
-        let is_number = match layout.has_infinity {
+    let only_nan_gives_nan = layout.has_infinity || overflow != Overflow::Plain;
+    if may_be_nan && !(only_nan_gives_nan && nans.are_watched(&[x])) {
+        let is_number = match only_nan_gives_nan {
             true => s.are_numbers(x, x),
             false => {
                 let code = s.and(placed.slice, layout.nan());
@@ -250,6 +257,14 @@ pub fn narrow(
         s.lir.note_narrowing(placed.slice, x);
     }
     placed
+}
+
+pub const DOWN_AND_UP: [Rounding; 2] = [Rounding::Floor, Rounding::Ceil];
+
+/// A value rounded to odd, from the bits of it rounded [down and up](DOWN_AND_UP).
+pub fn odd_one(s: &mut Slices, [below, above]: [Node; 2]) -> Node {
+    let last_bit = s.and(below, 1);
+    s.choose((last_bit, Eq, 0), above, below)
 }
 
 /// Adds to the bits of an `f32` what carries into its upper half if that should round away from zero.
@@ -270,10 +285,13 @@ fn round_upper_half(s: &mut Slices, x: Node, rounding: Rounding) -> Node {
 }
 
 /// Scales a value so that the format's last place is 1, rounds it to a whole number, and adds the exponent's field.
-/// A NaN gives the code of an overflow. Only the low half of a lane means anything.
+/// Unless the value has been clamped, a NaN gives the code of an overflow. Only the low half of a lane means anything.
 fn encode(s: &mut Slices, layout: Layout, x: Node, rounding: Rounding, overflow: Overflow) -> Node {
     let (whole_magnitude, sign) = (s.magnitude(x), s.and(x, s.sign_bit()));
-    let magnitude = s.signed().min(whole_magnitude, layout.in_f32(layout.infinity()) - 1);
+    let magnitude = match overflow {
+        Overflow::Plain => s.signed().min(whole_magnitude, layout.in_f32(layout.infinity()) - 1),
+        _ => whole_magnitude,
+    };
     let least_normal = layout.in_f32(1 << layout.fraction_bits);
     let power = s.and(magnitude, F32.infinity());
     let power = s.signed().max(power, least_normal);
