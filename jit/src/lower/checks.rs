@@ -19,8 +19,8 @@ impl Lowering<'_> {
             Proof::Made(nest) if nest.covers(inst) => Some(nest.margin),
             _ => None,
         };
-        if let (Some(round), Some(_)) = (&self.proved, proof) {
-            return round.pointers.get(&inst.operands[0]).copied().unwrap_or_else(|| self.lir.add(self.ub, address));
+        if self.proved.is_some() && proof.is_some() {
+            return self.proved_pointer(inst);
         }
 
         // A store with no active lane is right at any address, but its slices are still moved.
@@ -42,6 +42,15 @@ impl Lowering<'_> {
         self.lir.jump(after, Vec::from_iter(may_stray.then_some(address)));
         let tamed = self.lir.end_block(after, may_stray.then_some(Class::Scalar));
         self.lir.add(self.ub, tamed.first().copied().unwrap_or(address))
+    }
+
+    /// The host pointer of an access in a proved round.
+    pub(super) fn proved_pointer(&mut self, inst: &Inst) -> Node {
+        let cursor = self.proved.as_ref().and_then(|round| round.pointers.get(&inst.operands[0]).copied());
+        cursor.unwrap_or_else(|| {
+            let address = self.scalar(inst.operands[0]);
+            self.lir.add(self.ub, address)
+        })
     }
 
     pub(super) fn check_index(&mut self, inst: &Inst, index: Node, length: Node) {

@@ -5,6 +5,7 @@ use vfjit_ir::{Element, Half, IntOp, Relation, VECTOR_BYTES, Width};
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use crate::lir::{Builder, Condition, LaneOp, Node, Prim, Window};
+use crate::plan::Coverage;
 
 /// The bits of the even groups, in a word cut into groups of a lane's bits.
 fn even_groups(lane: Width) -> u64 {
@@ -61,6 +62,17 @@ fn bytes_within(lir: &mut Builder, words: &[Node], depth: u32) -> Option<Vec<Byt
     });
     let slice = lir.lanes(op, Element::U32, &[a?, b?]);
     Some((0..8 * words.len()).map(|at| Byte::Slice(slice, at as u8)).collect())
+}
+
+/// The bytes of the mask of the first `count` lanes, with all four words made in one shift.
+pub fn first_as_bytes(lir: &mut Builder, lane: Width, count: Node) -> Vec<Byte> {
+    let (_, bits) = Coverage::First { lane, count }.units(lir, 1);
+    let [ends, bits] = [literal(lir, Width::B64, |word| 64 * (word as i64 + 1)), splat(lir, Width::B64, bits)];
+    let [zero, full] = [0, vfjit_ir::Mask::lane_bits(lane) as i64].map(|word| literal(lir, Width::B64, |_| word));
+    let spare = lir.lanes(LaneOp::Sub, Element::S64, &[ends, bits]);
+    let spare = lir.lanes(LaneOp::Max, Element::S64, &[spare, zero]);
+    let words = lir.lanes(LaneOp::Shr, Element::U64, &[full, spare]);
+    (0..size_of::<vfjit_ir::Mask>()).map(|at| Byte::Slice(words, at as u8)).collect()
 }
 
 /// One word of [`extracted`] by a test of 64 bytes, if it comes from several words that were loaded.

@@ -101,9 +101,13 @@ impl Lowering<'_> {
         let (words, lane) =
             (mask.words(&mut self.lir), if mode == MaskStoreMode::Pack { Width::B16 } else { Width::B8 });
         let words = mask_ops::extracted(&mut self.lir, &words, vfjit_ir::Mask::lane_bits(lane));
-        let Some(bytes) = mask_ops::as_bytes(&mut self.lir, &words) else {
-            return self.store_scalars(inst, Width::B64, &words);
+        let bytes = match *mask {
+            Mask::First { lane, count } if mode == MaskStoreMode::Norm && self.lir.traits.has_optional => {
+                Some(mask_ops::first_as_bytes(&mut self.lir, lane, count))
+            }
+            _ => mask_ops::as_bytes(&mut self.lir, &words),
         };
+        let Some(bytes) = bytes else { return self.store_scalars(inst, Width::B64, &words) };
         let pointer = self.checked_pointer(inst, None, None);
         self.write(inst, &[Some(Piece { pointer, bytes: &bytes })], None);
     }

@@ -113,12 +113,6 @@ impl Lowering<'_> {
     }
 
     fn op(&mut self, op: Op, inst: &Inst) {
-        if !self.is_written_through(op, inst) {
-            self.op_by_itself(op, inst);
-        }
-    }
-
-    fn op_by_itself(&mut self, op: Op, inst: &Inst) {
         use Lowered::{Mask as M, Scalar as S, Vector as V};
         let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
         let hides_nans =
@@ -152,7 +146,7 @@ impl Lowering<'_> {
             (Op::Unpack(from, half), [V(vector)]) => &[V(registers::unpack(lir, from, half, vector))],
             (Op::Permute(lane), [V(table), V(indices)]) => &[V(self.permute(lane, table, indices))],
             (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.has_optional => {
-                &[V(self.squeeze(lane, vector, mask))]
+                &[V(registers::squeeze(lir, lane, vector, mask))]
             }
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
 
@@ -204,7 +198,11 @@ impl Lowering<'_> {
                 return self.scatter(inst, element, indices, vector, mask);
             }
             (Op::Append(unit), &[_, _, V(ref piece), V(ref window), S(length)]) => {
-                let held = self.append(inst, unit, piece, Held { window: window.clone(), length });
+                let held = Held { window: window.clone(), length };
+                if let Some(through) = self.proved.as_ref().and_then(|round| round.through) {
+                    return self.append_in_round(through, unit, piece, held);
+                }
+                let held = self.append(inst, unit, piece, held);
                 &[V(held.window), S(held.length)]
             }
             (Op::Flush, &[_, V(ref window), S(length)]) => {

@@ -7,7 +7,6 @@ use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, for_each_part, gather, literal, splat};
 use super::mask::{Active, Mask};
 use super::mask_ops::lane_bits_of_word;
-use crate::frame::Frame;
 use crate::lir::{Builder, Condition, LaneOp, Memory, Node, Prim, Window};
 
 pub fn splatted(lir: &mut Builder, lane: Width, scalar: Node) -> Vector {
@@ -81,21 +80,6 @@ impl Lowering<'_> {
         Vector::map(&mut self.lir, [indices], |lir, _, [indices]| look_up(lir, lane, &table, indices))
     }
 
-    /// Each slice is squeezed by itself, and written where those before it end.
-    pub(super) fn squeeze(&mut self, lane: Width, vector: &Vector, mask: &Mask) -> Vector {
-        let (size, squeezed) = (self.lir.traits.slice_bytes, squeezed_slices(&mut self.lir, lane, vector, mask));
-        self.write_scratch(0, &[ZERO; VECTOR_BYTES]);
-        let mut end = self.frame;
-        for (slice, count) in squeezed {
-            let access = self.lir.access(end, Memory::Frame);
-            self.lir.store(Prim::Store(Window { access, offset: Frame::SCRATCH as i32, bytes: size as u8 }), &[slice]);
-            let bytes = self.lir.mul(count, lane.bytes() as i64);
-            end = self.lir.add(end, bytes);
-        }
-        self.lir.fence();
-        self.read_scratch(0)
-    }
-
     /// Writes the active lanes side by side at a pointer into UB, and nothing after them.
     pub(super) fn write_squeezed(&mut self, mut end: Node, lane: Width, vector: &Vector, mask: &Mask) {
         let lir = &mut self.lir;
@@ -111,6 +95,31 @@ impl Lowering<'_> {
         }
         lir.fence();
     }
+}
+
+/// Each slice is squeezed by itself, and neighbours are then joined in pairs.
+pub fn squeeze(lir: &mut Builder, lane: Width, vector: &Vector, mask: &Mask) -> Vector {
+    let slices = squeezed_slices(lir, lane, vector, mask);
+    let [low, high] =
+        [0, 2].map(|first| joined(lir, lane, &[slices[first].0], slices[first].1, &[slices[first + 1].0]));
+    let count = lir.add(slices[0].1, slices[1].1);
+    Vector::from_slices(&joined(lir, lane, &low, count, &high))
+}
+
+/// The first `count` lanes of one slice or two, then all of as many others, then zeros.
+fn joined(lir: &mut Builder, lane: Width, low: &[Node], count: Node, high: &[Node]) -> Vec<Node> {
+    let (element, per_slice) = (Element::integer(lane, false), lir.traits.slice_bytes / lane.bytes());
+    let (count, zero) = (splat(lir, lane, count), literal(lir, lane, |_| 0));
+    // `high` is rotated by the count. The lanes that come round belong in the second half.
+    let halves = low.iter().enumerate().map(|(index, &own)| {
+        let numbers = literal(lir, lane, |at| (index * per_slice + at) as i64);
+        let sources = lir.lanes(LaneOp::Sub, element, &[numbers, count]);
+        let rotated = lir.pure(Prim::Lookup(lane), &[high[0], high[high.len() - 1], sources]);
+        let came_round = Active::Some(lir.compare(Condition::Holds(Relation::Gt), element, count, numbers));
+        (came_round.select(lir, lane, own, rotated), came_round.select(lir, lane, rotated, zero))
+    });
+    let (first, second): (Vec<Node>, Vec<Node>) = halves.unzip();
+    [first, second].concat()
 }
 
 /// The active lanes of each slice side by side, and how many they are.

@@ -1,7 +1,7 @@
 //! A loop's store stream, while the fast copy writes it straight through. Afterwards the last few bytes are taken back
 //! out of memory, and what they covered is put back.
 
-use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, VECTOR_BYTES, Value, Width};
+use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, VECTOR_BYTES, Width};
 
 use super::bytes::{Byte, Vector, ZERO};
 use super::mask_ops::count_active;
@@ -9,14 +9,12 @@ use super::stream::{BLOCK, Held, first_bytes, still_held, window_bytes};
 use super::{Lowered, Lowering};
 use crate::frame::Frame;
 use crate::lir::{Likelihood, Memory, Node};
-use crate::plan::{self, Conditions, Extent, LoopId, Pace, Scalars, Stream};
+use crate::plan::{self, Conditions, Extent, LoopId, Origin, Pace, Scalars, Stream};
 
 #[derive(Clone, Copy)]
 pub struct Through<'a> {
     id: LoopId,
     pub inst: &'a Inst,
-    /// The `Squeeze`'s result that is made only as it is written.
-    pub squeezed: Option<Value>,
     /// As in [`Stream`].
     pub carried: [usize; 2],
     /// The host pointer as the loop begins.
@@ -65,8 +63,7 @@ impl<'a> Lowering<'a> {
         let (is_possible, always) = (self.lir.and(fits, is_in_block), self.lir.scalar(1));
         let (allows_rounds, is_on) =
             if looped.children.is_empty() { (is_possible, always) } else { (always, is_possible) };
-        let squeezed = stream.squeezed.filter(|_| self.lir.traits.has_optional);
-        Some(Through { id, inst, squeezed, carried: stream.carried, start, course, allows_rounds, is_on })
+        Some(Through { id, inst, carried: stream.carried, start, course, allows_rounds, is_on })
     }
 
     /// The last address from which a whole register ends within the buffers and below what else the loop touches, and
@@ -107,30 +104,25 @@ impl<'a> Lowering<'a> {
         length
     }
 
-    /// Lowers the op if it belongs to a stream that this round writes through.
-    pub(super) fn is_written_through(&mut self, op: Op, inst: &Inst) -> bool {
-        let Some(round) = &self.proved else { return false };
-        let Some(through) = round.through else { return false };
-        let Op::Append(unit) = op else {
-            return inst.results.first().is_some_and(|&own| Some(own) == through.squeezed);
-        };
-        let steady = round.pointers.get(&inst.operands[0]).copied();
+    /// An append in a round that may write it through.
+    pub(super) fn append_in_round(&mut self, through: Through, unit: StreamUnit, piece: &Vector, held: Held) {
+        let inst = through.inst;
         let written = |this: &mut Self| {
-            this.append_through(through, unit, steady);
+            this.append_through(through, unit, piece);
             this.flatten(&inst.operands[3..])
         };
         let held = self.either(through.is_on, written, |this| {
-            this.op_by_itself(op, inst);
+            let held = this.append(inst, unit, piece, held);
+            this.define(&inst.results, [Lowered::Vector(held.window), Lowered::Scalar(held.length)]);
             this.flatten(&inst.results)
         });
         self.unflatten(&inst.results, &held);
-        true
     }
 
-    fn append_through(&mut self, through: Through, unit: StreamUnit, steady: Option<Node>) {
-        let (inst, lane) = (through.inst, unit.lane());
-        let (address, added) = (self.scalar(inst.operands[0]), self.added(inst));
-        let pointer = steady.unwrap_or_else(|| self.lir.add(self.ub, address));
+    fn append_through(&mut self, through: Through, unit: StreamUnit, piece: &Vector) {
+        let inst = through.inst;
+        let added = self.added(inst);
+        let pointer = self.proved_pointer(inst);
         if let Course::Uneven { .. } = through.course {
             // A block that the stream has been in already is saved again from its saved copy, which takes no branch.
             let end = self.lir.add(pointer, added);
@@ -140,20 +132,18 @@ impl<'a> Lowering<'a> {
             self.save_covered(untouched);
         }
 
-        if let Some(piece) = through.squeezed
-            && let plan::Origin::Op(Op::Squeeze(kept), &[vector, mask]) = self.outline.definitions[piece].origin
+        // Squeezed slices can go where they belong one by one, and need not be joined first.
+        if let Origin::Op(Op::Squeeze(lane), &[vector, mask]) = self.outline.definitions[inst.operands[2]].origin
             && let (Lowered::Vector(vector), Lowered::Mask(mask)) = (self.value(vector), self.value(mask))
+            && self.lir.traits.has_optional
         {
-            let active = count_active(&mut self.lir, kept, &mask);
-            if self.lir.mul(active, kept.bytes() as i64) == added {
-                return self.write_squeezed(pointer, kept, &vector, &mask);
+            let active = count_active(&mut self.lir, lane, &mask);
+            if self.lir.mul(active, lane.bytes() as i64) == added {
+                return self.write_squeezed(pointer, lane, &vector, &mask);
             }
-            let squeezed = self.squeeze(kept, &vector, &mask);
-            self.define(&[piece], [Lowered::Vector(squeezed)]);
         }
-        let Lowered::Vector(piece) = self.value(inst.operands[2]) else { unreachable!("it is verified") };
-        let piece = first_bytes(&self.lir, &piece, added);
-        self.write_first(inst, pointer, &piece, added, lane);
+        let piece = first_bytes(&self.lir, piece, added);
+        self.write_first(inst, pointer, &piece, added, unit.lane());
     }
 
     /// The address where a round has left an uneven stream, and the conditions under which the next may follow it.

@@ -48,8 +48,6 @@ pub struct Stream {
     pub inst: usize,
     /// The indices of the carried values for what it holds, and their length.
     pub carried: [usize; 2],
-    /// Its piece, if a `Squeeze` in the same round makes it for nothing else.
-    pub squeezed: Option<Value>,
     pub pace: Pace,
 }
 

@@ -5,7 +5,7 @@ use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, MaskOp, Op, Role, Type, Value, ValueDat
 
 use super::evolution::{Affine, Drift, Evolution, Sense};
 use super::nest::{Countdown, FastLoop, Nest, Pace, Progress, Stream};
-use super::outline::{Definition, Origin};
+use super::outline::Origin;
 use super::{Conditions, Coverage, Extent, LoopId, Outline, Scalars};
 use crate::lir::Node;
 
@@ -224,34 +224,25 @@ impl<S: Scalars> Prover<'_, S> {
             (0..next.len()).find(|&at| (looped.carried[at], next[at]) == (inst.operands[3 + part], inst.results[part]))
         });
         let carried = [carried[0]?, carried[1]?];
-        let uses_of = |values: &[Value]| {
-            let mut uses = 0;
-            looped.body.for_each_use(&mut |value| uses += usize::from(values.contains(&value)));
-            uses
-        };
         // The op, the exit and the next round are to be the only users of what the stream holds.
         let state = [&inst.operands[3..], &inst.results[..]].concat();
+        let mut uses = 0;
+        looped.body.for_each_use(&mut |value| uses += usize::from(state.contains(&value)));
         let exits = looped.test?.results.iter().filter(|value| state.contains(value)).count();
         let may_fault = |op: Op| !op.is_pure() && op.access().is_none() && !op.is_inert();
         let mut ops = self.outline.nest(id).flat_map(|id| &self.outline.loops[id].ops).filter_map(|inst| inst.op());
         let unproved = accesses.iter().filter(|access| access.is_none()).count();
-        (uses_of(&state) == 4 + exits && unproved == 1 && !ops.any(may_fault)).then_some(())?;
+        (uses == 4 + exits && unproved == 1 && !ops.any(may_fault)).then_some(())?;
 
-        let is_innermost = looped.children.is_empty();
-        let squeezed = Some(inst.operands[2]).filter(|&piece| {
-            let Definition { origin, home, .. } = self.outline.definitions[piece];
-            let is_own = is_innermost && home == Some(id) && uses_of(&[piece]) == 1;
-            is_own && matches!(origin, Origin::Op(Op::Squeeze(_), _))
-        });
         let mut touched = Vec::new();
         for other in accesses.iter().flatten() {
             let (first, last) = self.evolution.range(&other.address, None);
             let lir = self.evolution.scalars.lir();
             touched.push(Extent { low: lir.add(first, other.extent.low), high: lir.add(last, other.extent.high) });
         }
-        let stream = |pace| Stream { inst: index, carried, squeezed, pace };
+        let stream = |pace| Stream { inst: index, carried, pace };
         let Some(address) = self.evolution.form(inst.operands[0], Sense::EXACT) else {
-            return is_innermost.then(|| (stream(Pace::Uneven(touched)), None));
+            return looped.children.is_empty().then(|| (stream(Pace::Uneven(touched)), None));
         };
 
         let count = self.evolution.invariant(inst.operands[1])?;

@@ -9,7 +9,7 @@ use crate::lower::Lowering;
 use crate::lower::bytes::{Byte, Vector, ZERO};
 use crate::lower::mask::Mask;
 use crate::lower::mask_ops::count_active;
-use crate::lower::registers::{running_sums, splatted};
+use crate::lower::registers::{running_sums, splatted, squeeze};
 
 /// Offsets in scratch memory: the bytes, and then a bin of 16 bits for each value that one may have.
 const BYTES: usize = 2 * VECTOR_BYTES;
@@ -29,7 +29,7 @@ impl Lowering<'_> {
         let is_upper = compare(lir, Relation::Lt, Element::S8, [&bytes, &zeros]);
         let counted = Mask::logic(lir, MaskOp::And, &is_upper, mask);
         let count = count_active(lir, Width::B8, &counted);
-        let squeezed = self.squeeze(Width::B8, &bytes, &counted);
+        let squeezed = squeeze(lir, Width::B8, &bytes, &counted);
         self.write_scratch(BYTES as i64, &squeezed[..]);
         self.write_scratch(UPPER_BINS as i64, &zeros[..]);
 
