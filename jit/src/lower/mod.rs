@@ -10,6 +10,7 @@ mod loops;
 mod mask;
 mod mask_ops;
 mod memory;
+mod proved;
 mod registers;
 mod scratch;
 mod stream;
@@ -85,7 +86,7 @@ struct Lowering<'a> {
     counters: Vec<(&'a str, Node)>,
     proof: loops::Proof,
     /// Set inside a copy of a loop that runs only when the proof holds.
-    proved: Option<loops::ProvedRound<'a>>,
+    proved: Option<proved::ProvedRound<'a>>,
     sites: Vec<Site>,
 }
 
@@ -202,8 +203,7 @@ impl Lowering<'_> {
                 if let Some(through) = self.proved.as_ref().and_then(|round| round.through) {
                     return self.append_in_round(through, unit, piece, held);
                 }
-                let held = self.append(inst, unit, piece, held);
-                &[V(held.window), S(held.length)]
+                &self.append(inst, unit, piece, held).lowered()
             }
             (Op::Flush, &[_, V(ref window), S(length)]) => {
                 return self.flush(inst, Held { window: window.clone(), length });

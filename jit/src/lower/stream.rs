@@ -2,10 +2,10 @@
 
 use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, UB_BYTES, VECTOR_BYTES, Width};
 
-use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use super::registers::{look_up, select};
+use super::{Lowered, Lowering};
 use crate::frame::{Frame, Task};
 use crate::lir::{Builder, Class, LaneOp, Node, Prim};
 use crate::plan::{Conditions, Extent, Scalars};
@@ -41,6 +41,11 @@ pub(super) fn first_bytes(lir: &Builder, piece: &Vector, added: Node) -> Vector 
 }
 
 impl Held {
+    /// As the two results of an append.
+    pub(super) fn lowered(self) -> [Lowered; 2] {
+        [Lowered::Vector(self.window), Lowered::Scalar(self.length)]
+    }
+
     pub(super) fn keeping(lir: &mut Builder, window: &Vector, length: Node) -> Held {
         let none = lir.scalar(0);
         let kept = window_bytes(lir, length, none);

@@ -14,9 +14,9 @@ use crate::plan::{self, Conditions, Extent, LoopId, Origin, Pace, Scalars, Strea
 #[derive(Clone, Copy)]
 pub struct Through<'a> {
     id: LoopId,
-    pub inst: &'a Inst,
+    inst: &'a Inst,
     /// As in [`Stream`].
-    pub carried: [usize; 2],
+    carried: [usize; 2],
     /// The host pointer as the loop begins.
     start: Node,
     course: Course,
@@ -36,6 +36,13 @@ enum Course {
     Uneven {
         last: Node,
     },
+}
+
+impl Through<'_> {
+    /// Whether it may end the fast copy early.
+    pub fn may_stop(self) -> bool {
+        matches!(self.course, Course::Uneven { .. })
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -113,7 +120,7 @@ impl<'a> Lowering<'a> {
         };
         let held = self.either(through.is_on, written, |this| {
             let held = this.append(inst, unit, piece, held);
-            this.define(&inst.results, [Lowered::Vector(held.window), Lowered::Scalar(held.length)]);
+            this.define(&inst.results, held.lowered());
             this.flatten(&inst.results)
         });
         self.unflatten(&inst.results, &held);
@@ -147,19 +154,26 @@ impl<'a> Lowering<'a> {
     }
 
     /// The address where a round has left an uneven stream, and the conditions under which the next may follow it.
-    pub(super) fn after_round(&mut self, through: Through) -> (Option<Node>, Vec<Node>) {
-        let Course::Uneven { last } = through.course else { return (None, Vec::new()) };
+    pub(super) fn after_round(&mut self, through: Through) -> Option<(Node, [Node; 2])> {
+        let Course::Uneven { last } = through.course else { return None };
         let (address, next) =
             (through.inst.operands[0], self.outline.loops[through.id].test.expect("it is counted").next);
         let (start, added) = (self.scalar(address), self.added(through.inst));
         let end = self.lir.add(start, added);
         let next = plan::in_round(self.outline, self, through.id, next, address).expect("the first round's was known");
-        (Some(end), vec![self.lir.eq(next, end), self.lir.int(IntOp::LeSigned, end, last)])
+        Some((end, [self.lir.eq(next, end), self.lir.int(IntOp::LeSigned, end, last)]))
     }
 
     /// Takes back from memory what the stream should be holding. It held `length` before so many rounds, and an uneven
-    /// one has come to the address `end`.
-    pub(super) fn end_through(&mut self, through: Through, length: Node, rounds: Node, end: Option<Node>) -> Held {
+    /// one has come to the address `end`. Gives `state`, which starts with what the loop carries, with that put right.
+    pub(super) fn end_through(
+        &mut self,
+        through: Through,
+        length: Node,
+        rounds: Node,
+        end: Option<Node>,
+        state: &[Node],
+    ) -> Vec<Node> {
         let lir = &mut self.lir;
         let end = match through.course {
             Course::Steady { step } => {
@@ -178,7 +192,11 @@ impl<'a> Lowering<'a> {
         let from_end = self.lir.add(after, length);
         let taken_back = window_bytes(&mut self.lir, from_end, after);
         self.write_masked(through.inst, block, &covered[..BLOCK_BYTES], &taken_back, Width::B8);
-        Held::keeping(&mut self.lir, &window, length)
+
+        let (held, carried) = (Held::keeping(&mut self.lir, &window, length), self.outline.loops[through.id].carried);
+        let rest = self.unflatten(carried, state);
+        self.define(&through.carried.map(|index| carried[index]), held.lowered());
+        [&self.flatten(carried), rest].concat()
     }
 
     fn save_covered(&mut self, block: Node) {
