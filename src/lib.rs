@@ -34,12 +34,11 @@ mod random;
 mod runtime;
 pub mod trace;
 
-// For the Python package.
 pub use runtime::{
     Argument, Arguments, Array, Buffer, Call, Checks, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Loan,
-    MAX_BLOCKS, Native, Pattern, Stop, Tolerance, cores,
+    MAX_BLOCKS, MAX_GM_BYTES, Native, Pattern, Stop, Tolerance, cores, read_text_file,
 };
-#[doc(hidden)]
+#[doc(hidden)] // For the Python package.
 pub use runtime::{on_threads, overlap};
 pub use vfjit_ir as ir;
 pub use vfjit_ir::{Code, Element, Error, Place};

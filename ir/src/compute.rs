@@ -125,7 +125,7 @@ attribute! {
 
 impl Element {
     /// Whether vectors of it can be added and compared.
-    pub(crate) const fn is_arithmetic(self) -> bool {
+    pub const fn is_arithmetic(self) -> bool {
         self.is_integer() || matches!(self, Element::F16 | Element::Bf16 | Element::F32)
     }
 

@@ -52,7 +52,7 @@ pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};
 pub use sanitize::Landmark;
-pub use saved::{decode_text, plain_text, read_text};
+pub use saved::{MAX_TEXT_BYTES, decode_text, plain_text, read_text};
 pub use scalar::{DivideOp, FloatOp, IntOp};
 pub use stack::with_stack;
 pub use text::parse;

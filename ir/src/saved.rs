@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::{Code, Error};
 
 /// The longest text that is read, be it source, `.vir` or arguments.
-const MAX_TEXT_BYTES: usize = 32 << 20;
+pub const MAX_TEXT_BYTES: usize = 32 << 20;
 
 /// The [decoded](decode_text) text of a file. One that is too large is refused without being read to its end.
 pub fn read_text(path: &Path) -> Result<String, Error> {

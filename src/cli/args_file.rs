@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::ir::{plain_text, read_text};
+use crate::read_text_file;
 use crate::{Code, Error};
 use serde_json::Value;
 
@@ -10,9 +10,7 @@ use serde_json::Value;
 pub fn read(path: &Path) -> Result<Vec<(String, String)>, Error> {
     let refuse =
         |why: String| Error::new(Code::Argument, format!("cannot read arguments from {}: {why}", path.display()));
-    let text = read_text(path)?;
-    let json = serde_json::from_str(&plain_text(&path.to_string_lossy(), &text)?)
-        .map_err(|cause| refuse(cause.to_string()))?;
+    let json = serde_json::from_str(&read_text_file(path)?).map_err(|cause| refuse(cause.to_string()))?;
     let Value::Object(object) = json else { return Err(refuse("it is not a JSON object".to_owned())) };
     let mut arguments = Vec::new();
     object.into_iter().for_each(|(name, value)| flatten(name, value, &mut arguments));

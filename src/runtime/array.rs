@@ -12,7 +12,7 @@ use super::{argument_error, npy};
 use crate::random::Random;
 
 /// The size of the largest GM buffer.
-pub(crate) const MAX_GM_BYTES: usize = 64 << 30;
+pub const MAX_GM_BYTES: usize = 64 << 30;
 
 /// The most bytes that a buffer in a space can have, and how errors say so.
 pub(super) fn capacity(space: Space) -> (usize, String) {

@@ -106,6 +106,11 @@ impl Compiler {
     }
 }
 
+/// The text of a file, read as source is: in UTF-8 or UTF-16, with any line ends, and up to the limit on size.
+pub fn read_text_file(path: &Path) -> Result<String, Error> {
+    Ok(vfjit_ir::plain_text(&path.to_string_lossy(), &vfjit_ir::read_text(path)?)?.into_owned())
+}
+
 fn holds_ir(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vir"))
 }

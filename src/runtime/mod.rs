@@ -25,15 +25,15 @@ mod threads;
 use vfjit_ir::{Code, Error};
 
 pub use self::argument::{Argument, Arguments};
-pub use self::array::{Array, Dtype, Native, Pattern};
-pub(crate) use self::array::{MAX_GM_BYTES, little_endian};
+pub(crate) use self::array::little_endian;
+pub use self::array::{Array, Dtype, MAX_GM_BYTES, Native, Pattern};
 pub(crate) use self::binding::Binding;
 pub use self::binding::Buffer;
 pub use self::call::{Call, DEFAULT_MAX_STEPS};
 pub use self::checks::Checks;
 pub use self::compare::Tolerance;
 pub(crate) use self::compare::{Outcome, disagreement};
-pub use self::compiler::Compiler;
+pub use self::compiler::{Compiler, read_text_file};
 pub use self::engine::Engine;
 pub use self::kernel::Kernel;
 pub use self::launch::{MAX_BLOCKS, Stop};
