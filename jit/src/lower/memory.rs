@@ -29,8 +29,7 @@ impl Lowering<'_> {
     pub(super) fn load(&mut self, inst: &Inst, mode: LoadMode) -> Vector {
         use LoadMode::*;
         use Width::*;
-        let pointer = self.checked_pointer(inst, None, None);
-        let access = self.access(inst, pointer);
+        let access = self.checked_access(inst);
         // The width of an element, and the element of memory that each lane holds, if it is not zero.
         let (lane, element): (Width, fn(usize) -> Option<usize>) = match mode {
             Norm | UnalignedB8 | UnalignedB16 | UnalignedB32 | UnalignedB64 => (B8, Some),
@@ -53,8 +52,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load_two(&mut self, inst: &Inst, lane: Width) -> [Vector; 2] {
-        let pointer = self.checked_pointer(inst, None, None);
-        let access = self.access(inst, pointer);
+        let access = self.checked_access(inst);
         [0, 1].map(|parity| elements(access, lane, |i| Some(2 * i + parity)))
     }
 
@@ -68,8 +66,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load_scalar(&mut self, inst: &Inst, element: Element) -> Node {
-        let pointer = self.checked_pointer(inst, None, None);
-        let window = Window { access: self.access(inst, pointer), offset: 0, bytes: element.bytes() as u8 };
+        let window = Window { access: self.checked_access(inst), offset: 0, bytes: element.bytes() as u8 };
         self.lir.load(Prim::LoadScalar(element, window))
     }
 
@@ -85,8 +82,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load_mask(&mut self, inst: &Inst, mode: MaskLoadMode) -> Mask {
-        let pointer = self.checked_pointer(inst, None, None);
-        let (access, lir) = (self.access(inst, pointer), &mut self.lir);
+        let (access, lir) = (self.checked_access(inst), &mut self.lir);
         let word = |offset| lir.load(Prim::LoadScalar(Element::U64, Window { access, offset, bytes: 8 }));
         let mut words: Vec<Node> = (0..mode.access().span as i32).step_by(8).map(word).collect();
         match mode {
@@ -214,6 +210,12 @@ impl Lowering<'_> {
             copy(lir, from, to, Some(predicate));
             lir.fence();
         }
+    }
+
+    /// A load that no mask or stride shapes.
+    fn checked_access(&mut self, inst: &Inst) -> Access {
+        let pointer = self.checked_pointer(inst, None, None);
+        self.access(inst, pointer)
     }
 
     fn access(&mut self, inst: &Inst, pointer: Node) -> Access {

@@ -158,6 +158,11 @@ impl Lowering<'_> {
             (Op::Binary(BinaryOp::Div, element @ (Element::S64 | Element::U64)), [V(a), V(b)]) => {
                 &[V(self.divide_lane_by_lane(element, a, b))]
             }
+            (Op::Binary(BinaryOp::Max, element), [V(a), V(b)])
+                if plan::is_integer_max(self.outline, element, inst.operands[0], inst.operands[1]) =>
+            {
+                &[V(compute::integer_max(lir, element, [a, b], self.demand.sees_nan_bits(inst.results[0], element)))]
+            }
             (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
             (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
                 let reduce = |lir: &mut Builder, nans: Nans| {

@@ -11,6 +11,7 @@ mod extent;
 mod nest;
 mod outline;
 mod proof;
+mod signs;
 
 pub use self::conditions::Conditions;
 pub use self::demand::Demand;
@@ -18,3 +19,4 @@ pub use self::evolution::{Scalars, in_round, scalar_op};
 pub use self::extent::{Coverage, Extent};
 pub use self::nest::{FastLoop, Nest, Pace, Stream};
 pub use self::outline::{LoopId, Origin, Outline};
+pub use self::signs::is_integer_max;

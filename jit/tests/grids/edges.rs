@@ -166,3 +166,47 @@ fn the_bits_of_a_nan_show_through_ops_that_only_move_them() {
         }
     }
 }
+
+#[test]
+fn a_maximum_of_magnitudes_may_meet_any_other_float() {
+    for (element, lane, narrower, minus_one) in [("f32", "b32", "b16", 0xBF80_0000_u32), ("f16", "b16", "b8", 0xBC00)] {
+        let starts = [0, minus_one.into(), -2].map(|bits: i64| format!("splat.{lane} {bits}"));
+        let others = [format!("splat.{narrower} 255"), "load.unaligned_b8 4099".into()];
+        let terms = [
+            format!("unary.abs.{element} %v"),
+            format!("select.{narrower} mask(0x5a5a5a5a5a5a5a5a), %size, %peak"),
+            format!("select.{lane} mask(0xffff00ff), %size, %v"),
+            format!("binary.max.{element} %v, %peak"),
+            format!("unary.abs.{} %v", if element == "f32" { "f16" } else { "f32" }),
+        ];
+        for (start, term) in starts.iter().chain(&others).flat_map(|start| terms.iter().map(move |term| (start, term)))
+        {
+            let bits = format!("store.norm_b8 {MIDDLE}, %last, {ALL}");
+            let number = format!("%twice = binary.add.{element} %last, %last\nstore.norm_b8 {MIDDLE}, %twice, {ALL}");
+            for (next, shown) in [("%greater", &bits), ("%greater", &number), ("%mixed", &number)] {
+                let body = format!(
+                    "%start = {start}
+                     %last: vector = loop ^i %i = 0, %peak = %start counter \"i\" {{
+                       %on = int.lt_s %i, %b
+                       if %on {{
+                       }} else {{
+                         exit ^i %peak
+                       }}
+                       %from = int.add %a, %i
+                       %v = load.unaligned_b8 %from
+                       %size = unary.abs.{element} %v
+                       %term = {term}
+                       %greater = binary.max.{element} %peak, %term
+                       %mixed = select.{lane} mask(0xffffffff), %greater, %v
+                       {}
+                       %count = int.add %i, 1
+                       yield %count, {next}
+                     }}
+                     {shown}",
+                    if next == "%mixed" { format!("store.norm_b8 6144, %greater, {ALL}") } else { String::new() }
+                );
+                agree(&body, pairs(&[BUFFER.start, BUFFER.start + 3], &[1, 3]));
+            }
+        }
+    }
+}

@@ -90,6 +90,15 @@ pub fn compare_by_bits(lir: &mut Builder, relation: Relation, element: Element, 
     s.logic(if relation == Ne { MaskOp::Or } else { MaskOp::AndNot }, holds, has_nan)
 }
 
+/// The maximum of floats that [sort as integers](crate::plan::is_integer_max).
+pub fn integer_max(lir: &mut Builder, element: Element, operands: [&Vector; 2], sees_nan_bits: bool) -> Vector {
+    Vector::map(lir, operands, |lir, _, [a, b]| {
+        let mut s = Slices::of(lir, Element::integer(element.width(), true));
+        let (greatest, nan) = (s.max(a, b), !s.sign_bit());
+        if sees_nan_bits { s.choose((greatest, Le, Layout::of(element).infinity()), greatest, nan) } else { greatest }
+    })
+}
+
 fn extreme(lir: &mut Builder, is_max: bool, element: Element, [a, b]: [Node; 2], nans: Nans) -> Node {
     let mut s = Slices::of(lir, element);
     let nan = !s.sign_bit();

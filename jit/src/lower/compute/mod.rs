@@ -14,6 +14,7 @@ mod tapered;
 
 use vfjit_ir::{BinaryOp, Element, FloatOp, Op, Overflow, Reduction, Relation, Rounding, UnaryOp, VECTOR_BYTES, Width};
 
+pub use self::float::integer_max;
 pub use self::nans::{Nans, expecting_numbers};
 pub use self::reduce::reduce;
 use self::slices::Slices;
