@@ -60,7 +60,8 @@ fn a_store_whose_count_has_run_out_may_go_far_past_ub() {
          %left = int.sub 100, %done
          %m = mask_first.b32 %left
          %at = int.mul %i, 256
-         %to = int.add %at, {MIDDLE}
+         %sum = int.add %at, {MIDDLE}
+         %to = wrap.u32 %sum
          %v = splat.b32 %i
          store.norm_b32 %to, %v, %m"
     );
@@ -169,9 +170,11 @@ fn the_bits_of_a_nan_show_through_ops_that_only_move_them() {
 
 #[test]
 fn a_maximum_of_magnitudes_may_meet_any_other_float() {
-    for (element, lane, narrower, minus_one) in [("f32", "b32", "b16", 0xBF80_0000_u32), ("f16", "b16", "b8", 0xBC00)] {
-        let starts = [0, minus_one.into(), -2].map(|bits: i64| format!("splat.{lane} {bits}"));
-        let others = [format!("splat.{narrower} 255"), "load.unaligned_b8 4099".into()];
+    for (element, lane, narrower, minus_infinity) in [("f32", "b32", "b16", 0xFF80_0000), ("f16", "b16", "b8", 0xFC00)]
+    {
+        let starts = [0, minus_infinity, -2].map(|bits: i64| format!("splat.{lane} {bits}"));
+        let spliced = format!("select.{narrower} mask(0x0101010101010101), %least_positive, %least");
+        let others = [format!("splat.{narrower} 255"), "load.unaligned_b8 4099".into(), spliced];
         let terms = [
             format!("unary.abs.{element} %v"),
             format!("select.{narrower} mask(0x5a5a5a5a5a5a5a5a), %size, %peak"),
@@ -185,7 +188,9 @@ fn a_maximum_of_magnitudes_may_meet_any_other_float() {
             let number = format!("%twice = binary.add.{element} %last, %last\nstore.norm_b8 {MIDDLE}, %twice, {ALL}");
             for (next, shown) in [("%greater", &bits), ("%greater", &number), ("%mixed", &number)] {
                 let body = format!(
-                    "%start = {start}
+                    "%least_positive = splat.{lane} 1
+                     %least = splat.{lane} {minus_infinity}
+                     %start = {start}
                      %last: vector = loop ^i %i = 0, %peak = %start counter \"i\" {{
                        %on = int.lt_s %i, %b
                        if %on {{
