@@ -57,7 +57,7 @@ fn a_count_may_run_out_at_any_lane() {
 fn a_store_whose_count_has_run_out_may_go_far_past_ub() {
     let body = format!(
         "%done = int.mul %i, 64
-         %left = int.sub 100, %done
+         %left = int.sub 101, %done
          %m = mask_first.b32 %left
          %at = int.mul %i, 256
          %sum = int.add %at, {MIDDLE}
