@@ -92,7 +92,8 @@ pub fn is_interpreted(op: Op, engine: Engine) -> Result<bool, Error> {
         let assembly = engine.assembly(&b.finish(), None)?;
         Ok::<_, Error>(assembly.split_whitespace().filter(|&word| word.starts_with("call") || word == "blr").count())
     };
-    Ok(op.uses_host() || op.is_pure() && calls(true)? > calls(false)?)
+    let moves_one_element = matches!(op, Op::LoadGlobal(_) | Op::StoreGlobal(_));
+    Ok(op.uses_host() && !moves_one_element || op.is_pure() && calls(true)? > calls(false)?)
 }
 
 fn load(b: &mut Builder, ty: Type, address: Value) -> Value {
