@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{Code, Error, Function};
+use vfjit_ir::{Code, Error, Function, plain_text, read_text};
 
 use self::census::{Text, Uses};
 use self::guess::{Guesser, type_by_name};
@@ -129,7 +129,8 @@ impl Finding {
 
 /// The text of a file, to be searched. Without its NULs, UTF-16 shows its vector functions, so that they are refused.
 pub fn read(path: &Path) -> Result<String, Error> {
-    vfjit_ir::read_text(path).map(|text| text.replace('\0', ""))
+    let text = read_text(path)?.replace('\0', "");
+    Ok(plain_text(&path.to_string_lossy(), &text)?.into_owned())
 }
 
 /// Whether a text may hold or call a vector function. It is much quicker than a survey.

@@ -25,6 +25,17 @@ fn a_windows_file_reads_like_any_other() {
 }
 
 #[test]
+fn a_survey_finds_the_same_lines_whatever_ends_them() {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("line_ends.asc");
+    for end in ["\n", "\r\n", "\r"] {
+        let lines = ["// A comment ends with its line.", "#define A 1", "__simd_vf__ void K() {}"];
+        std::fs::write(&path, lines.join(end)).unwrap();
+        let findings = vfjit_frontend::survey::survey(&path, &[], &Default::default(), &|_| Ok(())).unwrap();
+        assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.line)), [3], "{end:?}");
+    }
+}
+
+#[test]
 fn what_is_not_reached_cannot_fail() {
     let source = r#"REGISTER(x, "}") using M = lib::Mat<(3 > 2)>; void Broken() { f(1 + ; }
         int main() { auto s = R"j(})j"; k<<<1, 2>>>('}'); }
