@@ -146,6 +146,19 @@ impl Evaluator<'_> {
         Ok(layout)
     }
 
+    /// Whether an object that has been made is a `TPipe`, or has one among its parts.
+    pub(super) fn holds_pipe(&self, ty: Ty) -> bool {
+        match self.types[ty] {
+            Shape::Array(element, _) => self.holds_pipe(element),
+            Shape::Class(class) => {
+                let mut members = self.types.classes[class].layout.iter().flat_map(|layout| &layout.members);
+                self.instance_of(ty, "TPipe").is_some()
+                    || members.any(|member| member.ty.as_ref().is_ok_and(|&part| self.holds_pipe(part)))
+            }
+            _ => false,
+        }
+    }
+
     fn class_index(&self, ty: Ty) -> Result<usize> {
         self.types.class(ty).ok_or_else(|| self.invalid(format!("`{}` is not a class", self.show(ty))))
     }

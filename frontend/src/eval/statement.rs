@@ -136,8 +136,8 @@ impl Evaluator<'_> {
         while self.kind() != Semicolon {
             let pipes = self.pipes_in_scope;
             last = self.local_variable(specifiers)?;
-            if self.types.element(last.ty).is_some() {
-                // A number holds no pipe, so any that was made was in a temporary.
+            if self.pipes_in_scope != pipes && !self.holds_pipe(last.ty) {
+                // Any pipe that was made was in a temporary.
                 self.pipes_in_scope = pipes;
             }
             if !self.eat(Comma) {

@@ -37,6 +37,7 @@ struct TPipe {
     }
     static void Init() { Reset(); }
     static void Destroy() { Reset(); }
+    static void DestroyWithoutPipeAll() { Reset(); }
     static void Reset() {
         __set<__State::PIPE_OWNER>(0x7FFFFFFF);
         __set<__State::PIPE_BYTES>(0);
