@@ -59,6 +59,15 @@ fn every_way_to_save_text_gives_the_same_results_and_errors() {
 }
 
 #[test]
+fn check_finds_the_same_functions_however_they_are_saved() {
+    let source = "// 注释昞\n__simd_vf__ void V(__ubuf__ int* y) {\n    missing;\n}\n";
+    let report = |save: fn(&str) -> Vec<u8>| Sandbox::with("k.asc", save(source)).vfjit("check k.asc").out;
+    let expected = report(|text| text.into());
+    assert!(expected.contains("missing"), "{expected}");
+    SAVES.into_iter().for_each(|save| assert_eq!(report(save), expected));
+}
+
+#[test]
 fn a_real_backslash_still_continues_a_comment() {
     for source in ["void K() { // 注释\\\n missing;\n}".into(), gbk("void K() { // 注释 \\\n missing;\n}")] {
         assert_eq!(Sandbox::with("k.asc", source).vfjit("ir k.asc K").status, Some(0));

@@ -7,7 +7,7 @@ use vfjit_ir::{
     UB_BYTES, UNSET_BYTE, Violation, split_global,
 };
 
-use super::launch::Launch;
+use super::launch::{LEAST_ROW_BYTES, Launch};
 use super::{Buffer, MAX_GM_BYTES, alignment, argument_error};
 
 pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], launch: &Launch) -> Error {
@@ -36,6 +36,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
         FaultKind::StepLimit => too_long(format!("loops ran more than {} rounds", launch.max_steps)),
         FaultKind::MoveLimit => {
             too_long(format!("a block has reached its limit on copies and fills, {} GiB", launch.max_moved >> 30))
+                .note(format!("each row counts as {LEAST_ROW_BYTES} bytes at least"))
         }
     };
     error.notes.extend(alignment::advice(fault, function).filter(|_| !is_unset));

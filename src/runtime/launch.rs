@@ -24,7 +24,7 @@ const MOVES_PER_POLL: u32 = 32;
 /// A block may copy and fill this many bytes for each step, so that a runaway loop of large copies also ends in seconds.
 const MOVED_BYTES_PER_STEP: u64 = 1024;
 /// A shorter row takes as long as one of this size.
-const LEAST_ROW_BYTES: u64 = 256;
+pub(super) const LEAST_ROW_BYTES: u64 = 256;
 
 /// Says whether a run is to end early. Each of its threads asks now and then, the calling one until the end.
 pub type Stop = Arc<dyn Fn() -> bool + Send + Sync>;
