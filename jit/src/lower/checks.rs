@@ -14,14 +14,14 @@ impl Lowering<'_> {
     ///
     /// `mask` is given if it picks what the access touches.
     pub(super) fn checked_pointer(&mut self, inst: &Inst, stride: Option<Node>, mask: Option<&Mask>) -> Node {
+        if self.is_proved(inst) {
+            return self.proved_pointer(inst);
+        }
         let address = self.scalar(inst.operands[0]);
         let proof = match &self.proof {
             Proof::Made(nest) if nest.covers(inst) => Some(nest.margin),
             _ => None,
         };
-        if self.proved.is_some() && proof.is_some() {
-            return self.proved_pointer(inst);
-        }
 
         // A store with no active lane is right at any address, but its slices are still moved.
         let may_stray = stride.is_none() && mask.is_some_and(|mask| !matches!(mask, Mask::Constant(_)));
@@ -42,6 +42,11 @@ impl Lowering<'_> {
         self.lir.jump(after, Vec::from_iter(may_stray.then_some(address)));
         let tamed = self.lir.end_block(after, may_stray.then_some(Class::Scalar));
         self.lir.add(self.ub, tamed.first().copied().unwrap_or(address))
+    }
+
+    /// Whether this copy of an access runs only under a proof that covers it.
+    pub(super) fn is_proved(&self, inst: &Inst) -> bool {
+        self.proved.is_some() && matches!(&self.proof, Proof::Made(nest) if nest.covers(inst))
     }
 
     /// The host pointer of an access in a proved round.

@@ -58,7 +58,7 @@ impl Lowering<'_> {
 
     pub(super) fn load_blocks(&mut self, inst: &Inst, stride: Node, mask: &Mask) -> Vector {
         let zeros = self.zeros();
-        let blocks = self.block_pointers(inst, stride, mask, zeros);
+        let blocks = self.block_pointers(inst, stride, mask, Some(zeros));
         let blocks = blocks.map(|pointer| pointer.map(|pointer| self.access(inst, pointer)));
         Vector::from_fn(|at| {
             blocks[at / BLOCK_BYTES].map_or(ZERO, |access| Byte::Memory(access, (at % BLOCK_BYTES) as u16))
@@ -156,21 +156,32 @@ impl Lowering<'_> {
 
     pub(super) fn store_blocks(&mut self, inst: &Inst, lane: Width, stride: Node, vector: &Vector, mask: &Mask) {
         let mut blocks = vector.chunks(BLOCK_BYTES);
-        let pieces = self.block_pointers(inst, stride, mask, self.ub).map(|pointer| {
+        let pieces = self.block_pointers(inst, stride, mask, None).map(|pointer| {
             let bytes = blocks.next()?;
             Some(Piece { pointer: pointer?, bytes })
         });
         self.write(inst, &pieces, Some(Gate { mask, lane, packed: lane }));
     }
 
-    /// The pointer of each block that may be active. One that turns out not to be points at `idle`.
-    fn block_pointers(&mut self, inst: &Inst, stride: Node, mask: &Mask, idle: Node) -> [Option<Node>; BLOCKS] {
+    /// The pointer of each block that may be active. One that turns out not to be points at `idle`, or else anywhere in
+    /// the slab.
+    fn block_pointers(&mut self, inst: &Inst, stride: Node, mask: &Mask, idle: Option<Node>) -> [Option<Node>; BLOCKS] {
         let first = self.checked_pointer(inst, Some(stride), Some(mask));
+        // A proof covers the first block even if it is inactive. To choose an offset then leaves the loop with its mask.
+        let idle = idle.or((!self.is_proved(inst)).then_some(self.ub));
+        let lir = &mut self.lir;
         std::array::from_fn(|block| {
-            let is_active = mask.has_block(&mut self.lir, block);
-            let offset = self.lir.mul(stride, (block * BLOCK_BYTES) as i64);
-            let pointer = self.lir.add(first, offset);
-            (self.lir.constant(is_active) != Some(0)).then(|| self.lir.choose(is_active, pointer, idle))
+            let (is_active, offset) = (mask.has_block(lir, block), lir.mul(stride, (block * BLOCK_BYTES) as i64));
+            (lir.constant(is_active) != Some(0)).then(|| match idle {
+                Some(idle) => {
+                    let pointer = lir.add(first, offset);
+                    lir.choose(is_active, pointer, idle)
+                }
+                None => {
+                    let offset = lir.choose(is_active, offset, 0);
+                    lir.add(first, offset)
+                }
+            })
         })
     }
 

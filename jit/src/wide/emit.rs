@@ -65,9 +65,11 @@ pub fn function(function: &Function, allocation: &Output) -> Image {
     };
     let mut starts = vec![0; function.blocks.len() + 2];
     for (at, &label) in order.iter().enumerate() {
-        if matches!(label, Label::Block(block) if function.blocks[block.index()].is_loop_header && !function.blocks[block.index()].is_cold)
+        if let Label::Block(block) = label
+            && function.blocks[block.index()].is_loop_header
+            && !function.blocks[block.index()].is_cold
         {
-            emitter.align_loop();
+            emitter.align_loop(block, order[at + 1]);
         }
         starts[index(label)] = emitter.length;
         match label {
@@ -234,14 +236,37 @@ impl Emitter<'_> {
         self.encode(&instruction);
     }
 
-    fn align_loop(&mut self) {
+    fn align_loop(&mut self, header: Block, next: Label) {
         const NOPS: [&[u8]; 4] = [&[0x90], &[0x66, 0x90], &[0x0F, 0x1F, 0x40, 0], &[0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0]];
-        // A short inner loop is entered often, and would spend more on long padding than it gains.
-        while let padding @ 1..=16 = self.length.wrapping_neg() % (LINE_BYTES / 2) {
+        let to_line = self.length.wrapping_neg() % LINE_BYTES;
+        let mut padding = match self.tiny_loop_bytes(header, next) {
+            // Across two lines it would take a fifth longer.
+            Some(bytes) => {
+                if bytes > to_line {
+                    to_line
+                } else {
+                    0
+                }
+            }
+            // A short inner loop is entered often, and would spend more on long padding than it gains.
+            None => Some(to_line % (LINE_BYTES / 2)).filter(|&padding| padding <= 16).unwrap_or(0),
+        };
+        while padding > 0 {
             let nop = NOPS[padding.ilog2().min(3) as usize];
             nop.iter().for_each(|&byte| self.encoder.write_u8(byte));
-            self.length += nop.len();
+            (self.length, padding) = (self.length + nop.len(), padding - nop.len());
         }
+    }
+
+    /// The size of a loop of one block, if it fits in a line.
+    fn tiny_loop_bytes(&self, header: Block, next: Label) -> Option<usize> {
+        const MOST_INSTS: usize = 12;
+        let data = &self.function.blocks[header.index()];
+        let repeats = data.successors.iter().any(|&successor| self.resolve(successor) == Label::Block(header));
+        (repeats && data.insts.len() <= MOST_INSTS).then_some(())?;
+        let mut trial = Emitter { encoder: Encoder::new(64), length: 0, branches: Vec::new(), ..*self };
+        trial.block(header, next);
+        Some(trial.length).filter(|&bytes| bytes <= LINE_BYTES)
     }
 
     fn enter(&mut self, saved: &[usize]) {
