@@ -9,6 +9,8 @@ use vfjit_ir::{
     VECTOR_BYTES, Violation, Width,
 };
 
+use crate::lir::MAX_SLICE_BYTES;
+
 /// A place where compiled code calls the routine.
 pub struct Site {
     pub task: Task,
@@ -90,11 +92,9 @@ impl Services {
 
 #[repr(C, align(64))]
 pub struct Frame<'a> {
-    scratch: [MaybeUninit<u8>; 8 * VECTOR_BYTES],
+    scratch: [MaybeUninit<u8>; Frame::COVERED + MAX_SLICE_BYTES],
     /// Two registers on their way to UB. The slice after them may be read and ignored.
     stage: [MaybeUninit<u8>; 2 * VECTOR_BYTES],
-    /// What a stream that is written through must put back in the block where it stops.
-    covered: [MaybeUninit<u8>; BLOCK_BYTES],
     site: MaybeUninit<usize>,
     /// The routine sets it to 1 if the code must return.
     has_faulted: MaybeUninit<u64>,
@@ -115,15 +115,16 @@ impl<'a> Frame<'a> {
     pub const SCRATCH: usize = offset_of!(Frame, scratch);
     /// An offset in the scratch memory.
     pub const INDICES: usize = 64;
+    /// An offset in the scratch memory, past all that an op uses. A stream that is written through keeps there the block
+    /// that it must put back.
+    pub const COVERED: usize = 8 * VECTOR_BYTES;
     pub const STAGE: usize = offset_of!(Frame, stage);
-    pub const COVERED: usize = offset_of!(Frame, covered);
     pub const COUNTERS: usize = offset_of!(Frame, counters);
 
     #[inline]
     pub fn new(services: &'a Services, ub: &'a mut Ub, host: &'a dyn Host) -> Frame<'a> {
         Frame {
             stage: [MaybeUninit::uninit(); _],
-            covered: [MaybeUninit::uninit(); _],
             site: MaybeUninit::uninit(),
             has_faulted: MaybeUninit::uninit(),
             scratch: [MaybeUninit::uninit(); _],

@@ -228,9 +228,8 @@ impl Builder {
         self.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::If { likelihood: Likelihood::Rare, .. }))
     }
 
-    /// Whether this is in a loop, and not rare.
     pub fn is_in_loop(&self) -> bool {
-        self.program.blocks[self.block()].preheader.is_some()
+        self.scopes.iter().any(|scope| scope.kind == ScopeKind::Loop)
     }
 
     /// Whether work on a node would be hoisted out of a loop.

@@ -1,7 +1,7 @@
 //! Single elements of GM. In a loop, a quick test clears most accesses in place. Elsewhere the routine's 15 ns are less
 //! than the test would take to compile.
 
-use vfjit_ir::{Element, Global, Inst, IntOp, Op};
+use vfjit_ir::{Element, Global, Inst, IntOp, Op, ParamKind, Space};
 
 use super::{Lowered, Lowering};
 use crate::frame::{Frame, Task};
@@ -65,17 +65,35 @@ impl Lowering<'_> {
     /// The buffer follows from the pointer that the address was made from, so that the look-up leaves the loop. A wrong
     /// guess only fails the test.
     fn guess(&mut self, inst: &Inst, [table, count]: Buffers) -> Guess {
-        let (address, empty, lir) = (self.scalar(inst.operands[0]), self.zeros(), &mut self.lir);
-        let mut pointer = address;
-        while let (Prim::Int(IntOp::Add), &[a, b]) = (lir.program().prim(pointer), lir.program().operands(pointer)) {
-            pointer = if lir.facts(a).max < Global::PITCH { b } else { a };
-        }
+        let address = self.scalar(inst.operands[0]);
+        let (pointer, empty, lir) = (self.pointer_in(address), self.zeros(), &mut self.lir);
         let middle = lir.add(pointer, Global::PITCH / 2);
         let (first, number) = (lir.and(middle, -Global::PITCH), lir.shr(middle, Global::PITCH.ilog2() as i64));
         let index = lir.sub(number, 1);
         let (exists, place) = (lir.int(IntOp::LtUnsigned, index, count), lir.mul(index, size_of::<Global>() as i64));
         let entry = lir.add(table, place);
         Guess { entry: lir.choose(exists, entry, empty), offset: lir.sub(address, first) }
+    }
+
+    /// The term of a sum that is a parameter in GM, or else the first that is great enough to be a pointer.
+    fn pointer_in(&self, address: Node) -> Node {
+        /// Sums may share their terms, so to follow more of them could take very long.
+        const MAX_TERMS: usize = 16;
+        let (program, mut terms) = (self.lir.program(), vec![address]);
+        while terms.len() < MAX_TERMS
+            && let Some(at) = terms.iter().position(|&term| program.prim(term) == Prim::Int(IntOp::Add))
+        {
+            terms.splice(at..=at, program.operands(terms[at]).iter().copied());
+        }
+        let is_parameter = |&&term: &&Node| match program.prim(term) {
+            Prim::ReadOnly(_, offset) => {
+                let param = self.outline.function.params.get(offset as usize / size_of::<i64>());
+                param.is_some_and(|param| matches!(param.kind, ParamKind::Pointer { space: Space::Gm, .. }))
+            }
+            _ => false,
+        };
+        let is_great = |&&term: &&Node| self.lir.facts(term).max >= Global::PITCH;
+        terms.iter().find(is_parameter).or(terms.iter().find(is_great)).copied().unwrap_or(address)
     }
 }
 

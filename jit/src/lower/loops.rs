@@ -98,10 +98,11 @@ impl<'a> Lowering<'a> {
         let (id, plan, looped) = (copies.id, copies.plan, &self.outline.loops[copies.id]);
         let fails = self.lir.lt(margin, 0);
         let (full, full_masks) = self.full_rounds(copies);
-        let allowed = self.lir.choose(fails, 0, full);
+        let mut taken = self.lir.choose(fails, 0, full);
         let has_tail = !plan.countdowns.is_empty();
-        let is_complete = self.proved.is_some() && plan.has_short_tail && full_masks.len() == plan.countdowns.len();
-        let (mut taken, mut values, pointers) = self.fast_copy(copies, allowed, full_masks, initial);
+        let leaves_one_round = plan.has_short_tail && full_masks.len() == plan.countdowns.len();
+        let is_complete = self.proved.is_some() && leaves_one_round && !copies.may_be_skipped(&self.lir);
+        let (mut values, pointers) = self.fast_copy(copies, taken, full_masks, initial);
 
         let copies_tail = has_tail && self.proved.is_some();
         if copies_tail {

@@ -47,6 +47,7 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
         ub,
         ends,
         steps,
+        stream_end: ub,
         buffers: None,
         values,
         labels: FxHashMap::default(),
@@ -77,6 +78,8 @@ struct Lowering<'a> {
     ends: Node,
     /// The steps that are left. Constructs that hold a loop pass it on like any other value.
     steps: Node,
+    /// In the fast copy of a loop with an uneven stream, the host pointer up to which that has been written through.
+    stream_end: Node,
     /// Present if a loop has single elements of GM to move.
     buffers: Option<global::Buffers>,
     values: SecondaryMap<Value, Option<Lowered>>,
@@ -204,11 +207,11 @@ impl Lowering<'_> {
                 return self.scatter(inst, element, indices, vector, mask);
             }
             (Op::Append(unit), &[_, _, V(ref piece), V(ref window), S(length)]) => {
-                let held = Held { window: window.clone(), length };
                 if let Some(through) = self.proved.as_ref().and_then(|round| round.through) {
-                    return self.append_in_round(through, unit, piece, held);
+                    return self.append_in_round(through, unit, piece);
                 }
-                &self.append(inst, unit, piece, held).lowered()
+                let held = self.append(inst, unit, piece, Held { window: window.clone(), length });
+                &[V(held.window), S(held.length)]
             }
             (Op::Flush, &[_, V(ref window), S(length)]) => {
                 return self.flush(inst, Held { window: window.clone(), length });

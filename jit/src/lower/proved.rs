@@ -40,7 +40,36 @@ pub struct Copies<'a, 'p> {
     through: Option<Through<'a>>,
 }
 
+/// What the fast copy passes from round to round.
+#[derive(Clone)]
+struct State {
+    /// What the loop carries.
+    values: Vec<Node>,
+    /// One for each of the cursors' steps.
+    offsets: Vec<Node>,
+    steps: Node,
+    stream_end: Node,
+}
+
+impl State {
+    fn nodes(&self) -> Vec<Node> {
+        [&self.values[..], &self.offsets, &[self.steps, self.stream_end]].concat()
+    }
+
+    /// The state of this shape that some nodes start with.
+    fn like(&self, nodes: &[Node]) -> State {
+        let (values, rest) = nodes.split_at(self.values.len());
+        let (offsets, rest) = rest.split_at(self.offsets.len());
+        State { values: values.to_vec(), offsets: offsets.to_vec(), steps: rest[0], stream_end: rest[1] }
+    }
+}
+
 impl Copies<'_, '_> {
+    /// Whether its stream may keep the fast copy from running.
+    pub fn may_be_skipped(&self, lir: &Builder) -> bool {
+        self.through.is_some_and(|through| lir.constant(through.allows_rounds) != Some(1))
+    }
+
     /// The cursors, given an offset for each step.
     fn pointers(&self, lir: &mut Builder, offsets: &[Node]) -> Vec<Node> {
         let offset = |cursor: &Cursor| offsets[self.steps.partition_point(|&step| step < cursor.step)];
@@ -78,61 +107,52 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Runs so many rounds, or fewer if a stream stops it. Gives how many it ran, what the loop then carries, and where
-    /// its cursors point.
+    /// Gives what the loop carries after so many rounds, and where its cursors then point.
     pub(super) fn fast_copy(
         &mut self,
         copies: &Copies<'a, '_>,
         rounds: Node,
         full_masks: Vec<Value>,
         initial: Vec<Node>,
-    ) -> (Node, Vec<Node>, Vec<Node>) {
+    ) -> (Vec<Node>, Vec<Node>) {
         let offsets = vec![self.lir.scalar(0); copies.steps.len()];
-        let state = [&initial[..], &offsets, &[self.steps, rounds]].concat();
-        let state = self.unless_zero(rounds, state, |this, state| {
-            let Some(through) = copies.through else { return this.fast_loop(copies, full_masks, state) };
-            let length = this.begin_through(through, rounds);
-            let mut state = this.fast_loop(copies, full_masks, state);
-            let end = through.may_stop().then(|| state.pop()).flatten();
-            this.unless_zero(through.is_on, state, |this, state| this.end_through(through, length, rounds, end, state))
+        let first = State { values: initial, offsets, steps: self.steps, stream_end: self.stream_end };
+        let last = self.unless_zero(rounds, first.nodes(), |this, _| {
+            let Some(through) = copies.through else {
+                return this.fast_loop(copies, rounds, full_masks, &first).nodes();
+            };
+            let stream_end = this.begin_through(through, rounds);
+            let last = this.fast_loop(copies, rounds, full_masks, &State { stream_end, ..first.clone() });
+            State { values: this.end_through(through, [stream_end, last.stream_end], &last.values), ..last }.nodes()
         });
-
-        let [ref values @ .., steps, rounds_left] = state[..] else { unreachable!("the state ends with those two") };
-        let (values, offsets) = values.split_at(initial.len());
+        let last = first.like(&last);
         // What cannot have changed is not taken from the loop, so that the loop need not carry it.
-        if !self.outline.loops[copies.id].children.is_empty() {
-            self.steps = steps;
-        }
-        let may_stop = copies.through.is_some_and(Through::may_stop);
-        let taken = if may_stop { self.lir.sub(rounds, rounds_left) } else { rounds };
-        (taken, self.progressed(copies, &initial, values, taken), copies.pointers(&mut self.lir, offsets))
+        let takes_steps = !self.outline.loops[copies.id].children.is_empty();
+        (self.steps, self.stream_end) = (if takes_steps { last.steps } else { first.steps }, first.stream_end);
+        (self.progressed(copies, &first.values, &last.values, rounds), copies.pointers(&mut self.lir, &last.offsets))
     }
 
-    /// Takes and gives what the loop carries, the offsets, the steps and the rounds that are left. If a stream may stop
-    /// it, it also gives the stream's end.
-    fn fast_loop(&mut self, copies: &Copies<'a, '_>, full_masks: Vec<Value>, state: &[Node]) -> Vec<Node> {
-        let (ending, outer_steps) = (self.lir.begin_block(), self.steps);
-        let (header, state) = self.lir.begin_loop(state.to_vec());
-        let [ref values @ .., steps, rounds_left] = state[..] else { unreachable!("the state ends with those two") };
-        let (values, offsets) = values.split_at(values.len() - copies.steps.len());
-        let pointers = copies.pointers(&mut self.lir, offsets);
-        self.steps = steps;
-        let mut next = self.round(copies, values, &pointers, Some(full_masks));
+    /// `rounds` is not 0.
+    fn fast_loop(&mut self, copies: &Copies<'a, '_>, rounds: Node, full_masks: Vec<Value>, first: &State) -> State {
+        let ending = self.lir.begin_block();
+        let (header, carried) = self.lir.begin_loop([first.nodes(), vec![rounds]].concat());
+        let (state, rounds_left) = (first.like(&carried), carried[carried.len() - 1]);
+        let pointers = copies.pointers(&mut self.lir, &state.offsets);
+        (self.steps, self.stream_end) = (state.steps, state.stream_end);
+        let values = self.round(copies, &state.values, &pointers, Some(full_masks));
         self.lir.fence();
-        next.extend(offsets.iter().zip(&copies.steps).map(|(&offset, &step)| self.lir.add(offset, step)));
-        let (end, conditions) = copies.through.and_then(|through| self.after_round(through)).unzip();
-        let rounds_left = self.lir.sub(rounds_left, 1);
-        next.extend([std::mem::replace(&mut self.steps, outer_steps), rounds_left]);
+        let offsets =
+            state.offsets.iter().zip(&copies.steps).map(|(&offset, &step)| self.lir.add(offset, step)).collect();
+        let next = State { values, offsets, steps: self.steps, stream_end: self.stream_end }.nodes();
 
-        let conditions = Vec::from_iter([rounds_left].into_iter().chain(conditions.into_iter().flatten()));
-        conditions.iter().for_each(|&condition| self.lir.begin_if(condition, Likelihood::Common));
-        self.lir.jump(header, next.clone());
-        conditions.iter().for_each(|_| self.lir.end_if());
+        let rounds_left = self.lir.sub(rounds_left, 1);
+        self.lir.begin_if(rounds_left, Likelihood::Common);
+        self.lir.jump(header, [&next[..], &[rounds_left]].concat());
+        self.lir.end_if();
         self.lir.end_loop();
-        next.extend(end);
         let classes: Vec<Class> = next.iter().map(|&node| self.lir.class(node)).collect();
         self.lir.jump(ending, next);
-        self.lir.end_block(ending, classes)
+        first.like(&self.lir.end_block(ending, classes))
     }
 
     /// What the loop carries after so many rounds. A value that follows from their number is not taken from `carried`.
@@ -183,16 +203,12 @@ impl<'a> Lowering<'a> {
         self.flatten(test.next)
     }
 
-    fn at_first_round(&mut self, id: LoopId, value: Value) -> Option<Node> {
-        plan::in_round(self.outline, self, id, &self.outline.loops[id].inst.operands, value)
-    }
-
     /// How many rounds the fast copy may run before one of its masks is no longer full, and which masks those are.
     pub(super) fn full_rounds(&mut self, copies: &Copies) -> (Node, Vec<Value>) {
         let (id, plan) = (copies.id, copies.plan);
         let (mut rounds, mut masks) = (plan.rounds, Vec::new());
         for countdown in &plan.countdowns {
-            let Some(count) = self.at_first_round(id, countdown.count) else { continue };
+            let Some(count) = plan::at_first_round(self.outline, self, id, countdown.count) else { continue };
             let full = countdown.full_rounds(&mut self.lir, count);
             rounds = self.lir.min(rounds, full);
             masks.push(countdown.mask);
@@ -205,7 +221,9 @@ impl<'a> Lowering<'a> {
         for &(address, step) in &plan.addresses {
             let first = match self.proved.as_ref().map(|outer| outer.pointers[&address]) {
                 Some(pointer) => pointer,
-                None if let Some(first) = self.at_first_round(id, address) => self.lir.add(self.ub, first),
+                None if let Some(first) = plan::at_first_round(self.outline, self, id, address) => {
+                    self.lir.add(self.ub, first)
+                }
                 None => continue,
             };
             let (start, offset) = self.lir.split_offset(first);

@@ -2,10 +2,10 @@
 
 use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, UB_BYTES, VECTOR_BYTES, Width};
 
+use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use super::registers::{look_up, select};
-use super::{Lowered, Lowering};
 use crate::frame::{Frame, Task};
 use crate::lir::{Builder, Class, LaneOp, Node, Prim};
 use crate::plan::{Conditions, Extent, Scalars};
@@ -41,9 +41,14 @@ pub(super) fn first_bytes(lir: &Builder, piece: &Vector, added: Node) -> Vector 
 }
 
 impl Held {
-    /// As the two results of an append.
-    pub(super) fn lowered(self) -> [Lowered; 2] {
-        [Lowered::Vector(self.window), Lowered::Scalar(self.length)]
+    /// As [`flatten`](Lowering::flatten) gives the two.
+    pub(super) fn nodes(self, lir: &mut Builder) -> Vec<Node> {
+        self.window.slices(lir).into_iter().chain([self.length]).collect()
+    }
+
+    pub(super) fn from_nodes(nodes: &[Node]) -> Held {
+        let (&length, window) = nodes.split_last().expect("there is a length");
+        Held { window: Vector::from_slices(window), length }
     }
 
     pub(super) fn keeping(lir: &mut Builder, window: &Vector, length: Node) -> Held {

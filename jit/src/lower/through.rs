@@ -11,20 +11,23 @@ use crate::frame::Frame;
 use crate::lir::{Likelihood, Memory, Node};
 use crate::plan::{self, Conditions, Extent, LoopId, Origin, Pace, Scalars, Stream};
 
+/// The end of a stream that is not being written through. No round has room there.
+const OFF: i64 = i64::MAX;
+
 #[derive(Clone, Copy)]
 pub struct Through<'a> {
     id: LoopId,
     inst: &'a Inst,
     /// As in [`Stream`].
     carried: [usize; 2],
-    /// The host pointer as the loop begins.
+    /// The host pointer as the loop begins, and how many bytes the stream then holds.
     start: Node,
+    length: Node,
     course: Course,
-    /// Not 0 if the fast copy may run.
+    /// Not 0 if it starts by being written through. Where it is not, the fast copy appends as any other copy does.
+    is_on: Node,
+    /// Not 0 if the fast copy may run at all. A steady innermost loop is too short to ask in each round.
     pub allows_rounds: Node,
-    /// Not 0 if it writes the stream through. An outer loop asks in each round, which costs it little, so that its
-    /// inner loops stay fast either way.
-    pub is_on: Node,
 }
 
 #[derive(Clone, Copy)]
@@ -32,17 +35,10 @@ enum Course {
     Steady {
         step: Node,
     },
-    /// A round has room if its address is at most `last`.
+    /// It is written through while each round starts where the one before ended, and at most at the host pointer `last`.
     Uneven {
         last: Node,
     },
-}
-
-impl Through<'_> {
-    /// Whether it may end the fast copy early.
-    pub fn may_stop(self) -> bool {
-        matches!(self.course, Course::Uneven { .. })
-    }
 }
 
 impl<'a> Lowering<'a> {
@@ -58,7 +54,7 @@ impl<'a> Lowering<'a> {
                 (start, Course::Steady { step }, self.lir.and(is_regular, has_room))
             }
             Pace::Uneven(ref touched) => {
-                let address = plan::in_round(self.outline, self, id, &looped.inst.operands, inst.operands[0])?;
+                let address = plan::at_first_round(self.outline, self, id, inst.operands[0])?;
                 let (last, fits) = self.room(inst, address, touched);
                 (self.lir.add(self.ub, address), Course::Uneven { last }, fits)
             }
@@ -68,13 +64,13 @@ impl<'a> Lowering<'a> {
         let (length, past_boundary) = (self.lir.and(length, BLOCK - 1), self.lir.and(start, BLOCK - 1));
         let is_in_block = self.lir.int(IntOp::LeSigned, length, past_boundary);
         let (is_possible, always) = (self.lir.and(fits, is_in_block), self.lir.scalar(1));
-        let (allows_rounds, is_on) =
-            if looped.children.is_empty() { (is_possible, always) } else { (always, is_possible) };
-        Some(Through { id, inst, carried: stream.carried, start, course, allows_rounds, is_on })
+        let asks_once = looped.children.is_empty() && matches!(course, Course::Steady { .. });
+        let (allows_rounds, is_on) = if asks_once { (is_possible, always) } else { (always, is_possible) };
+        Some(Through { id, inst, carried: stream.carried, start, length, course, allows_rounds, is_on })
     }
 
-    /// The last address from which a whole register ends within the buffers and below what else the loop touches, and
-    /// whether the stream may start.
+    /// The last host pointer from which a whole register ends within the buffers and below what else the loop touches,
+    /// and whether the stream may start.
     fn room(&mut self, inst: &Inst, address: Node, touched: &[Extent]) -> (Node, Node) {
         let (access, lir) = (inst.op().and_then(Op::access).expect("it is an access"), &mut self.lir);
         let mut conditions = Conditions::default();
@@ -86,60 +82,67 @@ impl<'a> Lowering<'a> {
             end = lir.choose(is_ahead, nearer, end);
         }
         conditions.at_most(lir, first.high, end);
-        let margin = conditions.margin(lir);
-        (lir.sub(end, VECTOR_BYTES as i64), lir.int(IntOp::LeSigned, 0, margin))
+        let (margin, end) = (conditions.margin(lir), lir.add(self.ub, end));
+        let (last, fits) = (lir.sub(end, VECTOR_BYTES as i64), lir.lt(-1, margin));
+        (lir.choose(fits, last, 0), fits)
     }
 
-    /// Saves the block that the stream may stop in, and writes what it holds. Gives how much that was.
+    /// Saves the block that the stream may stop in, and writes what it holds. Gives where a steady one will end after
+    /// so many rounds, or where an uneven one ends now.
     pub(super) fn begin_through(&mut self, through: Through, rounds: Node) -> Node {
-        let operands = &self.outline.loops[through.id].inst.operands;
-        let [Lowered::Vector(window), Lowered::Scalar(length)] =
-            through.carried.map(|index| self.value(operands[index]))
-        else {
-            unreachable!("it is verified")
+        let window = self.outline.loops[through.id].inst.operands[through.carried[0]];
+        let Lowered::Vector(window) = self.value(window) else { unreachable!("it is verified") };
+        let end = match through.course {
+            Course::Steady { step } => {
+                let total = self.lir.mul(step, rounds);
+                self.lir.add(through.start, total)
+            }
+            Course::Uneven { .. } => self.lir.choose(through.is_on, through.start, OFF),
         };
-        let total = match through.course {
-            Course::Steady { step } => self.lir.mul(step, rounds),
-            Course::Uneven { .. } => self.lir.scalar(0),
-        };
-        let (end, length) = (self.lir.add(through.start, total), self.lir.and(length, BLOCK - 1));
         self.lir.begin_if(through.is_on, Likelihood::Common);
         let (block, none) = (self.lir.and(end, -BLOCK), self.lir.scalar(0));
         self.save_covered(block);
-        self.write_held(through.inst, through.start, &Held { length, window }, none);
+        self.write_held(through.inst, through.start, &Held { length: through.length, window }, none);
         self.lir.end_if();
-        length
+        end
     }
 
-    /// An append in a round that may write it through.
-    pub(super) fn append_in_round(&mut self, through: Through, unit: StreamUnit, piece: &Vector, held: Held) {
-        let inst = through.inst;
-        let written = |this: &mut Self| {
-            this.append_through(through, unit, piece);
-            this.flatten(&inst.operands[3..])
+    /// An append in the fast copy. It moves on the [end](Lowering::stream_end) of an uneven stream.
+    pub(super) fn append_in_round(&mut self, through: Through, unit: StreamUnit, piece: &Vector) {
+        let (inst, end) = (through.inst, self.stream_end);
+        let (pointer, added) = (self.proved_pointer(inst), self.added(inst));
+        let (goes_through, next_end) = match through.course {
+            Course::Steady { .. } => (through.is_on, end),
+            Course::Uneven { last } => {
+                let lir = &mut self.lir;
+                let (gap, room) = (lir.int(IntOp::Xor, pointer, end), lir.sub(last, pointer));
+                let lack = lir.shr(room, 63);
+                let doubt = lir.or(gap, lack);
+                (lir.eq(doubt, 0), lir.add(pointer, added))
+            }
         };
-        let held = self.either(through.is_on, written, |this| {
-            let held = this.append(inst, unit, piece, held);
-            this.define(&inst.results, held.lowered());
-            this.flatten(&inst.results)
-        });
-        self.unflatten(&inst.results, &held);
+        let written = |this: &mut Self| {
+            if let Course::Uneven { .. } = through.course {
+                this.save_if_new(pointer, next_end);
+            }
+            this.write_piece(inst, unit, pointer, piece, added);
+            [this.flatten(&inst.operands[3..]), vec![next_end]].concat()
+        };
+        let appended = |this: &mut Self| {
+            let mut held = this.flatten(&inst.operands[3..]);
+            if let Course::Uneven { .. } = through.course {
+                held = this.taken_back_if_on(through, end, held);
+            }
+            let held = this.append(inst, unit, piece, Held::from_nodes(&held));
+            [held.nodes(&mut this.lir), vec![this.lir.scalar(OFF)]].concat()
+        };
+        let state = self.either(goes_through, written, appended);
+        self.stream_end = self.unflatten(&inst.results, &state)[0];
     }
 
-    fn append_through(&mut self, through: Through, unit: StreamUnit, piece: &Vector) {
-        let inst = through.inst;
-        let added = self.added(inst);
-        let pointer = self.proved_pointer(inst);
-        if let Course::Uneven { .. } = through.course {
-            // A block that the stream has been in already is saved again from its saved copy, which takes no branch.
-            let end = self.lir.add(pointer, added);
-            let (block, saved) = (self.lir.and(end, -BLOCK), self.lir.add(self.frame, Frame::COVERED as i64));
-            let is_new = self.lir.int(IntOp::LtUnsigned, pointer, block);
-            let untouched = self.lir.choose(is_new, block, saved);
-            self.save_covered(untouched);
-        }
-
-        // Squeezed slices can go where they belong one by one, and need not be joined first.
+    fn write_piece(&mut self, inst: &Inst, unit: StreamUnit, pointer: Node, piece: &Vector, added: Node) {
+        // Squeezed slices can go where they belong one by one, if all their lanes are added. Equal numbers share a
+        // node; where the builder cannot see that they are equal, the slices are joined first.
         if let Origin::Op(Op::Squeeze(lane), &[vector, mask]) = self.outline.definitions[inst.operands[2]].origin
             && let (Lowered::Vector(vector), Lowered::Mask(mask)) = (self.value(vector), self.value(mask))
             && self.lir.traits.has_optional
@@ -153,55 +156,56 @@ impl<'a> Lowering<'a> {
         self.write_first(inst, pointer, &piece, added, unit.lane());
     }
 
-    /// The address where a round has left an uneven stream, and the conditions under which the next may follow it.
-    pub(super) fn after_round(&mut self, through: Through) -> Option<(Node, [Node; 2])> {
-        let Course::Uneven { last } = through.course else { return None };
-        let (address, next) =
-            (through.inst.operands[0], self.outline.loops[through.id].test.expect("it is counted").next);
-        let (start, added) = (self.scalar(address), self.added(through.inst));
-        let end = self.lir.add(start, added);
-        let next = plan::in_round(self.outline, self, through.id, next, address).expect("the first round's was known");
-        Some((end, [self.lir.eq(next, end), self.lir.int(IntOp::LeSigned, end, last)]))
-    }
-
-    /// Takes back from memory what the stream should be holding. It held `length` before so many rounds, and an uneven
-    /// one has come to the address `end`. Gives `state`, which starts with what the loop carries, with that put right.
-    pub(super) fn end_through(
-        &mut self,
-        through: Through,
-        length: Node,
-        rounds: Node,
-        end: Option<Node>,
-        state: &[Node],
-    ) -> Vec<Node> {
-        let lir = &mut self.lir;
-        let end = match through.course {
-            Course::Steady { step } => {
-                let total = lir.mul(step, rounds);
-                lir.add(through.start, total)
-            }
-            Course::Uneven { .. } => lir.add(self.ub, end.expect("it is uneven")),
+    /// Gives what the loop carries, with what the stream should be holding. `ends` are the stream's end before the
+    /// rounds, as [`begin_through`](Self::begin_through) gave it, and after them.
+    pub(super) fn end_through(&mut self, through: Through, ends: [Node; 2], values: &[Node]) -> Vec<Node> {
+        let carried = self.outline.loops[through.id].carried;
+        let state = through.carried.map(|index| carried[index]);
+        self.unflatten(carried, values);
+        let held = self.flatten(&state);
+        let held = match through.course {
+            Course::Steady { .. } => self.unless_zero(through.is_on, held, |this, _| this.taken_back(through, ends[0])),
+            Course::Uneven { .. } => self.taken_back_if_on(through, ends[1], held),
         };
-        let total = lir.sub(end, through.start);
-        let (length, last_window) = (still_held(lir, length, total, end), lir.sub(end, BLOCK));
-        let (block, saved) = (lir.and(end, -BLOCK), lir.add(self.frame, Frame::COVERED as i64));
-        let (window, covered) = (self.read_block(last_window, Memory::Ub(None)), self.read_block(saved, Memory::Frame));
-
-        let block_end = self.lir.add(block, BLOCK);
-        let after = self.lir.sub(block_end, end);
-        let from_end = self.lir.add(after, length);
-        let taken_back = window_bytes(&mut self.lir, from_end, after);
-        self.write_masked(through.inst, block, &covered[..BLOCK_BYTES], &taken_back, Width::B8);
-
-        let (held, carried) = (Held::keeping(&mut self.lir, &window, length), self.outline.loops[through.id].carried);
-        let rest = self.unflatten(carried, state);
-        self.define(&through.carried.map(|index| carried[index]), held.lowered());
-        [&self.flatten(carried), rest].concat()
+        self.unflatten(&state, &held);
+        self.flatten(carried)
     }
 
+    fn taken_back_if_on(&mut self, through: Through, end: Node, held: Vec<Node>) -> Vec<Node> {
+        let is_on = self.lir.int(IntOp::Ne, end, OFF);
+        self.unless_zero(is_on, held, |this, _| this.taken_back(through, end))
+    }
+
+    /// Takes back from memory what a stream that has come to `end` should be holding, and gives that.
+    fn taken_back(&mut self, through: Through, end: Node) -> Vec<Node> {
+        let (saved, lir) = (self.covered(), &mut self.lir);
+        let (total, block, last_window) = (lir.sub(end, through.start), lir.and(end, -BLOCK), lir.sub(end, BLOCK));
+        let (length, block_end) = (still_held(lir, through.length, total, end), lir.add(block, BLOCK));
+        let after = lir.sub(block_end, end);
+        let from_end = lir.add(after, length);
+        let places = window_bytes(lir, from_end, after);
+        let (window, covered) = (self.read_block(last_window, Memory::Ub(None)), self.read_block(saved, Memory::Frame));
+        self.write_masked(through.inst, block, &covered[..BLOCK_BYTES], &places, Width::B8);
+        Held::keeping(&mut self.lir, &window, length).nodes(&mut self.lir)
+    }
+
+    /// Saves the block that a round ends in. One that the stream has been in already is saved again from its saved
+    /// copy, which takes no branch.
+    fn save_if_new(&mut self, start: Node, end: Node) {
+        let (block, saved) = (self.lir.and(end, -BLOCK), self.covered());
+        let is_new = self.lir.int(IntOp::LtUnsigned, start, block);
+        let untouched = self.lir.choose(is_new, block, saved);
+        self.save_covered(untouched);
+    }
+
+    /// It is read at once, between fences, so it does not matter which memory the block is in.
     fn save_covered(&mut self, block: Node) {
         let block = self.read_block(block, Memory::Ub(None));
-        self.write_scratch((Frame::COVERED - Frame::SCRATCH) as i64, &block[..BLOCK_BYTES]);
+        self.write_scratch(Frame::COVERED as i64, &block[..BLOCK_BYTES]);
+    }
+
+    fn covered(&mut self) -> Node {
+        self.lir.add(self.frame, (Frame::SCRATCH + Frame::COVERED) as i64)
     }
 
     fn read_block(&mut self, pointer: Node, memory: Memory) -> Vector {

@@ -37,8 +37,8 @@ pub fn scalar_op(lir: &mut Builder, op: Op, operands: &[Node]) -> Option<Node> {
 struct Preview<'a> {
     outline: &'a Outline<'a>,
     root: LoopId,
-    /// What the loop carries, if that counts as known.
-    carried: Option<&'a [Value]>,
+    /// Whether what the loop carries counts as known, with the values that it starts with.
+    is_first_round: bool,
     known: FxHashMap<Value, Option<Node>>,
 }
 
@@ -52,7 +52,9 @@ impl Preview<'_> {
         }
         let fuel = fuel.checked_sub(1)?;
         let node = match self.outline.definitions[value].origin {
-            Origin::Carried(id, index) if id == self.root => Some(scalars.scalar(self.carried?[index])),
+            Origin::Carried(id, index) if self.is_first_round => {
+                Some(scalars.scalar(self.outline.loops[id].inst.operands[index]))
+            }
             Origin::Op(op @ (Op::Int(_) | Op::Divide(_) | Op::Wrap(_) | Op::Choose), operands) => {
                 let nodes: Option<SmallVec<[Node; 3]>> =
                     operands.iter().map(|&operand| self.value(scalars, operand, fuel)).collect();
@@ -65,15 +67,9 @@ impl Preview<'_> {
     }
 }
 
-/// What a value will be in a round of an innermost loop that is about to start, and to be given `carried`.
-pub fn in_round(
-    outline: &Outline,
-    scalars: &mut impl Scalars,
-    root: LoopId,
-    carried: &[Value],
-    value: Value,
-) -> Option<Node> {
-    Preview { outline, root, carried: Some(carried), known: FxHashMap::default() }.value(scalars, value, 2 * MAX_CHAIN)
+/// What a value will be in the first round of an innermost loop that is about to start.
+pub fn at_first_round(outline: &Outline, scalars: &mut impl Scalars, root: LoopId, value: Value) -> Option<Node> {
+    Preview { outline, root, is_first_round: true, known: FxHashMap::default() }.value(scalars, value, 2 * MAX_CHAIN)
 }
 
 /// `base` plus, for each loop, its step times the number of rounds that it has finished.
@@ -90,6 +86,11 @@ impl Affine {
 
     pub fn step(&self, id: LoopId) -> Option<Node> {
         self.steps.iter().find(|(of, _)| *of == id).map(|&(_, step)| step)
+    }
+
+    /// The steps and the base. If all are multiples of a number, so is the form in every round.
+    pub fn terms(&self) -> impl Iterator<Item = Node> {
+        self.steps.iter().map(|&(_, step)| step).chain([self.base])
     }
 
     pub fn scaled(mut self, lir: &mut Builder, factor: Node) -> Affine {
@@ -159,7 +160,7 @@ pub struct Evolution<'a, S> {
 
 impl<'a, S: Scalars> Evolution<'a, S> {
     pub fn new(outline: &'a Outline<'a>, scalars: &'a mut S, root: LoopId) -> Self {
-        let invariants = Preview { outline, root, carried: None, known: FxHashMap::default() };
+        let invariants = Preview { outline, root, is_first_round: false, known: FxHashMap::default() };
         let (conditions, forms, rounds, assumptions) = Default::default();
         Evolution { scalars, conditions, outline, invariants, forms, rounds, assumptions, fuel: MAX_CHAIN }
     }

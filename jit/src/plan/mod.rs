@@ -15,7 +15,7 @@ mod signs;
 
 pub use self::conditions::Conditions;
 pub use self::demand::Demand;
-pub use self::evolution::{Scalars, in_round, scalar_op};
+pub use self::evolution::{Scalars, at_first_round, scalar_op};
 pub use self::extent::{Coverage, Extent};
 pub use self::nest::{FastLoop, Nest, Pace, Stream};
 pub use self::outline::{LoopId, Origin, Outline};

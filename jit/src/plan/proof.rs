@@ -11,6 +11,8 @@ use crate::lir::Node;
 
 /// Showing that accesses are apart takes a condition for each pair, so loops with more keep their order.
 const MAX_REORDERED_ACCESSES: usize = 12;
+/// A stream is shown to be apart from each other access of its loop. Beside more, its own cost is small.
+const MAX_ACCESSES_BESIDE_STREAM: usize = 64;
 
 /// An access whose address has a form.
 struct Covered {
@@ -50,7 +52,7 @@ impl Nest {
             let mut plan = prover.fast_loop(id, &accesses[own..], &mut conditions)?;
             if let Some((stream, address)) = prover.stream(id, &accesses[first..]) {
                 addresses.extend(address);
-                (plan.stream, plan.has_short_tail) = (Some(stream), !outline.loops[id].children.is_empty());
+                plan.stream = Some(stream);
             }
             fast_loops.insert(id, plan);
             prover.require_if_entered(id, id == root, conditions)?;
@@ -126,9 +128,7 @@ impl<S: Scalars> Prover<'_, S> {
 
         let (first, last) = self.evolution.range(&address, None);
         let lir = self.evolution.scalars.lir();
-        for value in address.steps.iter().map(|&(_, step)| step).chain([address.base]) {
-            conditions.multiple_of(lir, value, access.align);
-        }
+        address.terms().for_each(|term| conditions.multiple_of(lir, term, access.align));
         let extent = Extent::of(lir, conditions, op, stride, coverage);
         let mut bytes = Extent { low: lir.add(first, extent.low), high: lir.add(last, extent.high) };
 
@@ -216,23 +216,13 @@ impl<S: Scalars> Prover<'_, S> {
     ///
     /// `accesses` are those at any depth in the loop.
     fn stream(&mut self, id: LoopId, accesses: &[Option<Covered>]) -> Option<(Stream, Option<(Value, Affine)>)> {
-        let looped = &self.outline.loops[id];
-        let (index, inst) =
-            looped.body.insts.iter().enumerate().find(|(_, inst)| matches!(inst.op(), Some(Op::Append(_))))?;
-        let (access, next) = (inst.op()?.access()?, looped.test?.next);
-        let carried = [0, 1].map(|part| {
-            (0..next.len()).find(|&at| (looped.carried[at], next[at]) == (inst.operands[3 + part], inst.results[part]))
-        });
-        let carried = [carried[0]?, carried[1]?];
-        // The op, the exit and the next round are to be the only users of what the stream holds.
-        let state = [&inst.operands[3..], &inst.results[..]].concat();
-        let mut uses = 0;
-        looped.body.for_each_use(&mut |value| uses += usize::from(state.contains(&value)));
-        let exits = looped.test?.results.iter().filter(|value| state.contains(value)).count();
+        let (looped, (index, carried)) = (&self.outline.loops[id], self.private_stream(id)?);
+        let (inst, others) = (&looped.body.insts[index], accesses.iter().flatten().count());
+        let access = inst.op()?.access()?;
+        // The append is to be the one op that may fault.
         let may_fault = |op: Op| !op.is_pure() && op.access().is_none() && !op.is_inert();
         let mut ops = self.outline.nest(id).flat_map(|id| &self.outline.loops[id].ops).filter_map(|inst| inst.op());
-        let unproved = accesses.iter().filter(|access| access.is_none()).count();
-        (uses == 4 + exits && unproved == 1 && !ops.any(may_fault)).then_some(())?;
+        (others + 1 == accesses.len() && others <= MAX_ACCESSES_BESIDE_STREAM && !ops.any(may_fault)).then_some(())?;
 
         let mut touched = Vec::new();
         for other in accesses.iter().flatten() {
@@ -253,15 +243,30 @@ impl<S: Scalars> Prover<'_, S> {
         let added = lir.mul(count, access.align as i64);
         let mut conditions = Conditions::default();
         let own = Extent { low: lir.and(first, -(BLOCK_BYTES as i64)), high: lir.add(last, added) };
-        for value in address.steps.iter().map(|&(_, step)| step).chain([address.base]) {
-            conditions.multiple_of(lir, value, access.align);
-        }
+        address.terms().for_each(|term| conditions.multiple_of(lir, term, access.align));
         conditions.in_bounds(lir, access, own, last, self.ends);
         for other in touched {
             let margin = own.gap_to(lir, other);
             conditions.not_negative(lir, margin);
         }
         Some((stream(Pace::Steady { added, margin: conditions.margin(lir) }), Some((inst.operands[0], address))))
+    }
+
+    /// The index of an append that every round makes, and those of the carried values that it holds its bytes in, if
+    /// nothing else in the loop looks at them.
+    fn private_stream(&self, id: LoopId) -> Option<(usize, [usize; 2])> {
+        let (looped, test) = (&self.outline.loops[id], self.outline.loops[id].test?);
+        let (index, inst) =
+            looped.body.insts.iter().enumerate().find(|(_, inst)| matches!(inst.op(), Some(Op::Append(_))))?;
+        let (before, after) = (&inst.operands[3..], &inst.results[..]);
+        let [window, length] = [0, 1].map(|part| {
+            (0..test.next.len()).find(|&at| (looped.carried[at], test.next[at]) == (before[part], after[part]))
+        });
+        let (state, mut uses) = ([before, after].concat(), 0);
+        looped.body.for_each_use(&mut |value| uses += usize::from(state.contains(&value)));
+        // Each is used once, by the append or the next round, and may also leave the loop.
+        let exits = test.results.iter().filter(|value| state.contains(value)).count();
+        (uses == state.len() + exits).then_some((index, [window?, length?]))
     }
 
     fn progress(&mut self, id: LoopId, index: usize) -> Option<Progress> {

@@ -235,11 +235,13 @@ impl Selector<'_> {
             }
         }
         for &block in &self.program.layout {
-            self.copiers[block] =
-                blocks[block].loop_entry.and_then(|entry| match (blocks[entry].is_cold, blocks[block].is_cold) {
-                    (true, _) => self.copiers[entry].or(Some(entry)),
-                    (false, is_cold) => (!is_cold && !has_inner_loop.contains(entry)).then_some(entry),
-                });
+            let Some(entry) = blocks[block].loop_entry else { continue };
+            if blocks[entry].is_cold {
+                // The outermost rare loop makes the copies for all inside it.
+                self.copiers[block] = self.copiers[entry].or(Some(entry));
+            } else if !blocks[block].is_cold && !has_inner_loop.contains(entry) {
+                self.copiers[block] = Some(entry);
+            }
         }
     }
 
