@@ -141,6 +141,7 @@ impl Builder {
 
     pub fn finish(mut self) -> Program {
         schedule::run(&mut self.program, self.segments, &self.accesses);
+        super::sink::run(&mut self.program);
         super::park::run(&mut self.program, self.traits.slice_bytes);
         self.program
     }

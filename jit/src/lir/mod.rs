@@ -11,6 +11,7 @@ mod park;
 mod scalar;
 mod schedule;
 mod shuffle;
+mod sink;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
