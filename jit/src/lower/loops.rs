@@ -69,9 +69,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn counting(&mut self, counter: Option<&'a str>, value: Node, body: impl FnOnce(&mut Self)) {
+    pub(super) fn counting(&mut self, counter: Option<(&'a str, Node)>, body: impl FnOnce(&mut Self)) {
         let outer = self.counters.len();
-        self.counters.extend(counter.map(|name| (name, value)));
+        self.counters.extend(counter);
         body(self);
         self.counters.truncate(outer);
     }
@@ -81,7 +81,7 @@ impl<'a> Lowering<'a> {
         initial.push(self.steps);
         let (header, carried) = self.lir.begin_loop(initial);
         self.steps = self.unflatten(looped.carried, &carried)[0];
-        self.counting(counter, carried[0], |this| {
+        self.counting(counter.zip(carried.first().copied()), |this| {
             this.insts(&looped.body.insts);
             match &looped.body.end {
                 End::Exit(label, values) => this.jump(this.labels[label], values),
@@ -107,7 +107,9 @@ impl<'a> Lowering<'a> {
         let copies_tail = has_tail && self.proved.is_some();
         if copies_tail {
             let is_left = self.lir.lt(taken, plan.rounds);
-            values = self.unless_zero(is_left, values, |this, values| this.round(copies, values, &pointers, None));
+            values = self.unless_zero(is_left, values, |this, values| {
+                this.round(copies, values.first().copied(), values, &pointers, None)
+            });
             taken = self.lir.add(taken, is_left);
         }
         self.steps = self.lir.sub(self.steps, taken);

@@ -139,7 +139,10 @@ impl<'a> Lowering<'a> {
         let (state, rounds_left) = (first.like(&carried), carried[carried.len() - 1]);
         let pointers = copies.pointers(&mut self.lir, &state.offsets);
         (self.steps, self.stream_end) = (state.steps, state.stream_end);
-        let values = self.round(copies, &state.values, &pointers, Some(full_masks));
+        // Only a fault reads the counter, so it is worked out in rare code and need not be carried.
+        let done = self.lir.sub(rounds, rounds_left);
+        let counter = self.progressed(copies, &first.values, &state.values, done).first().copied();
+        let values = self.round(copies, counter, &state.values, &pointers, Some(full_masks));
         self.lir.fence();
         let offsets =
             state.offsets.iter().zip(&copies.steps).map(|(&offset, &step)| self.lir.add(offset, step)).collect();
@@ -177,6 +180,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn round(
         &mut self,
         copies: &Copies<'a, '_>,
+        counter: Option<Node>,
         values: &[Node],
         cursors: &[Node],
         full_masks: Option<Vec<Value>>,
@@ -195,7 +199,7 @@ impl<'a> Lowering<'a> {
             may_reorder: copies.plan.may_reorder,
             through,
         });
-        self.counting(copies.counter, values[0], |this| {
+        self.counting(copies.counter.zip(counter), |this| {
             this.insts(&looped.body.insts[..test.index]);
             this.insts(&looped.body.insts[test.index + 1..]);
         });
