@@ -27,9 +27,7 @@ BENCHMARKS = {
     "ops": Benchmark(["cargo bench --bench ops"], "The time of each op"),
     "modes": Benchmark(["cargo bench --bench modes"], "The throughput of each mode"),
     "sanitizer": Benchmark(["cargo bench --bench native -- --sanitizer"], "The cost of the sanitizer"),
-    "compile": Benchmark(
-        ["cargo run --release -- bench examples/copy.asc 'Copy<half>' dst=zeros:1024 src=arange:1024 count=1021"]
-    ),
+    "compile": Benchmark(["cargo build --release", "python3 benches/startup.py"]),
     "whole": Benchmark(["cargo build --release", "python3 benches/whole.py"]),
     "python": Benchmark(["python3 benches/calls.py"]),
 }
