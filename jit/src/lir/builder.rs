@@ -283,6 +283,13 @@ impl Builder {
         self.load(Prim::LoadScalar(element, window))
     }
 
+    /// Writes the low bytes of a scalar at an offset from a pointer, after all earlier loads and stores.
+    pub fn store_scalar(&mut self, width: Width, memory: Memory, pointer: Node, offset: usize, value: Node) {
+        self.fence();
+        let window = Window { access: self.access(pointer, memory), offset: offset as i32, bytes: width.bytes() as u8 };
+        self.store(Prim::StoreScalar(window), &[value]);
+    }
+
     /// Notes that a memory may change here.
     pub fn forget(&mut self, memory: Memory) {
         *self.version(memory) += 1;

@@ -69,14 +69,13 @@ impl Lowering<'_> {
 
     /// Takes a step for a round of a loop.
     pub(super) fn take_step(&mut self, inst: &Inst) {
-        let (left, after) = (self.lir.sub(self.steps, 1), self.lir.begin_block());
-        self.begin_if_negative(left);
-        self.call_check(Task::MoreSteps, inst);
-        let more = self.lir.load_scalar(Element::U64, Memory::Frame, self.frame, Frame::SCRATCH);
-        self.lir.jump(after, vec![more]);
-        self.lir.end_if();
-        self.lir.jump(after, vec![left]);
-        self.steps = self.lir.end_block(after, [Class::Scalar])[0];
+        let left = self.lir.sub(self.steps, 1);
+        let had_one = self.lir.int(IntOp::LeSigned, 0, left);
+        let ask_for_more = |this: &mut Self| {
+            this.call_check(Task::MoreSteps, inst);
+            vec![this.lir.load_scalar(Element::U64, Memory::Frame, this.frame, Frame::SCRATCH)]
+        };
+        self.steps = self.either(had_one, |_| vec![left], ask_for_more)[0];
     }
 
     pub(super) fn fault_if(&mut self, condition: Node, kind: FaultKind, inst: &Inst) {

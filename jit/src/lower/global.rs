@@ -1,11 +1,11 @@
 //! Single elements of GM. In a loop, a quick test clears most accesses in place. Elsewhere the routine's 15 ns are less
 //! than the test would take to compile.
 
-use vfjit_ir::{Element, Global, Inst, IntOp, Op, ParamKind, Space};
+use vfjit_ir::{Element, Global, Inst, IntOp, Op, ParamKind, Space, Width};
 
 use super::{Lowered, Lowering};
 use crate::frame::{Frame, Task};
-use crate::lir::{Builder, Memory, Node, Prim, Window};
+use crate::lir::{Builder, Memory, Node, Prim};
 use crate::plan::Scalars;
 
 /// The host's buffers: a pointer to them, and their number.
@@ -38,8 +38,8 @@ impl Lowering<'_> {
         self.either(is_inside, load, |this| this.by_routine(inst))[0]
     }
 
-    pub(super) fn store_global(&mut self, inst: &Inst, buffers: Buffers, bytes: usize, value: Node) {
-        let guess = self.guess(inst, buffers);
+    pub(super) fn store_global(&mut self, inst: &Inst, buffers: Buffers, width: Width, value: Node) {
+        let (guess, bytes) = (self.guess(inst, buffers), width.bytes());
         let is_inside = guess.holds(&mut self.lir, Global::WRITABLE_LENGTH, bytes);
         let store = |this: &mut Self| {
             let lir = &mut this.lir;
@@ -48,8 +48,7 @@ impl Lowering<'_> {
             let own_end = lir.add(guess.offset, bytes as i64);
             let (written, pointer) = ([lir.min(first, guess.offset), lir.max(end, own_end)], guess.pointer(lir));
             this.write_words_at(guess.entry, Global::WRITTEN, &written);
-            let window = Window { access: this.lir.access(pointer, Memory::Frame), offset: 0, bytes: bytes as u8 };
-            this.lir.store(Prim::StoreScalar(window), &[value]);
+            this.lir.store_scalar(width, Memory::Frame, pointer, 0, value);
             Vec::new()
         };
         self.either(is_inside, store, |this| this.by_routine(inst));

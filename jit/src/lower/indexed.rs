@@ -7,9 +7,10 @@ use vfjit_ir::{BLOCK_BYTES, Element, Inst, MaskOp, Op, Relation, UB_BYTES, VECTO
 use super::Lowering;
 use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
+use super::memory::BLOCKS;
 use super::registers::lane_value;
 use crate::frame::Frame;
-use crate::lir::{Builder, Condition, LaneOp, Likelihood, MAX_SLICE_BYTES, Memory, Node, Prim, Window};
+use crate::lir::{Builder, Condition, LaneOp, Likelihood, MAX_SLICE_BYTES, Memory, Node, Prim};
 use crate::plan::{Conditions, Extent, Scalars};
 
 /// Offsets in scratch memory. The addresses, of 32 bits for each lane, come first.
@@ -54,7 +55,6 @@ impl Lowering<'_> {
     }
 
     pub(super) fn gather_blocks(&mut self, inst: &Inst, offsets: &Vector, mask: &Mask) -> Vector {
-        const BLOCKS: usize = VECTOR_BYTES / BLOCK_BYTES;
         let (limit, lir) = (self.index_limit(inst, BLOCK_BYTES, 1), &mut self.lir);
         let [zero, low_bits] = [0, BLOCK_BYTES as i64 - 1].map(|value| literal(lir, Width::B32, |_| value));
         let (size, mut doubts) = (lir.traits.slice_bytes, Vec::new());
@@ -140,9 +140,7 @@ impl Lowering<'_> {
                 let (from, to, size) =
                     if direction == Direction::IntoLanes { (memory, own, lane) } else { (own, memory, element) };
                 let value = lir.load_scalar(Element::integer(element, false), from.0, from.1, from.2);
-                lir.fence();
-                let window = Window { access: lir.access(to.1, to.0), offset: to.2 as i32, bytes: size.bytes() as u8 };
-                lir.store(Prim::StoreScalar(window), &[value]);
+                lir.store_scalar(size, to.0, to.1, to.2, value);
                 lir.fence();
             }
         });

@@ -9,7 +9,8 @@ use super::{Lowering, mask_ops};
 use crate::lir::{Access, Builder, Likelihood, Memory, Node, Prim, Window};
 use crate::plan::Extent;
 
-const BLOCKS: usize = VECTOR_BYTES / BLOCK_BYTES;
+/// In a register.
+pub const BLOCKS: usize = VECTOR_BYTES / BLOCK_BYTES;
 
 /// Bytes to write at a pointer.
 struct Piece<'a> {

@@ -198,7 +198,7 @@ impl Lowering<'_> {
             (Op::StoreGlobal(width), &[_, S(scalar)])
                 if let Some(buffers) = self.buffers.filter(|_| lir.is_in_loop()) =>
             {
-                return self.store_global(inst, buffers, width.bytes(), scalar);
+                return self.store_global(inst, buffers, width, scalar);
             }
             (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
             (Op::CheckQueue(rule), &[S(is_broken)]) => return self.fault_if(is_broken, FaultKind::Queue(rule), inst),

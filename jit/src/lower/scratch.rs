@@ -1,7 +1,7 @@
 //! The frame's scratch memory: how values reach the routine, and how bytes move by a distance known only at run time.
 
 use smallvec::SmallVec;
-use vfjit_ir::{DivideOp, Element, Inst, Op, Type, VECTOR_BYTES};
+use vfjit_ir::{DivideOp, Element, Inst, Op, Type, VECTOR_BYTES, Width};
 
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::Mask;
@@ -121,10 +121,7 @@ impl Lowering<'_> {
                 [0, VECTOR_BYTES].map(|at| lir.load_scalar(element, Memory::Frame, cursors[1], Frame::SCRATCH + at));
             let quotient = lir.divide(op, a, b);
             let quotient = lir.choose(b, quotient, -1);
-            lir.fence();
-            let window =
-                Window { access: lir.access(cursors[1], Memory::Frame), offset: Frame::SCRATCH as i32, bytes: 8 };
-            lir.store(Prim::StoreScalar(window), &[quotient]);
+            lir.store_scalar(Width::B64, Memory::Frame, cursors[1], Frame::SCRATCH, quotient);
         });
         self.read_scratch(0)
     }

@@ -4,7 +4,7 @@ use vfjit_ir::{Element, Half, MaskOp, Relation, Tally, VECTOR_BYTES, Width};
 
 use super::compare;
 use crate::frame::Frame;
-use crate::lir::{LaneOp, Memory, Prim, Window};
+use crate::lir::{LaneOp, Memory};
 use crate::lower::Lowering;
 use crate::lower::bytes::{Byte, Vector, ZERO};
 use crate::lower::mask::Mask;
@@ -42,10 +42,7 @@ impl Lowering<'_> {
                 let bin = lir.add(frame, offset);
                 let before = lir.load_scalar(Element::U16, Memory::Frame, bin, Frame::SCRATCH + BINS);
                 let after = lir.add(before, 1);
-                lir.fence();
-                let access = lir.access(bin, Memory::Frame);
-                let window = Window { access, offset: (Frame::SCRATCH + BINS) as i32, bytes: 2 };
-                lir.store(Prim::StoreScalar(window), &[after]);
+                lir.store_scalar(Width::B16, Memory::Frame, bin, Frame::SCRATCH + BINS, after);
                 lir.fence();
             }
         });
