@@ -32,6 +32,8 @@ pub enum FaultKind {
         /// The array's length.
         length: i64,
     },
+    /// A pointer to a variable failed its check, or an op reached outside local memory and so did nothing at all.
+    Pointer,
     /// An op that uses the host touched memory wrongly, and so did nothing at all.
     Transfer {
         /// The op.
@@ -73,7 +75,7 @@ impl FaultKind {
                 Violation::OutOfBounds(_) => Code::OutOfBounds,
                 Violation::Overrun(_) => Code::Overrun,
             },
-            FaultKind::Index { .. } => Code::OutOfBounds,
+            FaultKind::Index { .. } | FaultKind::Pointer => Code::OutOfBounds,
             FaultKind::Queue(_) => Code::Queue,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit | FaultKind::MoveLimit => Code::StepLimit,

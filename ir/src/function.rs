@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use crate::{Element, Mask, Op, Place};
+use crate::{Element, Local, Mask, Op, Place};
 
 /// How deep constructs may nest. It bounds the recursion of everything that walks a function.
 pub const MAX_NESTING: usize = 128;
@@ -156,6 +156,8 @@ pub struct Function {
     pub params: Vec<Param>,
     /// The files that its positions refer to.
     pub files: PrimaryMap<File, SourceFile>,
+    /// Its local memory.
+    pub local: Local,
     /// Every value. Some may be unused.
     pub values: PrimaryMap<Value, ValueData>,
     /// Its code, which yields nothing.

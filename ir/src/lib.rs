@@ -19,6 +19,7 @@ mod function;
 mod global;
 mod host;
 mod interpreter;
+mod local;
 mod mask;
 mod modes;
 mod op;
@@ -48,6 +49,7 @@ pub use host::{Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule};
 pub use interpreter::{
     Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,
 };
+pub use local::{LOCAL_BYTES, Local};
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};
 pub use op::{Op, Role};

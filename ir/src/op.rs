@@ -17,6 +17,8 @@ pub enum Role {
     Address,
     /// A scalar that is an address in GM.
     Global,
+    /// A scalar that is a byte offset in local memory.
+    Local,
     /// A signed scalar that counts lanes or bytes.
     Count,
     /// A signed scalar that is a distance in blocks.
@@ -33,7 +35,7 @@ impl Role {
     /// The type of the operand.
     pub const fn ty(self) -> Type {
         match self {
-            Role::Scalar | Role::Address | Role::Global | Role::Count | Role::Stride => Type::Scalar,
+            Role::Scalar | Role::Address | Role::Global | Role::Local | Role::Count | Role::Stride => Type::Scalar,
             Role::Vector | Role::Indices => Type::Vector,
             Role::Mask => Type::Mask,
         }
@@ -137,6 +139,8 @@ ops! {
     Choose = "choose" (Scalar, Scalar, Scalar) -> (Scalar);
     /// Faults unless the first operand, an index into a local array, is below the second when both are unsigned.
     CheckIndex = "check_index" (Count, Count) -> ();
+    /// The same for a pointer to a variable and the bound on it. Its fault has no numbers.
+    CheckPointer = "check_pointer" (Count, Count) -> ();
     /// Faults unless the operand, which says that the rule is broken, is 0.
     CheckQueue(rule: QueueRule) = "check_queue" (Scalar) -> ();
     /// Float arithmetic or comparison on the operands' low bits. A computed NaN is all ones with a clear sign.
@@ -249,6 +253,13 @@ ops! {
     /// The inverse of [`Op::Gather`]. Where indices coincide, the highest active lane wins.
     Scatter(element: Width) = "scatter" (Address, Indices, Vector, Mask) -> ();
 
+    /// One integer from local memory, extended as its type says.
+    LoadLocal(element: Element) = "load_local" (Local) -> (Scalar) if element.is_integer();
+    /// The low bytes of a scalar to local memory.
+    StoreLocal(width: Width) = "store_local" (Local, Scalar) -> ();
+    /// The low byte of a scalar to so many bytes of local memory.
+    FillLocal = "fill_local" (Local, Count, Scalar) -> ();
+
     /// The block's index.
     BlockIndex = "block_index" () -> (Scalar);
     /// The number of blocks.
@@ -320,9 +331,10 @@ impl Op {
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
         self.access().is_none()
-            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckQueue(_))
+            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckPointer | Op::CheckQueue(_))
             && !self.is_inert()
             && !self.uses_host()
+            && !self.uses_local()
     }
 
     /// Whether only the sanitizer heeds it.

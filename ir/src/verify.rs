@@ -7,12 +7,14 @@
 //! - A yield or an exit gives values of the types that its target takes.
 //! - A loop with a counter carries a scalar first.
 //! - Constructs nest at most [`MAX_NESTING`] deep.
+//! - Local memory has at most [`LOCAL_BYTES`], and its data lie inside it.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Code, Construct, End, Error, Function, Inst, Kind, Label, MAX_NESTING, Position, Region, Type, Value, ValueData,
+    Code, Construct, End, Error, Function, Inst, Kind, LOCAL_BYTES, Label, Local, MAX_NESTING, Position, Region, Type,
+    Value, ValueData,
 };
 
 /// Checks that a function is well formed. An engine runs only a function that passes.
@@ -71,8 +73,25 @@ fn invalid<T>(message: String) -> Result<T, Error> {
     Err(Error::new(Code::Invalid, message))
 }
 
+pub(crate) fn verify_local_size(local: &Local) -> Result<(), Error> {
+    if local.bytes > LOCAL_BYTES {
+        return Err(Error::new(Code::Limit, format!("local memory is larger than {} MiB", LOCAL_BYTES >> 20)));
+    }
+    Ok(())
+}
+
+pub(crate) fn verify_local_data(local: &Local, offset: usize, data: &[u8]) -> Result<(), Error> {
+    if !local.holds(offset, data.len()) {
+        return invalid(format!("the data at {offset} reach past local memory, which ends at {}", local.bytes));
+    }
+    Ok(())
+}
+
 impl<'a> Verifier<'a> {
     fn function(&mut self) -> Result<(), Error> {
+        let local = &self.function.local;
+        verify_local_size(local)?;
+        local.data.iter().try_for_each(|(offset, data)| verify_local_data(local, *offset, data))?;
         for param in &self.function.params {
             self.expect(format_args!("the parameter `{}`", param.name), &[param.value], [Type::Scalar])?;
             self.define(&[param.value])?;

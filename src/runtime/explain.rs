@@ -29,6 +29,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
             nearest_buffer(byte, buffers).into_iter().chain([rule]).fold(error(message), Error::note)
         }
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
+        FaultKind::Pointer => error("a pointer to a variable is null, dangling or outside its object".to_owned()),
         FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
         FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),

@@ -8,18 +8,18 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 pub(crate) use self::fold::Pool;
 use crate::{
-    Element, Error, File, Function, Inst, IntOp, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position,
-    Register, SourceFile, Type, Value, ValueData, Values,
+    Element, Error, File, Function, Inst, IntOp, Kind, LOCAL_BYTES, Label, Local, MAX_NESTING, Mask, Op, Param,
+    ParamKind, Position, Register, SourceFile, Type, Value, ValueData, Values,
 };
 
-/// A mutable place that holds a value, and lives until the construct that it was made in ends.
+/// A mutable place that holds a value, and lives until the region that it belongs to ends.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Variable(u32);
 entity_impl!(Variable, "var");
 
 struct VariableData {
     ty: Type,
-    /// How many constructs were open when it was made.
+    /// The depth of the region that it belongs to.
     depth: usize,
     /// Its last value, with the depth and serial number of the region that set it.
     last: (Value, usize, u32),
@@ -69,8 +69,7 @@ pub struct Builder {
     files: PrimaryMap<File, SourceFile>,
     pool: Pool,
     variables: PrimaryMap<Variable, VariableData>,
-    /// The `Set`s that start the function.
-    prologue: Vec<Step>,
+    local: Local,
     /// The function's own region, then each open construct.
     open: Vec<OpenRegion>,
     serials: u32,
@@ -87,7 +86,7 @@ impl Builder {
             files: PrimaryMap::new(),
             pool: Pool::default(),
             variables: PrimaryMap::new(),
-            prologue: Vec::new(),
+            local: Local::default(),
             open: vec![OpenRegion { draft, serial: 0, loop_depth: 0 }],
             serials: 0,
             position: None,
@@ -109,6 +108,20 @@ impl Builder {
         let value = self.pool.computed(Type::Scalar);
         self.params.push(Param { name: name.into(), kind, default, value });
         value
+    }
+
+    /// Reserves local memory, at any time, and gives its offset, a multiple of 8. Gives `None` if there would then be
+    /// more than [`LOCAL_BYTES`].
+    pub fn local(&mut self, bytes: usize) -> Option<usize> {
+        let offset = self.local.bytes.next_multiple_of(8);
+        self.local.bytes = offset.checked_add(bytes).filter(|&end| end <= LOCAL_BYTES)?;
+        Some(offset)
+    }
+
+    /// Makes reserved bytes of local memory start each run with this data, and not unset.
+    pub fn local_data(&mut self, offset: usize, data: &[u8]) {
+        assert!(self.local.holds(offset, data.len()), "the bytes are not reserved");
+        self.local.add_data(offset, data);
     }
 
     /// A constant scalar.
@@ -184,16 +197,27 @@ impl Builder {
 
     /// Makes a variable in the current region.
     pub fn variable(&mut self, initial: Value) -> Variable {
-        let variable = self.declare(initial, self.depth());
-        self.push(Step::Set(variable, initial));
-        variable
+        self.variable_at(self.depth(), initial)
     }
 
     /// Makes, at any time, a variable that has held a constant or a parameter since the function began.
     pub fn function_variable(&mut self, initial: Value) -> Variable {
-        let variable = self.declare(initial, 0);
-        self.prologue.push(Step::Set(variable, initial));
+        self.variable_at(0, initial)
+    }
+
+    /// Makes, at any time, a variable of the open region at a [depth](Builder::depth), as if it had been made there
+    /// just before the construct that is now open inside it. `initial` is a constant or a parameter.
+    pub fn variable_at(&mut self, depth: usize, initial: Value) -> Variable {
+        let (ty, region) = (self.data(initial).ty(), &mut self.open[depth]);
+        let variable = self.variables.push(VariableData { ty, depth, last: (initial, depth, region.serial) });
+        // An open construct joins these steps only when it ends, and so comes after this one.
+        region.draft.steps.push(Step::Set(variable, initial));
         variable
+    }
+
+    /// How many constructs are open. The function's own region is at depth 0.
+    pub fn depth(&self) -> usize {
+        self.open.len() - 1
     }
 
     /// Reads a variable. The result is the very value that was set, if no control flow lies between.
@@ -320,16 +344,11 @@ impl Builder {
     /// The finished function.
     pub fn finish(mut self) -> Function {
         assert_eq!(self.depth(), 0, "a construct is still open");
-        self.prologue.append(&mut self.open[0].draft.steps);
-        let body = ssa::convert(self.prologue, &mut self.pool);
-        let mut function =
-            Function { name: self.name, params: self.params, files: self.files, values: self.pool.values, body };
+        let body = ssa::convert(std::mem::take(&mut self.open[0].draft.steps), &mut self.pool);
+        let Builder { name, params, files, local, pool, .. } = self;
+        let mut function = Function { name, params, files, local, values: pool.values, body };
         function.remove_dead_code();
         function
-    }
-
-    fn depth(&self) -> usize {
-        self.open.len() - 1
     }
 
     fn innermost(&mut self) -> &mut OpenRegion {
@@ -343,11 +362,6 @@ impl Builder {
 
     fn push(&mut self, step: Step) {
         self.innermost().draft.steps.push(step);
-    }
-
-    fn declare(&mut self, initial: Value, depth: usize) -> Variable {
-        let ty = self.data(initial).ty();
-        self.variables.push(VariableData { ty, depth, last: (initial, depth, self.open[depth].serial) })
     }
 
     fn remember(&mut self, variable: Variable, value: Value) {

@@ -11,6 +11,7 @@ mod frame;
 mod integers;
 mod lanes;
 mod loads;
+mod local;
 mod masks;
 mod observer;
 mod program;
@@ -96,6 +97,7 @@ impl Interpreter {
     ) -> Result<(), Box<Fault>> {
         let program = &self.0;
         let frame = &mut program.start_frame(arguments)[..];
+        let local = &mut program.local.image()[..];
         let mut steps_left = max_steps;
         let mut next = 0;
         while let Some(step) = program.steps.get(next) {
@@ -111,7 +113,8 @@ impl Interpreter {
                 }
                 Step::Op { op, access, operands: ref offsets, results } => {
                     let (earlier, later) = frame.split_at_mut(results);
-                    let outcome = execute(op, access, Operands::new(earlier, offsets), Results::new(later), ub, host);
+                    let operands = Operands::new(earlier, offsets);
+                    let outcome = execute(op, access, operands, Results::new(later), ub, local, host);
                     let (roles, types) = (op.operands(), op.results());
                     let executed =
                         Executed { op, ub, program, step: here, access, roles, types, frame, offsets, results };
@@ -153,12 +156,12 @@ fn apply(step: usize, op: IntOp, Binary { a, b, result }: Binary, frame: &mut [u
     observer.computed(step, Some(op), [a, b], result, frame);
 }
 
-/// Carries out one op by itself, in a lone block with no GM.
+/// Carries out one op by itself, in a lone block with no GM and no local memory.
 ///
 /// # Panics
 /// If an operand or a result lies outside its bytes.
 pub fn rehearse(op: Op, operands: Operands<'_>, results: Results<'_>, ub: &mut Ub) -> Result<(), FaultKind> {
-    execute(op, op.access(), operands, results, ub, &NoHost)
+    execute(op, op.access(), operands, results, ub, &mut [], &NoHost)
 }
 
 #[inline(always)]
@@ -168,10 +171,14 @@ fn execute(
     operands: Operands<'_>,
     results: Results<'_>,
     ub: &mut Ub,
+    local: &mut [u8],
     host: &dyn Host,
 ) -> Result<(), FaultKind> {
     if op.uses_host() {
         return perform(op, operands, results, ub, host);
+    }
+    if op.uses_local() {
+        return local::access(op, operands, results, local);
     }
     let Some(access) = access else { return evaluate(op, operands, results) };
     let address = operands.scalar(0);

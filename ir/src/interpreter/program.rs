@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Results, frame};
 use crate::{
-    Access, Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Op, Position, Region,
+    Access, Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Local, Op, Position, Region,
     Register, Type, UNSET_BYTE, Value, ValueData, Values,
 };
 
@@ -80,6 +80,7 @@ pub(crate) struct Program {
     params: Vec<(Element, usize)>,
     /// The frame, with its constants in place.
     frame: Vec<u8>,
+    pub local: Local,
     /// Where the constants that stand for unset variables lie.
     pub unset: Vec<(Type, usize)>,
     /// For each word of the frame at which a vector or a mask starts, how many others come before it.
@@ -104,7 +105,7 @@ impl Program {
         let params = function.params.iter().map(|param| (param.element(), layout.define(&[param.value]))).collect();
         let end = layout.region(&function.body, &[], false);
         layout.land_here(end);
-        Program { params, ..layout.program }
+        Program { params, local: function.local.clone(), ..layout.program }
     }
 
     /// The frame that a run with these arguments starts with.

@@ -108,7 +108,7 @@ impl<'a> Unset<'a> {
         for (role, value @ (_, offset)) in roles.iter().zip(executed.operand_offsets()) {
             let tag = match role {
                 _ if self.summaries[offset / 8] == SET => SET,
-                Role::Address | Role::Global | Role::Stride | Role::Count => self.summaries[offset / 8],
+                Role::Address | Role::Global | Role::Local | Role::Stride | Role::Count => self.summaries[offset / 8],
                 Role::Indices => {
                     let (lane, count) = index_lanes(executed.op);
                     let (tags, mask) = (self.tags(value), operands.mask(roles.len() - 1));

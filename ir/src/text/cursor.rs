@@ -97,6 +97,15 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// A word of two hexadecimal digits for each byte.
+    pub fn bytes(&mut self) -> Result<Vec<u8>, Error> {
+        self.token("pairs of hexadecimal digits", |token| {
+            let (pairs @ [_, ..], []) = token.as_bytes().as_chunks() else { return None };
+            let digit = |digit: u8| char::from(digit).to_digit(16);
+            pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
+        })
+    }
+
     pub fn string(&mut self) -> Result<String, Error> {
         let Some(mut rest) = self.rest.strip_prefix('"') else { return self.expected("a quoted name") };
         let mut string = String::new();

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use super::VERSION;
 use super::cursor::{Cursor, Mark};
 use crate::builder::Pool;
-use crate::verify::verify_locating;
+use crate::verify::{verify_local_data, verify_local_size, verify_locating};
 use crate::{
-    Code, Construct, End, Error, File, Function, Inst, Kind, Label, MAX_NESTING, Mask, Op, Param, ParamKind, Position,
-    Region, Register, SourceFile, Type, Value, ValueData, Values,
+    Code, Construct, End, Error, File, Function, Inst, Kind, Label, Local, MAX_NESTING, Mask, Op, Param, ParamKind,
+    Position, Region, Register, SourceFile, Type, Value, ValueData, Values,
 };
 
 /// Reads and verifies a function. Errors point into `text`, under the name `path`.
@@ -62,12 +62,13 @@ impl<'a> Parser<'a> {
         while self.cursor.eat("param") {
             params.push(self.param()?);
         }
+        let local = if self.cursor.eat("local") { self.local()? } else { Local::default() };
         self.cursor.expect("function")?;
         let name = self.cursor.string()?;
         let body = self.region()?;
         self.cursor.end_line()?;
         self.cursor.token("the end of the file", |token| token.is_empty().then_some(()))?;
-        Ok(Function { name, params, files, values: std::mem::take(&mut self.pool.values), body })
+        Ok(Function { name, params, files, local, values: std::mem::take(&mut self.pool.values), body })
     }
 
     fn version(&mut self) -> Result<(), Error> {
@@ -113,6 +114,25 @@ impl<'a> Parser<'a> {
             self.cursor.expect(")")?;
         }
         Ok(ParamKind::Scalar { element, enumerators })
+    }
+
+    fn local(&mut self) -> Result<Local, Error> {
+        let mark = self.cursor.mark();
+        let mut local = Local { bytes: self.cursor.index("", "a size")? as usize, data: Vec::new() };
+        verify_local_size(&local).map_err(|error| error.at(self.cursor.place(mark)))?;
+        self.cursor.end_line()?;
+        while self.cursor.eat("data") {
+            let (mark, offset) = (self.cursor.mark(), self.cursor.index("", "an offset")? as usize);
+            self.cursor.expect(":")?;
+            let mut data = self.cursor.bytes()?;
+            while !self.cursor.at_line_end() {
+                data.extend(self.cursor.bytes()?);
+            }
+            verify_local_data(&local, offset, &data).map_err(|error| error.at(self.cursor.place(mark)))?;
+            local.add_data(offset, &data);
+            self.cursor.end_line()?;
+        }
+        Ok(local)
     }
 
     /// From the opening brace to the closing one.

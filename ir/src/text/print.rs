@@ -5,7 +5,9 @@ use std::fmt::{self, Display, Formatter, Write};
 use rustc_hash::FxHashMap;
 
 use super::VERSION;
-use crate::{Construct, End, Function, Inst, Kind, Label, Mask, Param, ParamKind, Position, Region, Value, ValueData};
+use crate::{
+    Construct, End, Function, Inst, Kind, Label, Local, Mask, Param, ParamKind, Position, Region, Value, ValueData,
+};
 
 impl Display for Function {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -14,6 +16,7 @@ impl Display for Function {
         let (values, labels) = Default::default();
         let mut printer = Printer { function: self, out, values, labels, depth: 0 };
         self.params.iter().try_for_each(|param| printer.param(param))?;
+        printer.local(&self.local)?;
         write!(printer.out, "function {}", Quoted(&self.name))?;
         printer.region(&self.body)?;
         writeln!(out)
@@ -60,6 +63,24 @@ impl Printer<'_, '_> {
         }
         param.default.map_or(Ok(()), |default| write!(self.out, " = {default}"))?;
         writeln!(self.out)
+    }
+
+    fn local(&mut self, local: &Local) -> fmt::Result {
+        const LINE_BYTES: usize = 32;
+        if local.bytes > 0 {
+            writeln!(self.out, "local {}", local.bytes)?;
+        }
+        for (start, data) in &local.data {
+            for (line, offset) in data.chunks(LINE_BYTES).zip((*start..).step_by(LINE_BYTES)) {
+                write!(self.out, "data {offset}:")?;
+                for word in line.chunks(8) {
+                    self.out.write_char(' ')?;
+                    word.iter().try_for_each(|byte| write!(self.out, "{byte:02x}"))?;
+                }
+                writeln!(self.out)?;
+            }
+        }
+        Ok(())
     }
 
     /// From the opening brace to the closing one.
