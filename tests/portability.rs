@@ -6,6 +6,7 @@ use vfjit::ir::{Builder, Element, LoadMode, MaskLoadMode, MaskStoreMode, Op, Par
 /// A function whose operands come from memory or a parameter, and whose results are stored.
 fn using(op: Op) -> vfjit::ir::Function {
     let mut builder = Builder::new(op.to_string());
+    builder.local(if op.uses_local() { 64 } else { 0 });
     let scalar = builder.param("n", ParamKind::Scalar { element: Element::S64, enumerators: Vec::new() }, None);
     let (address, all) = (builder.scalar(0), builder.mask(vfjit::ir::Mask::ALL));
     let operand = |role: &vfjit::ir::Role| match role.ty() {

@@ -25,6 +25,9 @@ pub enum Data {
 /// The loop, and arguments with which it does not fault.
 pub fn loop_of(op: Op, data: Data) -> Result<(Function, Arguments), Error> {
     let mut b = Builder::new(op.to_string());
+    if op.uses_local() {
+        b.local(2 * VECTOR_BYTES);
+    }
     let mut arguments = Arguments::new();
     let mut param = |name: String, kind, argument: Argument| {
         arguments = std::mem::take(&mut arguments).with(name.as_str(), argument);
@@ -137,6 +140,7 @@ fn contents(op: Op, place: usize, data: Data) -> Vec<u8> {
             let earlier = op.operands()[..place].iter().filter(|&&role| role == Role::Count).count();
             lanes(Width::B64, &|_| counts(op)[earlier])
         }
+        (Role::Local, _) => lanes(Width::B64, &|random| random % 32 * 8),
         (Role::Scalar, Op::CheckQueue(_)) => lanes(Width::B64, &|_| 0),
         (Role::Indices, Op::Gather(width) | Op::Scatter(width)) => {
             lanes(width.indexed_lane(), &|random| random % width.lanes() as u64)
@@ -171,8 +175,9 @@ fn number(op: Op, element: Element, data: Data, random: u64) -> u64 {
 /// The op's operands that are counts, in order. A copy moves one register's worth.
 fn counts(op: Op) -> &'static [u64] {
     match op {
-        Op::CheckIndex | Op::CheckCopy | Op::Declare | Op::DeclareAnywhere => &[0, 256],
+        Op::CheckIndex | Op::CheckPointer | Op::CheckCopy | Op::Declare | Op::DeclareAnywhere => &[0, 256],
         Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin => &[1, 256, 256, 256],
+        Op::FillLocal => &[256],
         Op::Pad(..) => &[1, 256, 32, 24, 4],
         _ => &[12, 8],
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Op, Operands, UNSET_BYTE};
+use crate::{Function, Inst, Op, UNSET_BYTE};
 
 /// The most local memory that a function may have.
 pub const LOCAL_BYTES: usize = 1 << 20;
@@ -49,16 +49,26 @@ impl Op {
         matches!(self, Op::LoadLocal(_) | Op::StoreLocal(_) | Op::FillLocal)
     }
 
-    /// The bytes of local memory that it touches, if they are all among the first `size`.
+    /// The bytes of local memory that it touches, if `operand` gives all that decide them, and they are among the
+    /// first `size`.
     #[inline]
-    pub(crate) fn local_bytes(self, operands: Operands<'_>, size: usize) -> Option<Range<usize>> {
+    pub(crate) fn local_bytes(self, operand: impl Fn(usize) -> Option<i64>, size: usize) -> Option<Range<usize>> {
+        let unsigned = |index| usize::try_from(operand(index)?).ok();
         let length = match self {
             Op::LoadLocal(element) => element.bytes(),
             Op::StoreLocal(width) => width.bytes(),
-            Op::FillLocal => usize::try_from(operands.scalar(1)).ok()?,
-            _ => panic!("`{self}` does not use local memory"),
+            Op::FillLocal => unsigned(1)?,
+            _ => return None,
         };
-        let start = usize::try_from(operands.scalar(0)).ok()?;
+        let start = unsigned(0)?;
         Some(start..start.checked_add(length).filter(|&end| end <= size)?)
+    }
+}
+
+impl Function {
+    /// Whether an instruction touches constant bytes inside local memory, and so cannot fault.
+    pub fn stays_in_local(&self, inst: &Inst) -> bool {
+        let constant = |index: usize| self.constant(inst.operands[index]);
+        inst.op().and_then(|op| op.local_bytes(constant, self.local.bytes)).is_some()
     }
 }

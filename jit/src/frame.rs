@@ -41,6 +41,8 @@ pub enum Task {
     Check(Op, MaskForm),
     /// The same for a stream. The words are the address, and how far below and above it the stream writes.
     CheckStream(Op),
+    /// The words are a host pointer into local memory, a count that has been checked, and a scalar to fill with.
+    Fill,
     /// Has the interpreter run a pure op, or one that uses the host.
     Evaluate(Op, Packing),
 }
@@ -101,6 +103,8 @@ pub struct Frame<'a> {
     counters: [MaybeUninit<i64>; MAX_NESTING],
     /// Set only for code that parks values.
     pub parked: MaybeUninit<*mut u8>,
+    /// Set only for a function that has local memory.
+    pub local: MaybeUninit<*mut u8>,
     services: &'a Services,
     ub: &'a mut Ub,
     host: &'a dyn Host,
@@ -110,6 +114,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub const SERVICES: usize = offset_of!(Frame, services);
     pub const PARKED: usize = offset_of!(Frame, parked);
+    pub const LOCAL: usize = offset_of!(Frame, local);
     pub const SITE: usize = offset_of!(Frame, site);
     pub const HAS_FAULTED: usize = offset_of!(Frame, has_faulted);
     pub const SCRATCH: usize = offset_of!(Frame, scratch);
@@ -130,6 +135,7 @@ impl<'a> Frame<'a> {
             scratch: [MaybeUninit::uninit(); _],
             counters: [MaybeUninit::uninit(); _],
             parked: MaybeUninit::uninit(),
+            local: MaybeUninit::uninit(),
             services,
             ub,
             host,
@@ -162,6 +168,12 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             None
         }
         Task::RaiseIndex => Some(FaultKind::Index { index: word(0), length: word(1) }),
+        Task::Fill => {
+            let start = std::ptr::with_exposed_provenance_mut::<u8>(word(0) as usize);
+            // SAFETY: the code has tested that these bytes are inside the call's local memory, which nothing borrows.
+            unsafe { start.write_bytes(word(2) as u8, word(1) as usize) };
+            None
+        }
         Task::Check(op, mask) => {
             let mask = match mask {
                 MaskForm::Constant(mask) => mask,

@@ -12,6 +12,7 @@ mod plan;
 mod size;
 mod wide;
 
+use smallvec::SmallVec;
 use vfjit_ir::{Error, Fault, Function, Host, NoHost, Ub};
 
 use self::executable::Executable;
@@ -53,18 +54,23 @@ pub struct Code {
     executable: Executable,
     services: Services,
     param_count: usize,
-    /// Unless the code is small enough for any thread's stack.
+    /// Unless the code is small enough for any thread's stack, and has no local memory.
     room: Option<Room>,
 }
 
-/// The memory that a call of very large code needs.
+/// The memory that a call needs besides its frame.
 struct Room {
     stack_bytes: usize,
     parked_bytes: usize,
+    /// Local memory, as each call finds it.
+    local: Vec<u8>,
 }
 
 /// What any thread is taken to have left, for the code's own frame and again for the routine that it calls.
 const SMALL_STACK_BYTES: usize = 64 << 10;
+
+/// So much local memory is kept on the stack, since to allocate it would be much of a short call.
+const INLINE_LOCAL_BYTES: usize = 1024;
 
 impl Code {
     /// Verifies a function, and compiles it for this host.
@@ -79,8 +85,9 @@ impl Code {
             Target::Cranelift => cranelift::compile(&program, &*isa)?,
             Target::Wide => wide::compile(&program)?,
         };
-        let room = Some(Room { stack_bytes: image.stack_bytes, parked_bytes: program.parked_bytes })
-            .filter(|room| room.stack_bytes > SMALL_STACK_BYTES || room.parked_bytes > 0);
+        let local = function.local.image();
+        let room = Some(Room { stack_bytes: image.stack_bytes, parked_bytes: program.parked_bytes, local })
+            .filter(|room| room.stack_bytes > SMALL_STACK_BYTES || room.parked_bytes > 0 || !room.local.is_empty());
         Ok(Code {
             executable: Executable::new(isa, &image)?,
             services: Services::new(sites),
@@ -112,7 +119,8 @@ impl Code {
         // SAFETY: the code was compiled for this host, with this signature, from a verified function. It reads one
         // argument for each parameter, and proves or checks that each access is within UB's margins before making
         // it. The frame's reference to `ub` is used only while the code waits for the routine, and neither the
-        // bytes nor the ends ever move. Code that parks values has a `room`, and so is given memory for them.
+        // bytes nor the ends ever move. Code that parks values or has local memory has a `room`, and so is given
+        // those bytes. It tests each access to local memory against the size that it is given.
         let enter = move |frame: &mut Frame| unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(self.executable.entry());
             entry(frame, bytes, arguments.as_ptr(), ends, steps);
@@ -130,6 +138,8 @@ impl Room {
     fn provide(&self, frame: &mut Frame, enter: impl FnOnce(&mut Frame)) {
         let mut parked = Vec::<u8>::with_capacity(self.parked_bytes);
         frame.parked.write(parked.as_mut_ptr());
+        let mut local = SmallVec::<[u8; INLINE_LOCAL_BYTES]>::from_slice(&self.local);
+        frame.local.write(local.as_mut_ptr());
         let stack_bytes = self.stack_bytes + SMALL_STACK_BYTES;
         stacker::maybe_grow(stack_bytes, stack_bytes + SMALL_STACK_BYTES, || enter(frame));
     }

@@ -10,7 +10,7 @@ pub(super) fn access(
     mut results: Results<'_>,
     local: &mut [u8],
 ) -> Result<(), FaultKind> {
-    let touched = op.local_bytes(operands, local.len()).ok_or(FaultKind::Pointer)?;
+    let touched = op.local_bytes(|index| Some(operands.scalar(index)), local.len()).ok_or(FaultKind::Pointer)?;
     let bytes = &mut local[touched];
     match op {
         Op::LoadLocal(element) => {

@@ -147,7 +147,8 @@ impl Observer for Sanitizer<'_> {
                 self.unset.check_addresses(executed, &mut self.log);
                 self.buffers.declare(start..start + length);
             }
-            Op::CheckIndex => self.unset.check_addresses(executed, &mut self.log),
+            Op::CheckIndex | Op::CheckPointer => self.unset.check_addresses(executed, &mut self.log),
+            op if op.uses_local() => self.unset.access_local(executed, &mut self.log),
             op if executed.access.is_some() || op.uses_host() => self.access(executed),
             _ => {
                 self.unset.compute(executed);

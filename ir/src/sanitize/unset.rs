@@ -1,4 +1,4 @@
-//! Follows unset bytes through registers and UB, and reports those that are used.
+//! Follows unset bytes through registers, UB and local memory, and reports those that are used.
 
 use std::ops::Range;
 
@@ -22,6 +22,8 @@ pub(super) struct Unset<'a> {
     registers: Vec<Tags>,
     /// A tag in the place of each byte.
     ub: &'a mut Ub,
+    /// The same for local memory.
+    local: Vec<Tag>,
     origins: Origins,
 }
 
@@ -29,13 +31,22 @@ impl<'a> Unset<'a> {
     pub fn new(program: &'a Program, ub: &'a mut Ub) -> Unset<'a> {
         ub.declare_buffer(0..UB_BYTES);
         let (summaries, registers) = (vec![SET; program.frame_words()], vec![ALL_SET; program.register_count()]);
-        Unset { program, summaries, registers, ub, origins: Origins::new() }
+        Unset {
+            program,
+            summaries,
+            registers,
+            ub,
+            local: vec![NEVER_SET; program.local.bytes],
+            origins: Origins::new(),
+        }
     }
 
     pub fn restart(&mut self, written: &[Range<usize>]) {
         self.ub.bytes_mut().fill(UNWRITTEN);
         written.iter().for_each(|bytes| self.ub.bytes_mut()[bytes.clone()].fill(SET));
         self.program.unset.iter().for_each(|&value| self.set_tags(value, &[NEVER_SET; _]));
+        self.local.fill(NEVER_SET);
+        self.program.local.data.iter().for_each(|(offset, data)| self.local[*offset..][..data.len()].fill(SET));
         self.origins = Origins::new();
     }
 
@@ -219,6 +230,22 @@ impl<'a> Unset<'a> {
             }
         };
         unset.into_iter().for_each(|(tag, address)| self.report(tag, Use::Stored(address), store, log));
+    }
+
+    /// Local memory holds variables, so it only carries unset bytes along.
+    pub fn access_local(&mut self, executed: &Executed<'_>, log: &mut Log) {
+        self.check_addresses(executed, log);
+        let operand = |index| Some(executed.operands().scalar(index));
+        let bytes = executed.op.local_bytes(operand, self.local.len()).expect("it did not fault");
+        if let Op::LoadLocal(_) = executed.op {
+            self.summaries[executed.results / 8] = match worst(&self.local[bytes]) {
+                NEVER_SET => self.origins.unset(Source::Variable, executed.step),
+                tag => tag,
+            };
+        } else {
+            let (_, value) = executed.operand_offsets().last().expect("it has operands");
+            self.local[bytes].fill(self.summaries[value / 8]);
+        }
     }
 
     /// Follows an op that uses the host. Within UB it only carries unset bytes along.

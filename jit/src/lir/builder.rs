@@ -33,7 +33,7 @@ pub struct Twin(pub usize);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Memory {
     Ub(Option<Twin>),
-    /// Or anything else that the routine may write, such as GM.
+    /// Or anything else that the routine may write, such as GM and local memory.
     Frame,
 }
 

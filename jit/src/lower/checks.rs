@@ -67,6 +67,11 @@ impl Lowering<'_> {
         self.lir.end_if();
     }
 
+    pub(super) fn check_pointer(&mut self, inst: &Inst, pointer: Node, bound: Node) {
+        let is_outside = self.lir.int(IntOp::LeUnsigned, bound, pointer);
+        self.fault_if(is_outside, FaultKind::Pointer, inst);
+    }
+
     /// Takes a step for a round of a loop.
     pub(super) fn take_step(&mut self, inst: &Inst) {
         let left = self.lir.sub(self.steps, 1);

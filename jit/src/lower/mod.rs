@@ -6,6 +6,7 @@ mod compute;
 mod control;
 mod global;
 mod indexed;
+mod local;
 mod loops;
 mod mask;
 mod mask_ops;
@@ -185,6 +186,7 @@ impl Lowering<'_> {
             (Op::LoadGlobal(element), _) if let Some(buffers) = self.buffers.filter(|_| lir.is_in_loop()) => {
                 &[S(self.load_global(inst, buffers, element))]
             }
+            (Op::LoadLocal(element), &[S(offset)]) => &[S(self.load_local(inst, element, offset))],
             (Op::LoadMask(mode), _) => &[M(self.load_mask(inst, mode))],
             (Op::Gather(element), [_, V(indices), M(mask)]) => &[V(self.gather(inst, element, indices, mask))],
             (Op::GatherBlocks, [_, V(offsets), M(mask)]) => &[V(self.gather_blocks(inst, offsets, mask))],
@@ -200,6 +202,9 @@ impl Lowering<'_> {
             {
                 return self.store_global(inst, buffers, width, scalar);
             }
+            (Op::StoreLocal(width), &[S(offset), S(scalar)]) => return self.store_local(inst, width, offset, scalar),
+            (Op::FillLocal, &[S(offset), S(count), S(scalar)]) => return self.fill_local(inst, offset, count, scalar),
+            (Op::CheckPointer, &[S(pointer), S(bound)]) => return self.check_pointer(inst, pointer, bound),
             (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
             (Op::CheckQueue(rule), &[S(is_broken)]) => return self.fault_if(is_broken, FaultKind::Queue(rule), inst),
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),

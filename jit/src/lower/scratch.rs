@@ -66,7 +66,8 @@ impl Lowering<'_> {
 
     /// Has the frame's routine do a task, whose operands are in place.
     pub(super) fn call(&mut self, task: Task, inst: &Inst) {
-        let counters = if matches!(task, Task::Evaluate(op, _) if op.is_pure()) { &[][..] } else { &self.counters };
+        let cannot_fault = matches!(task, Task::Fill) || matches!(task, Task::Evaluate(op, _) if op.is_pure());
+        let counters = if cannot_fault { &[][..] } else { &self.counters };
         let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
         let site = self.lir.scalar(self.sites.len() as i64);
         self.sites.push(Site { task, position: inst.position, counters: names });

@@ -220,8 +220,11 @@ impl<S: Scalars> Prover<'_, S> {
         let (inst, others) = (&looped.body.insts[index], accesses.iter().flatten().count());
         let access = inst.op()?.access()?;
         // The append is to be the one op that may fault.
-        let may_fault = |op: Op| !op.is_pure() && op.access().is_none() && !op.is_inert();
-        let mut ops = self.outline.nest(id).flat_map(|id| &self.outline.loops[id].ops).filter_map(|inst| inst.op());
+        let may_fault = |inst: &&Inst| {
+            inst.op().is_some_and(|op| !op.is_pure() && op.access().is_none() && !op.is_inert())
+                && !self.outline.function.stays_in_local(inst)
+        };
+        let mut ops = self.outline.nest(id).flat_map(|id| &self.outline.loops[id].ops);
         (others + 1 == accesses.len() && others <= MAX_ACCESSES_BESIDE_STREAM && !ops.any(may_fault)).then_some(())?;
 
         let mut touched = Vec::new();

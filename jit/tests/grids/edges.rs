@@ -117,9 +117,10 @@ fn steps_are_counted_through_branches_and_nests() {
 }
 
 #[test]
-fn an_index_is_checked_against_its_length() {
+fn an_index_or_a_pointer_is_checked_against_its_bound() {
     let values = [i64::MIN, -1, 0, 1, 2, i64::MAX];
     agree("check_index %a, %b", pairs(&values, &values));
+    agree("check_pointer %a, %b", pairs(&values, &values));
 }
 
 #[test]

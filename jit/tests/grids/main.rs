@@ -4,6 +4,7 @@
 mod edges;
 mod forms;
 mod global;
+mod local;
 mod streams;
 
 use std::ops::Range;
@@ -17,9 +18,12 @@ const ALL: &str = "mask(0xffffffffffffffff)";
 const MAX_STEPS: u64 = 20;
 
 /// The function of a body whose `s64` parameters are `%a`, `%b` and so on, and its code for each target.
+///
+/// What comes before a line `---` declares its local memory.
 fn compiled<const N: usize>(body: &str) -> (Function, Vec<(Target, Code)>) {
     let params: String = ('a'..).take(N).map(|name| format!("param %{name} \"{name}\": scalar s64\n")).collect();
-    let text = format!("vir 1\n{params}function \"edge\" {{\n{body}\n}}\n");
+    let (local, body) = body.split_once("---\n").unwrap_or(("", body));
+    let text = format!("vir 1\n{params}{local}function \"edge\" {{\n{body}\n}}\n");
     let function = vfjit_ir::parse("edge.vir", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let targets = [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available());
     let codes = targets.map(|target| (target, Code::compile(&function, target).unwrap())).collect();

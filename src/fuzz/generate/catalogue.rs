@@ -35,7 +35,8 @@ pub(in crate::fuzz) struct Catalogue {
     all: Vec<Op>,
     pub(super) loads: Rows,
     pub(super) stores: Rows,
-    /// Those that touch no memory.
+    pub(super) local: Rows,
+    /// Those that are no load or store of UB.
     pub(super) registers: Rows,
     /// Those that read lanes as numbers.
     pub(super) computing: Rows,
@@ -59,6 +60,7 @@ impl Catalogue {
         Catalogue {
             loads: Rows::new(all, 35, |op| op.access().is_some_and(|access| !access.writes)),
             stores: Rows::new(all, 35, |op| op.access().is_some_and(|access| access.writes)),
+            local: Rows::new(all, 100, Op::uses_local),
             registers: Rows::new(all, 100, |op| op.access().is_none()),
             computing: Rows::new(all, 40, |op| elements(op).is_some()),
             taking: by_element(|op| !op.operands().is_empty()),

@@ -7,6 +7,7 @@ mod alone;
 mod catalogue;
 mod chains;
 mod control;
+mod local;
 mod operands;
 mod streams;
 
@@ -49,6 +50,7 @@ pub(super) fn kernel(
         table: Table::at(table),
         accumulator: None,
         stream: None,
+        local_bytes: None,
         b,
         file,
         line: 0,
@@ -70,7 +72,7 @@ pub(super) fn kernel(
 enum Shape {
     /// A few ops that compute, in one loop or none.
     Chain,
-    /// A few ops of any row that touches no memory.
+    /// A few ops of any row that is no load or store of UB.
     Registers,
     /// One statement, mostly in loops.
     Small,
@@ -91,6 +93,8 @@ struct Style {
     branching: usize,
     /// Of passing a value through a variable.
     carrying: usize,
+    /// Of an op on local memory beside an access to UB.
+    locals: usize,
     /// Of a setting that is a constant, not a parameter.
     constants: usize,
     /// Of reading and writing through the same pointers.
@@ -121,6 +125,7 @@ impl Style {
             computing: chance(&[0, 10, 40, 50], &[0, 0, 10, 40, 60, 75]),
             branching: chance(&[0, 0, 0, 8], &[0, 0, 0, 8, 25]),
             carrying: chance(&[0, 0, 0, 10], &[0, 0, 10, 30]),
+            locals: chance(&[0, 0, 0, 50], &[0, 0, 0, 20, 50]),
             constants: random.pick(&[0, 30, 70, 100]),
             mixing: random.pick(&[0, 0, 20, 100]),
             width: random.pick(Width::ALL),
@@ -151,6 +156,8 @@ struct Generator<'a> {
     table: Table,
     accumulator: Option<Accumulator>,
     stream: Option<Stream>,
+    /// The size of local memory, once an op has wanted it.
+    local_bytes: Option<i64>,
     b: Builder,
     file: File,
     line: u32,
@@ -189,6 +196,7 @@ impl Generator<'_> {
             }
             this.reveal_variables();
         });
+        self.reveal_local();
         let (digest, multiplier, shift) = (self.b.get(self.digest), self.b.scalar(MIXER), self.b.scalar(56));
         if self.b.constant(digest) != Some(0) {
             let mixed = self.b.int(IntOp::Mul, digest, multiplier);
@@ -199,7 +207,7 @@ impl Generator<'_> {
     }
 
     fn try_out(&mut self, op: Op) {
-        if op.access().is_none() && !op.uses_host() && !op.results().is_empty() {
+        if op.access().is_none() && !op.uses_host() && !op.uses_local() && !op.results().is_empty() {
             return self.alone(op);
         }
         let first = self.scope.values.len();
@@ -267,6 +275,9 @@ impl Generator<'_> {
     }
 
     fn add_op(&mut self, op: Op) {
+        if op.access().is_some() {
+            self.use_local();
+        }
         let mut operands: Vec<Value> = op.operands().iter().map(|&role| self.operand(op, role)).collect();
         if let Some(at) = op.operands().iter().position(|&role| role == Role::Vector)
             && op.access().is_some()

@@ -23,7 +23,8 @@ impl Generator<'_> {
                 let offset = 8 * self.random.between(-1, 2000);
                 self.setting(vfjit_ir::global_address(0) + offset)
             }
-            Role::Local => self.small_setting(-1, 8),
+            Role::Local => self.local_offset(op),
+            Role::Count if op == Op::FillLocal => self.fill_count(),
             Role::Address if op.uses_host() => self.address(vfjit_ir::StoreMode::NormB8.access()),
             Role::Address => self.address(op.access().expect("an op with an address touches memory")),
             Role::Count if self.random.percent(50) => self.count(self.style.width),

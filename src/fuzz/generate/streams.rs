@@ -27,6 +27,7 @@ impl Generator<'_> {
 
     /// What adds to a stream, or goes around a nest of `depth` loops that does.
     pub(super) fn stream_body(&mut self, stream: Stream, depth: usize) {
+        self.use_local();
         if depth == 0 {
             self.at_times(20, Self::statement);
             match self.random.percent(50) {
