@@ -18,6 +18,7 @@ constexpr float FLT_MAX = 0x1.fffffep127f, FLT_MIN = 0x1p-126f, FLT_EPSILON = 0x
 constexpr float __builtin_inff() { return INFINITY; }
 
 //: INT8_MIN INT8_MAX UINT8_MAX INT16_MIN INT16_MAX UINT16_MAX
+// The limits are macros too. These serve in a kernel's name, which is not preprocessed.
 constexpr int INT8_MIN = -128, INT8_MAX = 127, UINT8_MAX = 255;
 constexpr int INT16_MIN = -32768, INT16_MAX = 32767, UINT16_MAX = 65535;
 

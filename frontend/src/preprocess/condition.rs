@@ -1,47 +1,22 @@
 //! Evaluates the condition of an `#if`.
 
-use std::path::Path;
+use vfjit_ir::{Code, Error};
 
-use vfjit_ir::{Code, Element, Error};
-
-use super::{Preprocessor, Sources};
-use crate::eval::{IntegerOp, integer_op};
+use super::{Context, Preprocessor, Sources};
 use crate::lex::{Kind, Literal, Token, binary_operator, parse_literal};
 use crate::limits;
 
 impl Preprocessor<'_> {
-    pub(super) fn condition(&mut self, at: Token, mut operands: &[Token], path: &Path) -> Result<bool, Error> {
-        let mut tested = Vec::new();
-        while let Some((&token, rest)) = operands.split_first() {
-            let is_call = rest.first().is_some_and(|open| open.kind == Kind::OpenParen);
-            let (holds, length) = match (self.sources.symbols.text(token.symbol), rest) {
-                ("defined", [name, ..]) if name.is_word() => (self.is_defined(*name), 1),
-                ("defined", [_, name, close, ..]) if is_call && close.kind == Kind::CloseParen => {
-                    (self.is_defined(*name), 3)
-                }
-                ("__has_include", _) if is_call => {
-                    let close = rest.iter().position(|token| token.kind == Kind::CloseParen);
-                    let close = close.ok_or_else(|| self.sources.error(Code::Syntax, token, "expected `)`"))?;
-                    (self.find_header(token, &rest[1..close], path)?.1.is_some(), close + 1)
-                }
-                _ => {
-                    tested.push(token);
-                    operands = rest;
-                    continue;
-                }
-            };
-            let kind = if holds { Kind::True } else { Kind::False };
-            tested.push(Token { kind, symbol: kind.symbol(), ..token });
-            operands = &rest[length..];
-        }
+    pub(super) fn condition(&mut self, at: Token, operands: &[Token]) -> Result<bool, Error> {
         let mut tokens = Vec::new();
-        self.expand(&tested, &mut tokens, 0)?;
-        let mut parser = Parser { preprocessor: self, tokens: &tokens, at, depth: 0 };
-        let value = parser.conditional(true)?;
+        self.expand(operands, Context::Condition, &mut tokens, 0)?;
+        let mut parser = Parser { sources: self.sources, tokens: &tokens, at, depth: 0 };
+        let value = parser.list(true)?;
         if parser.tokens.is_empty() { Ok(value.bits != 0) } else { Err(parser.malformed()) }
     }
 }
 
+/// An `intmax_t` or a `uintmax_t`.
 #[derive(Clone, Copy)]
 struct Number {
     bits: i64,
@@ -52,8 +27,51 @@ fn truth(holds: bool) -> Number {
     Number { bits: holds.into(), is_signed: true }
 }
 
+impl Number {
+    fn wide(self) -> i128 {
+        if self.is_signed { self.bits.into() } else { (self.bits as u64).into() }
+    }
+
+    /// Gives `None` for a division by zero. Overflow wraps.
+    fn apply(self, operator: Kind, right: Number) -> Option<Number> {
+        let is_signed = self.is_signed && right.is_signed;
+        let [a, b] = [self, right].map(|operand| Number { is_signed, ..operand }.wide());
+        let wide = match operator {
+            Kind::ShiftLeft => return Some(self.shifted_left(right.wide())),
+            Kind::ShiftRight => return Some(self.shifted_left(-right.wide())),
+            Kind::Plus => a + b,
+            Kind::Minus => a - b,
+            Kind::Star => a.wrapping_mul(b),
+            Kind::Slash => a.checked_div(b)?,
+            Kind::Percent => a.checked_rem(b)?,
+            Kind::And => a & b,
+            Kind::Or => a | b,
+            Kind::Caret => a ^ b,
+            _ => {
+                return Some(truth(match operator {
+                    Kind::Less => a < b,
+                    Kind::LessEqual => a <= b,
+                    Kind::Greater => a > b,
+                    Kind::GreaterEqual => a >= b,
+                    Kind::Equal => a == b,
+                    Kind::NotEqual => a != b,
+                    Kind::AndAnd => a != 0 && b != 0,
+                    _ => a != 0 || b != 0,
+                }));
+            }
+        };
+        Some(Number { bits: wide as i64, is_signed })
+    }
+
+    /// As in GCC, a negative count shifts the other way, and a large one shifts every bit out.
+    fn shifted_left(self, count: i128) -> Number {
+        let distance = count.abs().min(64);
+        Number { bits: if count < 0 { self.wide() >> distance } else { self.wide() << distance } as i64, ..self }
+    }
+}
+
 struct Parser<'a> {
-    preprocessor: &'a Preprocessor<'a>,
+    sources: &'a Sources,
     tokens: &'a [Token],
     at: Token,
     depth: usize,
@@ -61,12 +79,8 @@ struct Parser<'a> {
 
 /// In each method, `is_live` is false in an operand that is passed over, where dividing by zero is no error.
 impl Parser<'_> {
-    fn sources(&self) -> &Sources {
-        self.preprocessor.sources
-    }
-
     fn malformed(&self) -> Error {
-        self.sources().error(Code::Syntax, *self.tokens.first().unwrap_or(&self.at), "this condition is malformed")
+        self.sources.error(Code::Syntax, *self.tokens.first().unwrap_or(&self.at), "this condition is malformed")
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
@@ -82,12 +96,21 @@ impl Parser<'_> {
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Number, Error>) -> Result<Number, Error> {
         if self.depth == limits::TEXT_NESTING {
             let message = format!("this condition nests more than {} deep", limits::TEXT_NESTING);
-            return Err(self.sources().error(Code::Limit, self.at, message));
+            return Err(self.sources.error(Code::Limit, self.at, message));
         }
         self.depth += 1;
         let number = vfjit_ir::with_stack(self.depth, || parse(self));
         self.depth -= 1;
         number
+    }
+
+    fn list(&mut self, is_live: bool) -> Result<Number, Error> {
+        loop {
+            let last = self.conditional(is_live)?;
+            if !self.eat(Kind::Comma) {
+                return Ok(last);
+            }
+        }
     }
 
     fn conditional(&mut self, is_live: bool) -> Result<Number, Error> {
@@ -96,7 +119,7 @@ impl Parser<'_> {
             return Ok(condition);
         }
         let holds = condition.bits != 0;
-        let then = self.nested(|parser| parser.conditional(is_live && holds))?;
+        let then = self.nested(|parser| parser.list(is_live && holds))?;
         self.expect(Kind::Colon)?;
         let otherwise = self.nested(|parser| parser.conditional(is_live && !holds))?;
         Ok(Number {
@@ -111,16 +134,12 @@ impl Parser<'_> {
             self.tokens = &self.tokens[length..];
             let is_decided = operator == if left.bits != 0 { Kind::OrOr } else { Kind::AndAnd };
             let right = self.binary(precedence + 1, is_live && !is_decided)?;
-            let is_signed =
-                left.is_signed && (right.is_signed || matches!(operator, Kind::ShiftLeft | Kind::ShiftRight));
-            left = match integer_op(operator, is_signed) {
-                None => truth(if is_decided { left.bits } else { right.bits } != 0),
-                Some(IntegerOp { op, swaps, compares }) => {
-                    let operands = if swaps { [right.bits, left.bits] } else { [left.bits, right.bits] };
-                    let bits = op.apply_to_scalars(&operands).or((!is_live).then_some(0));
-                    let divides = || self.sources().error(Code::Invalid, self.at, "this condition divides by zero");
-                    Number { bits: bits.ok_or_else(divides)?, is_signed: is_signed || compares }
+            left = match left.apply(operator, right) {
+                Some(result) => result,
+                None if is_live => {
+                    return Err(self.sources.error(Code::Invalid, self.at, "this condition divides by zero"));
                 }
+                None => Number { bits: 0, is_signed: left.is_signed && right.is_signed },
             };
         }
         Ok(left)
@@ -129,10 +148,10 @@ impl Parser<'_> {
     fn unary(&mut self, is_live: bool) -> Result<Number, Error> {
         let (&token, rest) = self.tokens.split_first().ok_or_else(|| self.malformed())?;
         self.tokens = rest;
-        let text = self.preprocessor.sources.symbols.text(token.symbol);
+        let text = self.sources.symbols.text(token.symbol);
         match token.kind {
             Kind::OpenParen => {
-                let inner = self.nested(|parser| parser.conditional(is_live))?;
+                let inner = self.nested(|parser| parser.list(is_live))?;
                 self.expect(Kind::CloseParen).map(|()| inner)
             }
             Kind::Not | Kind::Minus | Kind::Plus | Kind::Tilde => {
@@ -146,23 +165,21 @@ impl Parser<'_> {
             }
             Kind::Number | Kind::Character => match parse_literal(text) {
                 Some(Literal(element, bits)) if element.is_integer() => {
-                    Ok(Number { bits, is_signed: element != Element::U64 && !text.contains(['u', 'U']) })
+                    let is_unsigned = match token.kind {
+                        Kind::Number => bits < 0 || text.contains(['u', 'U']),
+                        _ => text.starts_with("u'") || text.starts_with('U'),
+                    };
+                    Ok(Number { bits, is_signed: !is_unsigned })
+                }
+                None if token.kind == Kind::Character => {
+                    Err(self.sources.error(Code::Unsupported, token, format!("the literal {text} is not supported")))
                 }
                 _ => Err(self.malformed()),
             },
-            // A macro may expand to a test.
-            Kind::Name if text == "defined" => {
-                let is_call = self.eat(Kind::OpenParen);
-                let (&name, rest) = self.tokens.split_first().ok_or_else(|| self.malformed())?;
-                self.tokens = rest;
-                if is_call {
-                    self.expect(Kind::CloseParen)?;
-                }
-                Ok(truth(self.preprocessor.is_defined(name)))
-            }
-            _ if token.is_word() => {
-                // An unknown name is 0. So is a call of one, whose macro is in a header that was skipped.
-                let mut depth = usize::from(self.eat(Kind::OpenParen));
+            _ if self.sources.is_identifier(token) => {
+                // An unknown name is 0. So is a test for an extension, and a call whose macro may be in a skipped header.
+                let may_be_called = text.starts_with("__has_") || !self.sources.skipped.is_empty();
+                let mut depth = usize::from(may_be_called && self.eat(Kind::OpenParen));
                 while depth > 0 {
                     let kind = self.tokens.first().ok_or_else(|| self.malformed())?.kind;
                     self.eat(kind);

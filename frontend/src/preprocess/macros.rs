@@ -1,217 +1,216 @@
-//! Defines and expands macros.
+//! The table of macros, and `#define`.
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error};
 
-use super::Preprocessor;
-use crate::lex::{Kind, Symbol, Token, lex};
+use super::{Preprocessor, predefined};
+use crate::lex::{Kind, Origin, Symbol, Token, lex};
 use crate::limits;
 
-struct Macro {
+/// A macro that is replaced by tokens.
+pub(super) struct Macro {
     /// `None` for a macro that takes no parentheses.
-    params: Option<Vec<Symbol>>,
+    pub params: Option<Vec<Symbol>>,
     /// Whether its last parameter takes all the remaining arguments.
-    is_variadic: bool,
-    body: Vec<Token>,
+    pub is_variadic: bool,
+    pub body: Vec<Token>,
+    /// Whether it is a predefined number, whose name the source may declare for itself.
+    pub gives_way: bool,
+}
+
+impl Macro {
+    /// The index of the parameter that a token names.
+    pub fn param(&self, token: Token) -> Option<usize> {
+        self.params.as_ref()?.iter().position(|&param| param == token.symbol)
+    }
+}
+
+/// A name whose meaning the preprocessor works out.
+#[derive(Clone, Copy)]
+pub(super) enum Special {
+    Line,
+    File,
+    Counter,
+    IncludeLevel,
+    Pragma,
+    Defined,
+    HasInclude,
+}
+
+/// What a name is to the preprocessor.
+#[derive(Clone, Default)]
+pub(super) enum Meaning {
+    /// It has not been sought among the predefined macros yet.
+    #[default]
+    Unseen,
+    Undefined,
+    /// A macro that is replaced by its own name, and so needs no expanding.
+    Itself,
+    Special(Special),
+    Macro(Rc<Macro>),
 }
 
 #[derive(Clone, Default)]
-struct Slot {
-    definition: Option<Rc<Macro>>,
-    is_expanding: bool,
+pub(super) struct Slot {
+    pub meaning: Meaning,
+    pub is_expanding: bool,
 }
 
 /// The macros, by symbol.
 #[derive(Default)]
-pub(super) struct Macros(Vec<Slot>);
+pub(super) struct Macros {
+    slots: Vec<Slot>,
+    /// What `#pragma push_macro` has saved.
+    pushed: FxHashMap<Symbol, Vec<Meaning>>,
+}
 
 impl Macros {
-    pub fn contains(&self, name: Symbol) -> bool {
-        self.0.get(name.index()).is_some_and(|slot| slot.definition.is_some())
-    }
-
-    pub fn remove(&mut self, name: Symbol) {
-        self.slot(name).definition = None;
-    }
-
-    fn slot(&mut self, name: Symbol) -> &mut Slot {
-        if self.0.len() <= name.index() {
-            self.0.resize(name.index() + 1, Slot::default());
+    #[inline]
+    pub fn slot(&mut self, name: Symbol) -> &mut Slot {
+        if self.slots.len() <= name.index() {
+            self.slots.resize(name.index() + 64, Slot::default());
         }
-        &mut self.0[name.index()]
+        &mut self.slots[name.index()]
     }
-}
 
-/// Tokens that wait to be expanded: first those that macros made, in reverse, then the rest of the text.
-struct Input<'a> {
-    made: Vec<Token>,
-    text: std::slice::Iter<'a, Token>,
-}
+    pub fn push(&mut self, name: Symbol) {
+        let meaning = self.slot(name).meaning.clone();
+        self.pushed.entry(name).or_default().push(meaning);
+    }
 
-impl Input<'_> {
-    fn next(&mut self, macros: &mut Macros) -> Option<Token> {
-        while let Some(mut token) = self.made.pop() {
-            if token.kind == Kind::End {
-                macros.slot(token.symbol).is_expanding = false;
-                continue;
-            }
-            if macros.contains(token.symbol) && macros.slot(token.symbol).is_expanding {
-                token.flags |= Token::PAINTED;
-            }
-            return Some(token);
+    pub fn pop(&mut self, name: Symbol) {
+        if let Some(meaning) = self.pushed.get_mut(&name).and_then(Vec::pop) {
+            self.slot(name).meaning = meaning;
         }
-        self.text.next().copied()
-    }
-
-    fn opens_arguments(&self) -> bool {
-        let next = self.made.iter().rev().chain(self.text.clone()).find(|token| token.kind != Kind::End);
-        next.is_some_and(|token| token.kind == Kind::OpenParen)
     }
 }
 
 impl Preprocessor<'_> {
+    /// What a name means now. It is never [`Meaning::Unseen`].
+    #[inline]
+    pub(super) fn meaning(&mut self, name: Symbol) -> &Meaning {
+        if matches!(self.macros.slot(name).meaning, Meaning::Unseen) {
+            self.macros.slot(name).meaning = self.predefined(name);
+        }
+        &self.macros.slot(name).meaning
+    }
+
+    pub(super) fn may_expand(&mut self, name: Symbol) -> bool {
+        matches!(self.meaning(name), Meaning::Special(_) | Meaning::Macro(_))
+    }
+
+    pub(super) fn is_defined(&mut self, name: Symbol) -> bool {
+        !matches!(self.meaning(name), Meaning::Undefined | Meaning::Special(Special::Defined))
+    }
+
+    fn predefined(&mut self, name: Symbol) -> Meaning {
+        Meaning::Special(match self.sources.symbols.text(name) {
+            "__LINE__" => Special::Line,
+            "__FILE__" => Special::File,
+            "__COUNTER__" => Special::Counter,
+            "__INCLUDE_LEVEL__" => Special::IncludeLevel,
+            "_Pragma" => Special::Pragma,
+            "defined" => Special::Defined,
+            "__has_include" | "__has_include_next" => Special::HasInclude,
+            text => {
+                let Some(line) = predefined::definition(text) else { return Meaning::Undefined };
+                let mut tokens = Vec::new();
+                lex(line, Origin::BUILT_IN, &mut self.sources.symbols, &mut tokens);
+                return self.definition(tokens[0], &tokens[1..]).expect("a predefined macro is well formed");
+            }
+        })
+    }
+
+    /// The name that the directive `at` is about.
+    pub(super) fn macro_name(&self, at: Token, operands: &[Token]) -> Result<Token, Error> {
+        let name = operands.first().copied().filter(|&name| self.sources.is_identifier(name));
+        name.ok_or_else(|| self.syntax(at, "expected the name of a macro"))
+    }
+
+    /// Obeys `#define` or `#undef`.
     pub(super) fn define(&mut self, at: Token, operands: &[Token]) -> Result<(), Error> {
-        let Some((name, mut body)) = operands.split_first().filter(|(name, _)| name.is_word()) else {
-            return Err(self.sources.error(Code::Syntax, at, "expected the name of a macro"));
-        };
+        let name = self.macro_name(at, operands)?;
+        if self.text(name) == "defined" {
+            return Err(self.syntax(name, "`defined` cannot be the name of a macro"));
+        }
+        self.macros.slot(name.symbol).meaning =
+            if self.text(at) == "undef" { Meaning::Undefined } else { self.definition(name, &operands[1..])? };
+        Ok(())
+    }
+
+    fn definition(&mut self, name: Token, mut body: &[Token]) -> Result<Meaning, Error> {
         let (mut params, mut is_variadic) = (None, false);
         if body.first().is_some_and(|open| open.kind == Kind::OpenParen && !open.has(Token::SPACED)) {
             let close = body.iter().position(|token| token.kind == Kind::CloseParen);
-            let close =
-                close.ok_or_else(|| self.sources.error(Code::Syntax, *name, "expected `)` after parameters"))?;
+            let close = close.ok_or_else(|| self.syntax(name, "expected `)` after parameters"))?;
             is_variadic = body[close - 1].kind == Kind::Ellipsis;
-            let rest = self.sources.symbols.intern("__VA_ARGS__");
-            let names = body[1..close].split(|token| token.kind == Kind::Comma).filter_map(<[Token]>::first);
-            let names = names.map(|name| if name.kind == Kind::Ellipsis { rest } else { name.symbol });
-            if params.insert(Vec::from_iter(names)).len() > limits::MACRO_PARAMS {
-                let message = format!("this macro has more than {} parameters", limits::MACRO_PARAMS);
-                return Err(self.sources.error(Code::Limit, *name, message));
-            }
+            params = Some(self.params(name, &body[1..close])?);
             body = &body[close + 1..];
+        } else if matches!(body, [only] if only.symbol == name.symbol) {
+            return Ok(Meaning::Itself);
         }
-        self.macros.slot(name.symbol).definition = Some(Rc::new(Macro { params, is_variadic, body: body.to_vec() }));
+        let gives_way = name.origin == Origin::BUILT_IN && body.iter().any(|token| token.kind == Kind::Number);
+        let definition = Macro { params, is_variadic, body: body.to_vec(), gives_way };
+        self.check_operators(&definition, body, false)?;
+        Ok(Meaning::Macro(Rc::new(definition)))
+    }
+
+    fn params(&mut self, name: Token, list: &[Token]) -> Result<Vec<Symbol>, Error> {
+        let mut params = Vec::new();
+        let mut items = list.split(|token| token.kind == Kind::Comma).filter(|_| !list.is_empty()).peekable();
+        while let Some(item) = items.next() {
+            let is_rest = |dots: Token| dots.kind == Kind::Ellipsis;
+            let param = match (item, items.peek()) {
+                (&[dots], None) if is_rest(dots) => self.sources.symbols.intern("__VA_ARGS__"),
+                (&[param, dots], None) if param.is_word() && is_rest(dots) => param.symbol,
+                (&[param], _) if param.is_word() => param.symbol,
+                _ => return Err(self.syntax(*item.first().unwrap_or(&name), "expected the name of a parameter")),
+            };
+            if params.len() == limits::MACRO_PARAMS {
+                let message = format!("this macro has more than {} parameters", limits::MACRO_PARAMS);
+                return Err(self.sources.error(Code::Limit, name, message));
+            }
+            if params.contains(&param) {
+                return Err(self.syntax(item[0], "this macro has two parameters of one name"));
+            }
+            params.push(param);
+        }
+        Ok(params)
+    }
+
+    /// Checks that each `#`, `##` and `__VA_OPT__` has its operands, so that substitution can rely on it.
+    fn check_operators(&self, definition: &Macro, body: &[Token], is_optional: bool) -> Result<(), Error> {
+        if let Some(&end) = [body.first(), body.last()].into_iter().flatten().find(|end| end.kind == Kind::Paste) {
+            return Err(self.syntax(end, "`##` needs a token on each side"));
+        }
+        for (at, &token) in body.iter().enumerate().filter(|_| definition.params.is_some()) {
+            let is_operand = |&next: &Token| definition.param(next).is_some() || self.is_option(definition, next);
+            if token.kind == Kind::Hash && !body.get(at + 1).is_some_and(is_operand) {
+                return Err(self.syntax(token, "expected a parameter after `#`"));
+            }
+            if self.is_option(definition, token) {
+                let inner = parenthesized(&body[at + 1..]).filter(|_| !is_optional);
+                let message = "`__VA_OPT__` needs parentheses, with no other `__VA_OPT__` in them";
+                self.check_operators(definition, inner.ok_or_else(|| self.syntax(token, message))?, true)?;
+            }
+        }
         Ok(())
     }
 
-    /// Appends `text` with every macro expanded.
-    pub(super) fn expand(&mut self, text: &[Token], output: &mut Vec<Token>, depth: usize) -> Result<(), Error> {
-        let mut input = Input { made: Vec::new(), text: text.iter() };
-        while let Some(token) = input.next(&mut self.macros) {
-            let slot = self.macros.0.get(token.symbol.index()).filter(|slot| !slot.is_expanding);
-            let definition = slot.and_then(|slot| slot.definition.clone()).filter(|definition| {
-                !token.has(Token::PAINTED) && (definition.params.is_none() || input.opens_arguments())
-            });
-            let Some(definition) = definition else {
-                output.push(token);
-                continue;
-            };
-            if depth == limits::TEXT_NESTING {
-                let message = format!("macro calls nest more than {} deep", limits::TEXT_NESTING);
-                return Err(self.sources.error(Code::Limit, token, message));
-            }
-            let arguments = self.arguments(token, &definition, &mut input)?;
-            let mut made = vfjit_ir::with_stack(depth, || self.substitute(token, &definition, &arguments, depth))?;
-            if let Some(first) = made.first_mut() {
-                first.flags = first.flags & !Token::SPACED | token.flags & Token::SPACED;
-            }
-            self.macros.slot(token.symbol).is_expanding = true;
-            input.made.push(Token { kind: Kind::End, ..token });
-            let placed = |made: &Token| Token { origin: token.origin, line: token.line, column: token.column, ..*made };
-            input.made.extend(made.iter().rev().map(placed));
-        }
-        Ok(())
+    /// Whether a token in a macro's body is the operator `__VA_OPT__`.
+    pub(super) fn is_option(&self, definition: &Macro, token: Token) -> bool {
+        definition.is_variadic && self.text(token) == "__VA_OPT__"
     }
+}
 
-    fn arguments(&mut self, name: Token, definition: &Macro, input: &mut Input) -> Result<Vec<Vec<Token>>, Error> {
-        let Some(params) = &definition.params else { return Ok(Vec::new()) };
-        input.next(&mut self.macros);
-        let (mut arguments, mut argument, mut depth) = (Vec::new(), Vec::new(), 0usize);
-        loop {
-            self.spend(1, name)?;
-            let Some(token) = input.next(&mut self.macros) else {
-                return Err(self.sources.error(Code::Syntax, name, "this macro call has no closing `)`"));
-            };
-            let takes_commas = definition.is_variadic && arguments.len() + 1 == params.len();
-            match token.kind {
-                Kind::CloseParen if depth == 0 => break,
-                Kind::Comma if depth == 0 && !takes_commas => arguments.push(std::mem::take(&mut argument)),
-                kind => {
-                    depth = depth + usize::from(kind == Kind::OpenParen) - usize::from(kind == Kind::CloseParen);
-                    argument.push(token);
-                }
-            }
-        }
-        if !(params.is_empty() && argument.is_empty()) {
-            arguments.push(argument);
-        }
-        if definition.is_variadic && arguments.len() + 1 == params.len() {
-            arguments.push(Vec::new());
-        }
-        if arguments.len() != params.len() {
-            let text = self.sources.symbols.text(name.symbol);
-            let message = format!("the macro `{text}` takes {} arguments, not {}", params.len(), arguments.len());
-            return Err(self.sources.error(Code::Syntax, name, message));
-        }
-        Ok(arguments)
-    }
-
-    fn substitute(
-        &mut self,
-        name: Token,
-        definition: &Macro,
-        arguments: &[Vec<Token>],
-        depth: usize,
-    ) -> Result<Vec<Token>, Error> {
-        let param = |token: &Token| definition.params.as_ref()?.iter().position(|&param| param == token.symbol);
-        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
-        let mut made: Vec<Token> = Vec::new();
-        // Where the operand that a `##` would extend starts, and whether one is waiting.
-        let (mut operand, mut pastes) = (0, false);
-        let mut body = definition.body.iter().peekable();
-        while let Some(token) = body.next() {
-            if token.kind == Kind::Paste {
-                pastes = true;
-                continue;
-            }
-            let start = made.len();
-            let is_raw = pastes || body.peek().is_some_and(|next| next.kind == Kind::Paste);
-            match (param(token), body.peek().and_then(|next| param(next))) {
-                (_, Some(index)) if token.kind == Kind::Hash => {
-                    body.next();
-                    let text = format!("{:?}", self.sources.symbols.spell(&arguments[index]));
-                    self.spend(text.len(), name)?;
-                    made.push(Token { kind: Kind::String, symbol: self.sources.symbols.intern(&text), ..*token });
-                }
-                (Some(index), _) if is_raw => made.extend(&arguments[index]),
-                (Some(index), _) => {
-                    if expanded[index].is_none() {
-                        self.expand(&arguments[index], expanded[index].insert(Vec::new()), depth + 1)?;
-                    }
-                    made.extend(expanded[index].iter().flatten());
-                }
-                _ => made.push(*token),
-            }
-            self.spend(1 + made.len() - start, name)?;
-            let is_rest = definition.is_variadic && param(token) == Some(arguments.len() - 1);
-            if !std::mem::take(&mut pastes) {
-                operand = start;
-            } else if is_rest && start > operand && made[start - 1].kind == Kind::Comma {
-                // `, ## __VA_ARGS__` drops the comma before no arguments.
-                made.truncate(if made.len() == start { start - 1 } else { made.len() });
-            } else if start > operand && made.len() > start {
-                let pasted = self.paste(made[start - 1], made[start], name)?;
-                made.splice(start - 1..=start, pasted);
-            }
-        }
-        Ok(made)
-    }
-
-    fn paste(&mut self, left: Token, right: Token, name: Token) -> Result<Vec<Token>, Error> {
-        let text = [left, right].map(|token| self.sources.symbols.text(token.symbol)).concat();
-        self.spend(text.len(), name)?;
-        let mut tokens = Vec::new();
-        lex(&text, left.origin, &mut self.sources.symbols, &mut tokens);
-        Ok(tokens)
-    }
+/// What is inside the parentheses that `tokens` start with.
+pub(super) fn parenthesized(tokens: &[Token]) -> Option<&[Token]> {
+    let mut depth = 0;
+    let close = tokens.iter().position(|token| {
+        depth += i32::from(token.kind == Kind::OpenParen) - i32::from(token.kind == Kind::CloseParen);
+        depth <= 0
+    })?;
+    tokens.get(1..close)
 }

@@ -1,9 +1,16 @@
 //! The preprocessor: reads files, obeys directives and expands macros.
 
 mod condition;
+mod directives;
+mod expand;
 mod library;
 mod macros;
 mod packing;
+mod predefined;
+mod splices;
+mod substitute;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -12,10 +19,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error, Place, SourceFile, plain_text, read_text};
 
+use self::directives::Conditional;
+use self::expand::Context;
 use self::macros::Macros;
 use self::packing::Packing;
-use crate::lex::{Kind, Lexer, Origin, Symbols, Token, lex};
-use crate::{Options, limits, prelude};
+use crate::lex::{Kind, Lexer, Origin, Symbol, Symbols, Token};
+use crate::{Options, limits};
 
 /// What is known of the text besides its tokens.
 #[derive(Clone, Default)]
@@ -43,33 +52,41 @@ impl Sources {
             None => Error::new(code, message),
         }
     }
+
+    /// Whether a token can name a macro. A keyword can, but not a word that spells an operator.
+    fn is_identifier(&self, token: Token) -> bool {
+        const OPERATORS: &[&str] =
+            &["and", "or", "not", "xor", "bitand", "bitor", "compl", "not_eq", "and_eq", "or_eq", "xor_eq"];
+        token.is_word() && !OPERATORS.contains(&self.symbols.text(token.symbol))
+    }
 }
 
 /// The tokens of a file and of all that it includes.
 pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Token>, Sources), Error> {
     let mut sources = Sources::default();
-    let mut preprocessor = Preprocessor::new(options, &mut sources)?;
+    let mut preprocessor = Preprocessor::new(options, &mut sources);
     for define in &options.defines {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        let defined = preprocessor.predefine(&format!("#define {name} {}", value.replace('\n', " ")), Origin::ARGUMENT);
+        let text = format!("#define {name} {}", value.replace('\n', " "));
+        let defined = preprocessor.run_text(&text, Origin::ARGUMENT, File::default());
         defined.map_err(|error| error.note(format!("in `-D {define}`")))?;
     }
     for forced in &options.forced_includes {
-        let found = options.include_dirs.iter().map(|dir| dir.join(forced)).find(|path| path.is_file());
-        preprocessor.include(found.as_ref().filter(|_| !forced.exists()).unwrap_or(forced), 0)?;
+        let found = if forced.exists() { None } else { preprocessor.search(forced, 0) };
+        let (path, next_dir) = found.unwrap_or_else(|| (forced.clone(), 0));
+        preprocessor.include(path, next_dir)?;
     }
     let (text, origin) = preprocessor.add_file(path, text)?;
-    let mut lexer = Lexer::new(&text, origin);
     preprocessor.output.reserve(text.len() / 4 + 2048);
-    preprocessor.run(&mut |symbols| lexer.next(symbols), path, 0)?;
+    preprocessor.run_text(&text, origin, File { path: path.to_owned(), ..File::default() })?;
     Ok((preprocessor.output, sources))
 }
 
 /// The tokens of one more file, which sees none of the macros of the first.
 fn preprocess_apart(path: &Path, sources: &mut Sources) -> Result<Vec<Token>, Error> {
     let (options, skipped) = (Options::default(), sources.skipped.len());
-    let mut preprocessor = Preprocessor::new(&options, sources)?;
-    let output = preprocessor.include(path, 0).map(|()| preprocessor.output);
+    let mut preprocessor = Preprocessor::new(&options, sources);
+    let output = preprocessor.include(path.to_owned(), 0).map(|()| preprocessor.output);
     sources.skipped.truncate(skipped);
     output
 }
@@ -79,34 +96,49 @@ struct Preprocessor<'a> {
     sources: &'a mut Sources,
     macros: Macros,
     packing: Packing,
+    file: File,
     output: Vec<Token>,
     /// The tokens of each file that was included, by its real path. `#pragma once` leaves none.
     headers: FxHashMap<PathBuf, Rc<Vec<Token>>>,
     includes: usize,
+    /// The next value of `__COUNTER__`.
+    counter: usize,
     /// Tokens read or made so far.
     work: usize,
 }
 
-/// An open `#if`.
-struct Conditional {
-    opener: Token,
-    is_active: bool,
-    /// Whether no later branch can be taken.
-    is_settled: bool,
+/// The file that is being read.
+#[derive(Default)]
+struct File {
+    path: PathBuf,
+    /// How many includes it is inside.
+    depth: usize,
+    /// The first `-I` that `#include_next` searches.
+    next_dir: usize,
+    open: Vec<Conditional>,
+    /// What `#line` has added to `__LINE__`, and made of `__FILE__`. Errors keep the true place.
+    line_shift: i64,
+    presumed_name: Option<Symbol>,
+}
+
+/// The tokens of a file that are yet to be read.
+struct Reader<'a> {
+    source: &'a mut dyn FnMut(&mut Symbols) -> Option<Token>,
+    next: Option<Token>,
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(options: &'a Options, sources: &'a mut Sources) -> Result<Self, Error> {
-        let (macros, packing, headers) = (Macros::default(), Packing::default(), FxHashMap::default());
-        let mut preprocessor =
-            Preprocessor { options, sources, macros, packing, output: Vec::new(), headers, includes: 0, work: 0 };
-        preprocessor.predefine(prelude::MACROS, Origin::BUILT_IN)?;
-        Ok(preprocessor)
+    fn new(options: &'a Options, sources: &'a mut Sources) -> Self {
+        let (macros, packing, file, output, headers) = Default::default();
+        Preprocessor { options, sources, macros, packing, file, output, headers, includes: 0, counter: 0, work: 0 }
     }
 
-    fn predefine(&mut self, text: &str, origin: Origin) -> Result<(), Error> {
-        let mut lexer = Lexer::new(text, origin);
-        self.run(&mut |symbols| lexer.next(symbols), Path::new(""), 0)
+    fn text(&self, token: Token) -> &str {
+        self.sources.symbols.text(token.symbol)
+    }
+
+    fn syntax(&self, at: Token, message: impl Into<String>) -> Error {
+        self.sources.error(Code::Syntax, at, message)
     }
 
     /// Gives the text as it is to be lexed.
@@ -114,24 +146,25 @@ impl<'a> Preprocessor<'a> {
         let path = path.display().to_string();
         let text = plain_text(&path, text)?;
         self.sources.files.push(SourceFile { path, text: Some((*text).into()) });
-        Ok((text, Origin(self.sources.files.len() as u16 - 1)))
+        Ok((splices::moved_to_blanks(&text).map_or(text, Cow::Owned), Origin(self.sources.files.len() as u16 - 1)))
     }
 
-    fn include(&mut self, path: &Path, depth: usize) -> Result<(), Error> {
-        let real = real_path(path);
+    fn include(&mut self, path: PathBuf, next_dir: usize) -> Result<(), Error> {
+        let real = real_path(&path);
         let tokens = match self.headers.get(&real) {
             Some(tokens) => tokens.clone(),
             None => {
-                let text = read_text(path)?;
-                let (text, origin) = self.add_file(path, &text)?;
+                let text = read_text(&path)?;
+                let (text, origin) = self.add_file(&path, &text)?;
                 let mut tokens = Vec::with_capacity(text.len() / 4);
-                lex(&text, origin, &mut self.sources.symbols, &mut tokens);
+                let mut lexer = Lexer::new(&text, origin);
+                tokens.extend(std::iter::from_fn(|| splices::next_token(&mut lexer, &mut self.sources.symbols)));
                 Rc::new(tokens)
             }
         };
         self.headers.insert(real, tokens.clone());
         let mut tokens = tokens.iter().copied();
-        self.run(&mut |_| tokens.next(), path, depth + 1)
+        self.run(&mut |_| tokens.next(), File { path, next_dir, depth: self.file.depth + 1, ..File::default() })
     }
 
     fn spend(&mut self, tokens: usize, at: Token) -> Result<(), Error> {
@@ -143,158 +176,116 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    /// Reads a text, whose tokens `source` gives.
-    fn run(
-        &mut self,
-        source: &mut dyn FnMut(&mut Symbols) -> Option<Token>,
-        path: &Path,
-        depth: usize,
-    ) -> Result<(), Error> {
-        let (mut open, mut line): (Vec<Conditional>, _) = (Vec::new(), Vec::new());
-        // Text waits in the output from here on, across conditionals, which may stand among a macro's arguments.
-        let mut waiting = self.output.len();
-        let mut next = source(&mut self.sources.symbols);
-        while let Some(token) = next {
-            next = source(&mut self.sources.symbols);
-            self.spend(1, token)?;
-            let is_active = open.last().is_none_or(|conditional| conditional.is_active);
-            if token.kind != Kind::Hash || !token.has(Token::STARTS_LINE) {
-                if is_active {
-                    self.output.push(token);
-                }
-                continue;
-            }
-            line.clear();
-            while let Some(token) = next.filter(|token| !token.has(Token::STARTS_LINE)) {
-                self.spend(1, token)?;
-                line.push(token);
-                next = source(&mut self.sources.symbols);
-            }
-            if let [name, operands @ ..] = &line[..]
-                && !self.conditional(*name, operands, &mut open, path)?
-                && is_active
-            {
-                self.expand_output(waiting)?;
-                self.directive(*name, operands, path, depth)?;
-                waiting = self.output.len();
-            }
-        }
-        match open.last() {
-            Some(conditional) => {
-                Err(self.sources.error(Code::Syntax, conditional.opener, "this `#if` has no `#endif`"))
-            }
-            None => self.expand_output(waiting),
-        }
+    fn run_text(&mut self, text: &str, origin: Origin, file: File) -> Result<(), Error> {
+        let mut lexer = Lexer::new(text, origin);
+        self.run(&mut |symbols| splices::next_token(&mut lexer, symbols), file)
     }
 
-    /// Expands the macros in the output from `start` on. What comes before the first is not copied.
-    fn expand_output(&mut self, start: usize) -> Result<(), Error> {
-        if let Some(first) = self.output[start..].iter().position(|token| self.macros.contains(token.symbol)) {
+    /// Reads a file, whose tokens `source` gives.
+    fn run(&mut self, source: &mut dyn FnMut(&mut Symbols) -> Option<Token>, file: File) -> Result<(), Error> {
+        let outer = std::mem::replace(&mut self.file, file);
+        let mut reader = Reader { next: source(&mut self.sources.symbols), source };
+        while reader.next.is_some() {
             let mut output = std::mem::take(&mut self.output);
-            let text = output.split_off(start + first);
-            self.expand(&text, &mut output, 0)?;
+            let start = output.len();
+            self.read_lines(&mut reader, &mut output)?;
+            // What comes before the first macro is not copied.
+            let first = (start..output.len()).find(|&at| self.may_expand(output[at].symbol)).unwrap_or(output.len());
+            let rest = output.split_off(first);
+            self.packing.mark(&mut output[start..]);
+            self.expand(&rest, Context::File(&mut reader), &mut output, 0)?;
             self.output = output;
+            self.read_directive(&mut reader, false)?;
         }
-        if let Some(limit) = self.packing.limit {
-            self.output[start..].iter_mut().for_each(|token| token.pack(limit));
+        match std::mem::replace(&mut self.file, outer).open.last() {
+            Some(conditional) => Err(self.syntax(conditional.opener, "this `#if` has no `#endif`")),
+            None => Ok(()),
+        }
+    }
+
+    fn advance(&mut self, reader: &mut Reader, token: Token) -> Result<Token, Error> {
+        self.spend(1, token)?;
+        reader.next = (reader.source)(&mut self.sources.symbols);
+        if token.kind == Kind::Percent
+            && token.has(Token::STARTS_LINE)
+            && reader.next.is_some_and(|it| it.kind == Kind::Colon)
+        {
+            return Err(self.sources.error(Code::Unsupported, token, "the digraph `%:` is not supported"));
+        }
+        Ok(token)
+    }
+
+    /// Appends the text up to the next directive, unless a conditional leaves it out.
+    fn read_lines(&mut self, reader: &mut Reader, text: &mut Vec<Token>) -> Result<(), Error> {
+        let is_active = self.is_active();
+        while let Some(token) = reader.next.filter(|token| token.kind != Kind::Hash || !token.has(Token::STARTS_LINE)) {
+            let token = self.advance(reader, token)?;
+            if is_active {
+                text.push(token);
+            }
         }
         Ok(())
     }
 
-    /// Obeys the directive if it is a conditional, and says whether it was.
-    fn conditional(
-        &mut self,
-        name: Token,
-        operands: &[Token],
-        open: &mut Vec<Conditional>,
-        path: &Path,
-    ) -> Result<bool, Error> {
-        let word = self.sources.symbols.text(name.symbol);
-        match word {
-            "if" | "ifdef" | "ifndef" => {
-                let is_settled = open.last().is_some_and(|outer| !outer.is_active);
-                open.push(Conditional { opener: name, is_active: false, is_settled });
-            }
-            "elif" | "else" | "endif" => {}
-            _ => return Ok(false),
+    /// Obeys the directive that `read_lines` stopped at, if any.
+    fn read_directive(&mut self, reader: &mut Reader, is_in_call: bool) -> Result<(), Error> {
+        let mut line = Vec::new();
+        while let Some(token) = reader.next.filter(|token| line.is_empty() || !token.has(Token::STARTS_LINE)) {
+            line.push(self.advance(reader, token)?);
         }
-        let Some(innermost) = open.last_mut() else {
-            return Err(self.sources.error(Code::Syntax, name, format!("this `#{word}` has no `#if`")));
-        };
-        innermost.is_active = match (word, operands.first()) {
-            ("endif", _) => return Ok(open.pop().is_some()),
-            _ if innermost.is_settled => false,
-            ("else", _) => true,
-            ("ifdef" | "ifndef", Some(&operand)) => self.is_defined(operand) == (word == "ifdef"),
-            _ => self.condition(name, operands, path)?,
-        };
-        innermost.is_settled |= innermost.is_active;
-        Ok(true)
-    }
-
-    /// The vendor's qualifiers are keywords here, but macros in its SDK, and source tests for them.
-    fn is_defined(&self, name: Token) -> bool {
-        self.macros.contains(name.symbol)
-            || name.kind != Kind::Name && self.sources.symbols.text(name.symbol).starts_with("__")
-    }
-
-    fn directive(&mut self, name: Token, operands: &[Token], path: &Path, depth: usize) -> Result<(), Error> {
-        let symbols = &self.sources.symbols;
-        match (symbols.text(name.symbol), operands.first().map(|first| symbols.text(first.symbol))) {
-            ("define", _) => self.define(name, operands)?,
-            ("undef", Some(_)) => self.macros.remove(operands[0].symbol),
-            ("include", _) => self.include_directive(name, operands, path, depth)?,
-            ("error", _) => {
-                return Err(self.sources.error(Code::Invalid, name, format!("#error {}", symbols.spell(operands))));
-            }
-            ("pragma", Some("once")) => drop(self.headers.insert(real_path(path), Rc::default())),
-            ("pragma", Some("pack")) => {
-                let words: Vec<&str> = operands[1..].iter().map(|word| symbols.text(word.symbol)).collect();
-                self.sources.has_unknown_layout |= self.packing.obey(&words).is_none();
-            }
-            ("pragma" | "warning" | "line", _) => {}
-            _ if name.kind == Kind::Number => {}
-            (word, _) => return Err(self.sources.error(Code::Syntax, name, format!("`#{word}` is not a directive"))),
+        if line.len() > 1 && !self.conditional(line[1], &line[2..])? && self.is_active() {
+            self.directive(&line[1..], is_in_call)?;
         }
         Ok(())
     }
 
-    fn include_directive(&mut self, at: Token, operands: &[Token], from: &Path, depth: usize) -> Result<(), Error> {
+    fn include_directive(&mut self, at: Token, operands: &[Token]) -> Result<(), Error> {
         self.includes += 1;
-        if depth == limits::INCLUDE_DEPTH || self.includes > limits::INCLUDES {
+        if self.file.depth == limits::INCLUDE_DEPTH || self.includes > limits::INCLUDES {
             let message =
                 format!("includes nest more than {} deep, or number over {}", limits::INCLUDE_DEPTH, limits::INCLUDES);
             return Err(self.sources.error(Code::Limit, at, message));
         }
-        match self.find_header(at, operands, from)? {
-            (_, Some(path)) => self.include(&path, depth)?,
+        match self.find_header(at, operands, 0)? {
+            (_, Some((path, next_dir))) => self.include(path, next_dir)?,
             (name, None) => self.sources.skipped.push(name),
         }
         Ok(())
     }
 
-    /// The header that `operands` name, as it is written, and its path if it exists.
-    fn find_header(&mut self, at: Token, operands: &[Token], from: &Path) -> Result<(String, Option<PathBuf>), Error> {
-        let mut expanded = Vec::new();
+    /// The header that `operands` name, as it is written, and where it is if it exists. `at` is the word that asks.
+    fn find_header(&mut self, at: Token, operands: &[Token], depth: usize) -> Result<(String, Option<Found>), Error> {
         let is_computed = operands.first().is_some_and(|first| first.is_word());
-        if is_computed {
-            self.expand(operands, &mut expanded, 0)?;
-        }
-        let written = self.sources.symbols.spell(if is_computed { &expanded } else { operands });
+        let expanded = if is_computed { &self.expanded(operands, depth)? } else { operands };
+        let written = self.sources.symbols.spell(expanded);
         let between = |open, close| Some(written.strip_prefix(open)?.split_once(close)?.0);
-        let (name, beside) = match (between('"', '"'), between('<', '>')) {
-            (Some(name), _) => (name, from.parent()),
-            (_, Some(name)) => (name, None),
+        let (name, is_quoted) = match (between('"', '"'), between('<', '>')) {
+            (Some(name), _) => (name, true),
+            (_, Some(name)) => (name, false),
             _ if is_computed => return Ok((written, None)),
-            _ => return Err(self.sources.error(Code::Syntax, at, "expected `\"file\"` or `<file>`")),
+            _ => return Err(self.syntax(at, "expected `\"file\"` or `<file>`")),
         };
-        let dirs = beside.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
-        let found = dirs.map(|dir| dir.join(name)).find(|path| path.is_file());
-        let found = found.or_else(|| self.sources.library.installed(name, from));
+        let found = if self.text(at).ends_with("_next") && self.file.depth > 0 {
+            self.search(name.as_ref(), self.file.next_dir)
+        } else {
+            let beside = self.file.path.parent().filter(|_| is_quoted).map(|dir| (dir.join(name), 0));
+            let found = beside.filter(|found| found.0.is_file()).or_else(|| self.search(name.as_ref(), 0));
+            found.or_else(|| Some((self.sources.library.installed(name, &self.file.path)?, 0)))
+        };
         let root = self.options.include_root.as_deref();
-        Ok((written, found.filter(|path| root.is_none_or(|root| real_path(path).starts_with(real_path(root))))))
+        Ok((written, found.filter(|found| root.is_none_or(|root| real_path(&found.0).starts_with(real_path(root))))))
+    }
+
+    /// Seeks a file along `-I`, from the folder `first` on. A folder that is given again does not count.
+    fn search(&self, name: &Path, first: usize) -> Option<Found> {
+        let dirs = &self.options.include_dirs;
+        let untried = (first..dirs.len()).filter(|&index| !dirs[..first].contains(&dirs[index]));
+        untried.map(|index| (dirs[index].join(name), index + 1)).find(|found| found.0.is_file())
     }
 }
+
+/// A header's path, and its [`File::next_dir`].
+type Found = (PathBuf, usize);
 
 fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())

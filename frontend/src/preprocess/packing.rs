@@ -1,15 +1,22 @@
 //! `#pragma pack`. Each token carries the limit that was in force at it, so a struct finds its own at its brace.
 
-use crate::lex::{Literal, parse_literal};
+use crate::lex::{Literal, Token, parse_literal};
 
 /// The most that a member of a struct is aligned to, if there is a limit, and the limits that were pushed.
 #[derive(Default)]
 pub struct Packing {
-    pub limit: Option<u8>,
+    limit: Option<u8>,
     pushed: Vec<Option<u8>>,
 }
 
 impl Packing {
+    /// Notes the limit that is in force on tokens.
+    pub fn mark(&self, tokens: &mut [Token]) {
+        if let Some(limit) = self.limit {
+            tokens.iter_mut().for_each(|token| token.pack(limit));
+        }
+    }
+
     /// Obeys the words after `pack`. Gives `None` for a form that is not modelled.
     pub fn obey(&mut self, words: &[&str]) -> Option<()> {
         match words {

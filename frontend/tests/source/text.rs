@@ -42,3 +42,30 @@ fn what_is_not_reached_cannot_fail() {
         template <class T> int F() { if constexpr (sizeof(T) > 8) { T::none(); } else return 2; }"#;
     check(source, &[("F<int>()", 2)]);
 }
+
+#[test]
+fn limits_are_macros_until_the_source_declares_their_names() {
+    let source = "#ifndef INT32_MAX\n#error\n#endif\nconstexpr int FLT_MAX = 3;";
+    check(source, &[("FLT_MAX", 3), ("UINT32_MAX + 1", 0), ("INT64_C(1) << 40", 1 << 40), ("sizeof(INT_MIN)", 4)]);
+}
+
+#[test]
+fn the_pragma_operator_packs() {
+    let source = "#define DO(x) _Pragma(#x)\n#define PACKED(text) DO(pack(push, 1)) text DO(pack(pop))
+        struct A { char a; int b; }; PACKED(struct B { char a; int b; };) struct C { char a; int b; };";
+    check(source, &[("sizeof(A)", 8), ("sizeof(B)", 5), ("sizeof(C)", 8)]);
+}
+
+#[test]
+fn include_next_goes_on_along_the_path() {
+    let root = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("include_next");
+    let include_dirs = Vec::from(["A", "B"].map(|name| root.join(name)));
+    for (dir, name) in include_dirs.iter().zip(["A", "B"]) {
+        let next = "#if __has_include_next(<n.h>)\n#include_next <n.h>\n#endif";
+        std::fs::create_dir_all(dir).unwrap();
+        std::fs::write(dir.join("n.h"), format!("constexpr int {name} = __INCLUDE_LEVEL__;\n{next}")).unwrap();
+    }
+    let options = vfjit_frontend::Options { include_dirs, ..Default::default() };
+    let source = "#include <n.h>\nvoid K() { static_assert(A == 1 && B == 2); }";
+    vfjit_frontend::compile_text("test.asc", source, "K", &options).unwrap();
+}
