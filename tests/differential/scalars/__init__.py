@@ -1,0 +1,1 @@
+"""Scalar code, in layers: `Writer`, `Expressions`, `Statements` and `Declarations`."""
