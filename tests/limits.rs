@@ -51,24 +51,23 @@ fn nesting() {
         ("", "n = ", "1", ""),
         ("", "(int)", "n", ""),
         ("", "{", "", "}"),
-        ("", "if (0) ; else ", "", ""),
         ("int a = ", "{", "1", "}"),
         ("int a", "[1]", "", ""),
         ("int ", "(*", "a", ")"),
         ("", "struct A {", "int x;", "} a;"),
         ("", "std::remove_cv_t<", "int", ">"),
     ] {
-        meets_limit(&kernel(&format!("{before}{};", nest(open, inner, close, DEEP))), "more than 2000 deep");
+        meets_limit(&kernel(&format!("{before}{};", nest(open, inner, close, DEEP))), "more than 10000 deep");
     }
-    meets_limit(&kernel(&nest("if (n--) ", ";", "", DEEP)), "more than 128 deep");
+    meets_limit(&kernel(&nest("if (n--) ", ";", "", 1000)), "more than 512 deep");
     meets_limit(&kernel(&format!("int{} p;", "*".repeat(DEEP))), "more than 200 deep");
     meets_limit(&nest("namespace a {", "", "}", DEEP), "more than 200 deep");
     meets_limit(&format!("#if {}\n#endif", nest("(", "1", ")", DEEP)), "more than 200 deep");
     meets_limit(&format!("#define F(x) x\n{}", nest("F(", "1", ")", 300)), "more than 200 deep");
-    meets_limit("void K() { K(); }", "more than 256 deep");
+    meets_limit("void K() { K(); }", "more than 1024 deep");
 
     let ir = format!("vir 1\nfunction \"K\" {{\n{}}}", nest("block ^a {\n", "", "}\n", DEEP));
-    Sandbox::with("k.vir", ir).refuses("ir k.vir K", "limit", "more than 128 deep");
+    Sandbox::with("k.vir", ir).refuses("ir k.vir K", "limit", "more than 512 deep");
     let sandbox = Sandbox::with("k.asc", kernel("")).and("a.json", nest("[", "", "]", DEEP));
     sandbox.refuses("run k.asc K --args a.json", "argument", "recursion limit");
 }
@@ -112,13 +111,13 @@ fn macro_expansion() {
 
 #[test]
 fn instantiation_and_constant_evaluation() {
-    meets_limit("template <int N> struct A : A<N + 1> {}; void K() { A<0> a; }", "more than 2000 deep");
+    meets_limit("template <int N> struct A : A<N + 1> {}; void K() { A<0> a; }", "more than 10000 deep");
     meets_limit("constexpr int F() { for (;;) {} } void K() { constexpr int a = F(); }", "4000000 steps");
 }
 
 #[test]
 fn kernel_size() {
-    meets_limit(&kernel("int a[1000][1000][1000];"), "1000000 variables");
+    meets_limit(&kernel("int a[1000][1000][1000];"), "16 MiB");
     meets_limit("struct T { int a[1000][1000]; }; void K(T t) {}", "500000 values");
     meets_limit(&format!("struct T {{ int {}[100000]; }}; void K(T t) {{}}", "a".repeat(100_000)), "4000000 steps");
     let sandbox = Sandbox::with("k.asc", vector_kernel(&"Add(a, a, a, m);".repeat(50_000)));
@@ -162,7 +161,7 @@ fn long_source_is_read_in_linear_time() {
 
 #[test]
 fn the_deepest_nest_runs() {
-    engines_agree(&kernel(&nest("for (int i = 0; i < n; ++i)", "x[0] += n;", "", 120)));
+    engines_agree(&kernel(&nest("for (int i = 0; i < n; ++i)", "x[0] += n;", "", 500)));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Reads Ascend C source into the IR of vfjit, with no SDK.
 //!
 //! The front end is lazy. A file is lexed, preprocessed and skimmed into a [`Unit`]: a table from names to places
-//! among its tokens. Compiling a kernel then parses only what the kernel reaches, and evaluates as it parses: types,
-//! templates and constants are resolved, calls are inlined, structs dissolve, and only run-time work becomes IR.
+//! among its tokens. Compiling a kernel then analyses only what the kernel reaches, and evaluates that:
+//! constants are computed, calls are inlined, structs dissolve, and only run-time work becomes IR.
 //!
 //! ```
 //! let source = "
@@ -21,7 +21,7 @@
 #![forbid(unsafe_code)]
 
 mod api;
-mod eval;
+mod cxx;
 mod lex;
 mod limits;
 mod prelude;

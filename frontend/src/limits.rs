@@ -11,12 +11,14 @@ pub const MACRO_PARAMS: usize = 1024;
 /// Macro calls inside arguments, operators in an `#if`, and namespaces.
 pub const TEXT_NESTING: usize = 200;
 /// Expressions, statements, types, instantiations and calls inside one another, all counted together.
-pub const NESTING: usize = 2_000;
+pub const NESTING: usize = 10_000;
 /// Calls inside calls.
-pub const CALL_DEPTH: usize = 256;
+pub const CALL_DEPTH: usize = 1024;
 /// Statements and operands that are evaluated for one kernel, those of constant evaluation included.
 pub const STEPS: usize = 4_000_000;
-/// Variables, fields and array elements that are made for one kernel.
-pub const OBJECTS: usize = 1_000_000;
+/// The size of one variable.
+pub const OBJECT_BYTES: usize = 16 << 20;
+/// Evaluations of one kernel, each after the last has found more objects that need an address.
+pub const PASSES: usize = 64;
 /// IR values in one kernel.
 pub const VALUES: usize = 500_000;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::{Element, Local, Mask, Op, Place};
 
 /// How deep constructs may nest. It bounds the recursion of everything that walks a function.
-pub const MAX_NESTING: usize = 128;
+pub const MAX_NESTING: usize = 512;
 
 /// A constant, a parameter of the function or of a loop, or a result.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

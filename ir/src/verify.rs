@@ -135,7 +135,7 @@ impl<'a> Verifier<'a> {
             Kind::Construct(construct) => {
                 self.hide(&inst.results);
                 self.depth += 1;
-                self.construct(construct, inst)?;
+                crate::with_stack(self.depth, || self.construct(construct, inst))?;
                 self.depth -= 1;
                 inst.results.iter().for_each(|&result| self.states[result] = State::Visible);
                 Ok(())

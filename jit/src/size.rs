@@ -20,9 +20,9 @@ pub fn with_room<T>(function: &Function, lower: impl FnOnce() -> T) -> Result<T,
         let message = format!("the kernel has {vector_ops} ops on vectors, and a JIT takes at most {MAX_VECTOR_OPS}");
         return Err(Error::new(Code::Limit, message).note("the engine `interp` runs it"));
     }
-    Ok(if depth(&function.body) <= SHALLOW { lower() } else { stacker::grow(DEEP_STACK_BYTES, lower) })
+    Ok(if is_deeper(&function.body, SHALLOW) { stacker::grow(DEEP_STACK_BYTES, lower) } else { lower() })
 }
 
-fn depth(region: &Region) -> usize {
-    region.insts.iter().flat_map(|inst| inst.regions()).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
+fn is_deeper(region: &Region, levels: usize) -> bool {
+    region.insts.iter().flat_map(|inst| inst.regions()).any(|inner| levels == 0 || is_deeper(inner, levels - 1))
 }

@@ -8,7 +8,7 @@ use vfjit_ir::{BinaryOp, Half, IntOp, Op, Tally, Width};
 use super::types::*;
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 const fn reducing(types: &'static [Element]) -> [Rule; 4] {
     [TYPED, Rule::Types("a", types), Rule::OneOf("kind", &["SUM", "MAX", "MIN"]), ZEROING]
@@ -85,7 +85,7 @@ fn reduce(call: &mut Call, reduction: Reduction, group: Group) -> Expansion {
     }
     let (vectors, masks) = (call.read(source)?, call.masks(source)?);
     let op = Op::Reduce(reduction, group, element);
-    let results = vectors.iter().zip(&masks).map(|(&vector, &mask)| call.evaluator.op(op, &[vector, mask]));
+    let results = vectors.iter().zip(&masks).map(|(&vector, &mask)| call.machine.op(op, &[vector, mask]));
     let results: Vectors = results.collect::<Result<_>>()?;
     let whole = match results[..] {
         [first, rest] if reduction == Sum => call.binary(BinaryOp::Add, element, first, rest)?,
@@ -98,17 +98,17 @@ fn reduce(call: &mut Call, reduction: Reduction, group: Group) -> Expansion {
 
 /// Joins the extremes of the two halves of a pair, each with its lane number. The first wins a tie, if it has a lane.
 fn better_extreme(call: &mut Call, kind: Reduction, element: Element, halves: [Val; 2], masks: &[Val]) -> Result<Val> {
-    let evaluator = &mut *call.evaluator;
+    let machine = &mut *call.machine;
     let mut summary = |half: usize| -> Result<(Val, Val)> {
-        let active = evaluator.op(Op::CountActive(Width::B64), &[masks[half]])?;
-        Ok((evaluator.op(Op::Word, &[halves[half], Val::Known(0)])?, active))
+        let active = machine.op(Op::CountActive(Width::B64), &[masks[half]])?;
+        Ok((machine.op(Op::Word, &[halves[half], Val::Known(0)])?, active))
     };
     let ((first, first_active), (rest, rest_active)) = (summary(0)?, summary(1)?);
     let less = if element.is_signed() { IntOp::LtSigned } else { IntOp::LtUnsigned };
-    let is_better = if kind == Max { evaluator.int(less, first, rest)? } else { evaluator.int(less, rest, first)? };
-    let takes_rest = evaluator.op(Op::Choose, &[first_active, is_better, rest_active])?;
-    let lanes = evaluator.op(Op::Choose, &[takes_rest, Val::Known(2), Val::Known(0)])?;
-    let (taken, numbers) = (evaluator.op(Op::MaskFirst(Width::B64), &[lanes])?, evaluator.op(Op::Iota(U64), &[])?);
+    let is_better = if kind == Max { machine.int(less, first, rest)? } else { machine.int(less, rest, first)? };
+    let takes_rest = machine.op(Op::Choose, &[first_active, is_better, rest_active])?;
+    let lanes = machine.op(Op::Choose, &[takes_rest, Val::Known(2), Val::Known(0)])?;
+    let (taken, numbers) = (machine.op(Op::MaskFirst(Width::B64), &[lanes])?, machine.op(Op::Iota(U64), &[])?);
     // This is 0 in the value's lane, and the lanes of a half in the number's.
     let offsets = call.shifted(BinaryOp::Shl, Width::B64, numbers, Width::B64.lanes().ilog2())?;
     let renumbered = call.binary(BinaryOp::Add, U64, halves[1], offsets)?;
@@ -120,7 +120,7 @@ fn arange(call: &mut Call) -> Expansion {
     let (element, lanes) = (dst.element, dst.width().lanes());
     // The vendor's header drops the order for a single register of `int64_t`.
     let descends = call.enumerator("order")? == "DECREASE_ORDER" && (element != S64 || dst.high.is_some());
-    let (start, numbers) = (call.splat("scalar", element)?, call.evaluator.op(Op::Iota(element), &[])?);
+    let (start, numbers) = (call.splat("scalar", element)?, call.machine.op(Op::Iota(element), &[])?);
     let run = |half: usize| {
         let (op, base) = match descends {
             true => (BinaryOp::Sub, (dst.count() - half) * lanes - 1),
@@ -141,7 +141,7 @@ fn histogram(call: &mut Call) -> Expansion {
     let half = if call.enumerator("bin")? == "BIN0" { Half::Low } else { Half::High };
     let tally = if call.enumerator("tally")? == "FREQUENCY" { Tally::Equal } else { Tally::AtMost };
     let (dst, operands) = (call.register("dst")?, [call.source("a")?[0], call.value("mask")?]);
-    let (before, counts) = (call.read(dst)?[0], call.evaluator.op(Op::Histogram(tally, half), &operands)?);
+    let (before, counts) = (call.read(dst)?[0], call.machine.op(Op::Histogram(tally, half), &operands)?);
     let after = call.binary(BinaryOp::Add, U16, before, counts)?;
     call.write(dst, &[after]).map(|()| None)
 }

@@ -5,13 +5,13 @@ use vfjit_ir::{Element, IntOp, VECTOR_BYTES};
 
 use super::Call;
 use super::vectors::{Register, Vectors};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
-impl Call<'_, '_> {
+impl Call<'_, '_, '_> {
     /// Moves the pointer.
     pub fn advance(&mut self, bytes: Val) -> Result<()> {
         let pointer = self.value("pointer")?;
-        let moved = self.evaluator.int(IntOp::Add, pointer, bytes)?;
+        let moved = self.machine.int(IntOp::Add, pointer, bytes)?;
         self.set("pointer", moved)
     }
 
@@ -20,7 +20,7 @@ impl Call<'_, '_> {
         let pointer = self.value("pointer")?;
         if self.has("offset") {
             let offset = self.value("offset")?;
-            return self.evaluator.int(IntOp::Add, pointer, offset);
+            return self.machine.int(IntOp::Add, pointer, offset);
         }
         if self.has("step") {
             let bytes = self.scaled("step", unit)?;
@@ -38,11 +38,11 @@ impl Call<'_, '_> {
         }
         if splits_step && self.has("step") {
             let step = self.value("step")?;
-            let step = self.evaluator.wrap(step, Element::U32)?;
-            let bytes = self.evaluator.int(IntOp::Mul, step, Val::Known(register.element.bytes() as i64))?;
-            distance = self.evaluator.int(IntOp::Min, bytes, distance)?;
+            let step = self.machine.wrap(step, Element::U32)?;
+            let bytes = self.machine.int(IntOp::Mul, step, Val::Known(register.element.bytes() as i64))?;
+            distance = self.machine.int(IntOp::Min, bytes, distance)?;
         }
         let first = self.address(register.element.bytes())?;
-        Ok(smallvec![first, self.evaluator.int(IntOp::Add, first, distance)?])
+        Ok(smallvec![first, self.machine.int(IntOp::Add, first, distance)?])
     }
 }

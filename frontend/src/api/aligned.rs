@@ -4,7 +4,7 @@ use vfjit_ir::{BLOCK_BYTES, Element, IntOp, LoadMode, Op, StoreMode, Width};
 
 use super::vectors::{Register, Vectors};
 use super::{Call, Expansion, Row, Rule, UP_TO_B32};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 pub const LOAD: &str = "LoadAlign DataCopy";
 pub const STORE: &str = "StoreAlign DataCopy";
@@ -122,7 +122,7 @@ fn load(call: &mut Call) -> Expansion {
     let named = [Some(first.low), second.map(|second| second.low).or(first.high)];
     let mut loaded = Vectors::new();
     for address in call.addresses(first, false)? {
-        loaded.extend(call.evaluator.access(op, &[address], named)?);
+        loaded.extend(call.machine.access(op, &[address], named)?);
     }
     call.write(first, &loaded[..first.count()])?;
     second.map_or(Ok(()), |second| call.write(second, &loaded[1..])).map(|()| None)
@@ -136,10 +136,10 @@ fn store(call: &mut Call) -> Expansion {
     if call.has("second") {
         let second = call.register("second")?;
         let operands = [addresses[0], vectors[0], call.read(second)?[0], masks[0]];
-        return call.evaluator.access(op, &operands, [Some(first.low), Some(second.low)]).map(|_| None);
+        return call.machine.access(op, &operands, [Some(first.low), Some(second.low)]).map(|_| None);
     }
     for ((address, vector), mask) in addresses.into_iter().zip(vectors).zip(masks) {
-        call.evaluator.access(op, &[address, vector, mask], first.objects())?;
+        call.machine.access(op, &[address, vector, mask], first.objects())?;
     }
     Ok(None)
 }
@@ -147,7 +147,7 @@ fn store(call: &mut Call) -> Expansion {
 /// A stride in blocks, which the instruction holds in 16 bits.
 fn block_stride(call: &mut Call, name: &str) -> Result<Val> {
     let stride = call.value(name)?;
-    call.evaluator.wrap(stride, Element::S16)
+    call.machine.wrap(stride, Element::S16)
 }
 
 /// The address of the first block, and the stride.
@@ -158,19 +158,19 @@ fn block_address(call: &mut Call) -> Result<(Val, Val)> {
     }
     let updates = call.enumerator("post")? == "POST_MODE_UPDATE";
     let blocks = if updates { block_stride(call, "repeat")? } else { call.value("repeat")? };
-    let bytes = call.evaluator.int(IntOp::Mul, blocks, Val::Known(BLOCK_BYTES as i64))?;
-    let moved = call.evaluator.int(IntOp::Add, pointer, bytes)?;
+    let bytes = call.machine.int(IntOp::Mul, blocks, Val::Known(BLOCK_BYTES as i64))?;
+    let moved = call.machine.int(IntOp::Add, pointer, bytes)?;
     if updates { call.set("pointer", moved).map(|()| (pointer, stride)) } else { Ok((moved, stride)) }
 }
 
 fn load_blocks(call: &mut Call) -> Expansion {
     let (target, (address, stride), mask) = (call.register("reg")?, block_address(call)?, call.value("mask")?);
-    let loaded = call.evaluator.access(Op::LoadBlocks, &[address, stride, mask], target.objects())?;
+    let loaded = call.machine.access(Op::LoadBlocks, &[address, stride, mask], target.objects())?;
     call.write(target, &loaded).map(|()| None)
 }
 
 fn store_blocks(call: &mut Call) -> Expansion {
     let (source, (address, stride), mask) = (call.register("reg")?, block_address(call)?, call.value("mask")?);
-    let operands = [address, stride, call.evaluator.load(source.low)?, mask];
-    call.evaluator.access(Op::StoreBlocks(source.element.width()), &operands, [Some(source.low), None]).map(|_| None)
+    let operands = [address, stride, call.machine.read(source.low)?, mask];
+    call.machine.access(Op::StoreBlocks(source.element.width()), &operands, [Some(source.low), None]).map(|_| None)
 }

@@ -6,7 +6,7 @@ use vfjit_ir::{MaskOp, Op, Relation, UnaryOp, Width};
 
 use super::types::*;
 use super::{Call, Expansion, Row, Rule, complex};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val, complex_part};
 
 const NUMBERS: &[Element] = &[S8, U8, S16, U16, S32, U32, S64, U64, F16, Bf16, F32, C32, C64];
 const EXTREME: &[Rule] = &[TYPED, Rule::Types("dst", REALS), MAY_MERGE];
@@ -54,7 +54,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 fn binary(call: &mut Call, op: BinaryOp) -> Expansion {
-    call.lanewise(["a", "b"], |call, element, [a, b]| match complex::part_of(element) {
+    call.lanewise(["a", "b"], |call, element, [a, b]| match complex_part(element) {
         Some(part) if op == Mul => complex::product(call, part, a, b),
         part => call.arithmetic(op, part.unwrap_or(element), a, b),
     })
@@ -92,7 +92,7 @@ fn multiply_add(call: &mut Call, names: [&str; 3]) -> Expansion {
             let product = call.binary(Mul, element, a, b)?;
             return call.binary(Add, element, product, addend);
         }
-        let result = call.evaluator.op(Op::Fma(element), &operands)?;
+        let result = call.machine.op(Op::Fma(element), &operands)?;
         call.saturated(element, result)
     })
 }

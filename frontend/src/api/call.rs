@@ -5,20 +5,20 @@ use std::fmt::Display;
 use vfjit_ir::{Code, Element, Half, IntOp};
 
 use super::vectors::{Register, is_split};
-use crate::eval::{Entity, Evaluator, Expr, Failure, Form, Object, Result, Shape, Ty, Val};
+use crate::cxx::{Argument, Failure, Machine, Operand, Result, Ty, Val};
 use crate::lex::Symbol;
 
-pub struct Call<'a, 'u> {
+pub struct Call<'a, 's, 'u> {
     /// Adds ops, and reads and writes objects.
-    pub evaluator: &'a mut Evaluator<'u>,
+    pub machine: &'a mut Machine<'s, 'u>,
     name: Symbol,
-    arguments: &'a [(Symbol, Entity)],
+    arguments: &'a [(Symbol, Argument)],
 }
 
 /// Asking for a name that the signature lacks, or for the wrong kind of argument, is a bug in the row and panics.
-impl<'a, 'u> Call<'a, 'u> {
-    pub fn new(evaluator: &'a mut Evaluator<'u>, name: Symbol, arguments: &'a [(Symbol, Entity)]) -> Self {
-        Call { evaluator, name, arguments }
+impl<'a, 's, 'u> Call<'a, 's, 'u> {
+    pub fn new(machine: &'a mut Machine<'s, 'u>, name: Symbol, arguments: &'a [(Symbol, Argument)]) -> Self {
+        Call { machine, name, arguments }
     }
 
     /// A failure of a rule that the vendor's headers assert. `reason` follows the call's name.
@@ -28,7 +28,7 @@ impl<'a, 'u> Call<'a, 'u> {
 
     /// A failure of a rule that only the vendor's documents state, so that dead code may break it.
     pub fn invalid_if_run(&self, reason: impl Display) -> Box<Failure> {
-        self.evaluator.fail_here(Code::Invalid, format!("`{}` {reason}", self.evaluator.text(self.name)))
+        self.machine.fail_here(Code::Invalid, format!("`{}` {reason}", self.machine.text(self.name)))
     }
 
     /// A failure for a source and a destination whose types do not go together.
@@ -38,12 +38,11 @@ impl<'a, 'u> Call<'a, 'u> {
 
     /// A failure for a legal form. `form` follows the call's name.
     pub fn unsupported(&self, form: impl Display) -> Box<Failure> {
-        self.evaluator
-            .fail_here(Code::Unsupported, format!("`{}` {form} is not modelled", self.evaluator.text(self.name)))
+        self.machine.fail_here(Code::Unsupported, format!("`{}` {form} is not modelled", self.machine.text(self.name)))
     }
 
-    fn find(&self, name: &str) -> Option<Entity> {
-        self.arguments.iter().find(|argument| self.evaluator.text(argument.0) == name).map(|argument| argument.1)
+    fn find(&self, name: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| self.machine.text(argument.0) == name).map(|argument| &argument.1)
     }
 
     /// Whether the signature has this parameter, for an expander that serves several rows.
@@ -51,50 +50,55 @@ impl<'a, 'u> Call<'a, 'u> {
         self.find(name).is_some()
     }
 
-    pub fn expr(&self, name: &str) -> Expr {
-        let Some(Entity::Value(expr)) = self.find(name) else { panic!("the row has no value `{name}`") };
+    pub fn expr(&self, name: &str) -> Operand {
+        let Some(&Argument::Value(expr)) = self.find(name) else { panic!("the row has no value `{name}`") };
         expr
     }
 
+    /// The arguments for a pack of parameters.
+    pub fn pack(&self, name: &str) -> Vec<Operand> {
+        if let Some(Argument::Pack(operands)) = self.find(name) { operands.clone() } else { Vec::new() }
+    }
+
     pub fn ty(&self, name: &str) -> Ty {
-        let Some(Entity::Type(ty)) = self.find(name) else { panic!("the row has no type `{name}`") };
+        let Some(&Argument::Type(ty)) = self.find(name) else { panic!("the row has no type `{name}`") };
         ty
     }
 
     /// The value of a scalar, a pointer or a mask.
     pub fn value(&mut self, name: &str) -> Result<Val> {
-        self.evaluator.read(self.expr(name))
+        self.machine.read(self.expr(name))
     }
 
     /// Sets a scalar, a pointer or a mask that is passed by reference.
     pub fn set(&mut self, name: &str, value: Val) -> Result<()> {
-        self.evaluator.write(self.expr(name), value)
+        self.machine.write(self.expr(name), value)
     }
 
     /// An argument times a constant.
     pub fn scaled(&mut self, name: &str, factor: usize) -> Result<Val> {
         let value = self.value(name)?;
-        self.evaluator.int(IntOp::Mul, value, Val::Known(factor as i64))
+        self.machine.int(IntOp::Mul, value, Val::Known(factor as i64))
     }
 
     /// The element type that a type parameter names, or that a register holds.
     pub fn element(&self, name: &str) -> Result<Element> {
         match self.find(name) {
-            Some(Entity::Type(ty)) => self.element_of(ty),
+            Some(&Argument::Type(ty)) => self.element_of(ty),
             _ => self.element_of(self.tensor(name)?.0),
         }
     }
 
     /// The element type that a type parameter names, unless it is left as `DefaultType`.
     pub fn stated_element(&self, name: &str) -> Result<Option<Element>> {
-        let is_default = self.evaluator.instance_of(self.ty(name), "DefaultType").is_some();
+        let is_default = self.machine.instance_of(self.ty(name), "DefaultType").is_some();
         (!is_default).then(|| self.element(name)).transpose()
     }
 
     fn element_of(&self, ty: Ty) -> Result<Element> {
-        match self.evaluator.shape(ty) {
-            Shape::Number(element) if element != Element::F64 => Ok(element),
-            _ => Err(self.invalid(format!("does not take elements of `{}`", self.evaluator.show(ty)))),
+        match self.machine.number(ty) {
+            Some(element) if element != Element::F64 => Ok(element),
+            _ => Err(self.invalid(format!("does not take elements of `{}`", self.machine.show(ty)))),
         }
     }
 
@@ -104,12 +108,12 @@ impl<'a, 'u> Call<'a, 'u> {
     }
 
     /// The name of a constant that is an enumerator.
-    pub fn name_of(&self, constant: Expr) -> Result<&str> {
-        let Expr { ty, form: Form::Value(Val::Known(value)) } = constant else {
-            return Err(self.invalid(format!("needs a constant `{}`", self.evaluator.show(constant.ty))));
+    pub fn name_of(&self, constant: Operand) -> Result<&str> {
+        let (ty, Some(value)) = (constant.ty, constant.constant()) else {
+            return Err(self.invalid(format!("needs a constant `{}`", self.machine.show(constant.ty))));
         };
-        let unnamed = || self.invalid(format!("is given {value}, which is no `{}`", self.evaluator.show(ty)));
-        self.evaluator.enumerator_name(ty, value).ok_or_else(unnamed)
+        let unnamed = || self.invalid(format!("is given {value}, which is no `{}`", self.machine.show(ty)));
+        self.machine.enumerator_name(ty, value).ok_or_else(unnamed)
     }
 
     /// The half that a `HighLowPart` names.
@@ -120,28 +124,25 @@ impl<'a, 'u> Call<'a, 'u> {
     /// Whether a `RegTrait`, or that of a register, is `RegTraitNumTwo`.
     pub fn is_pair(&mut self, name: &str) -> Result<bool> {
         let traits = self.tensor(name).map_or(self.expr(name), |tensor| tensor.1);
-        Ok(self.evaluator.constant_field(traits, 0)? == 2)
+        let count = self.machine.fields(traits)?[0];
+        Ok(self.machine.known(count)? == 2)
     }
 
-    /// The element type, the trait and the object of a `RegTensor`.
-    fn tensor(&self, name: &str) -> Result<(Ty, Expr, Object)> {
-        let expr = self.expr(name);
-        match (self.evaluator.instance_of(expr.ty, "RegTensor").as_deref(), expr.form) {
-            (Some(&[Entity::Type(element), Entity::Value(traits)]), Form::Object(object) | Form::Temporary(object)) => {
-                Ok((element, traits, object))
-            }
-            _ => Err(self.unsupported(format!("on a `{}`", self.evaluator.show(expr.ty)))),
+    /// The element type and the trait of a `RegTensor`.
+    fn tensor(&self, name: &str) -> Result<(Ty, Operand)> {
+        let ty = self.expr(name).ty;
+        match self.machine.instance_of(ty, "RegTensor").as_deref() {
+            Some(&[Argument::Type(element), Argument::Value(traits)]) => Ok((element, traits)),
+            _ => Err(self.unsupported(format!("on a `{}`", self.machine.show(ty)))),
         }
     }
 
     pub fn register(&mut self, name: &str) -> Result<Register> {
-        let (element, traits, object) = self.tensor(name)?;
-        let element = self.element_of(element)?;
-        let is_pair = self.evaluator.constant_field(traits, 0)? == 2 && is_split(element);
-        match (is_pair, &self.evaluator.vectors(object)[..]) {
-            (false, &[low, ..]) => Ok(Register { element, low, high: None }),
-            (true, &[low, high]) => Ok(Register { element, low, high: Some(high) }),
-            _ => Err(self.unsupported("on something else that is cast to a register")),
+        let element = self.element_of(self.tensor(name)?.0)?;
+        match self.machine.vectors(self.expr(name))?[..] {
+            [low, high] if is_split(element) => Ok(Register { element, low, high: Some(high) }),
+            [low, ..] => Ok(Register { element, low, high: None }),
+            [] => Err(self.unsupported("on a `RegTensor` of no register")),
         }
     }
 

@@ -7,7 +7,7 @@ use super::ctrl::{CASTS_WRAP, FLOATS_OVERFLOW, IS_GLOBAL, KEEPS_NAN};
 use super::types::*;
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 const MULS_CAST: &[Rule] = &[
     TYPED,
@@ -45,7 +45,7 @@ impl Conversion {
     /// Converts the low bits of each lane.
     fn apply(self, call: &mut Call, vector: Val) -> Result<Val> {
         let with = |call: &mut Call, overflow| {
-            call.evaluator.op(Op::Cast(self.from, self.to, self.rounding, overflow), &[vector])
+            call.machine.op(Op::Cast(self.from, self.to, self.rounding, overflow), &[vector])
         };
         if let &[only] = self.pair.overflows {
             return with(call, only);
@@ -87,7 +87,7 @@ impl Conversion {
             let halves = [self.apply(call, first)?, self.apply(call, rest)?];
             return Ok(call.results(Op::Deinterleave(Width::B32), &halves)?[..1].into());
         }
-        let widen = |half| call.evaluator.op(Op::Unpack(U32, half), source).and_then(|wide| self.apply(call, wide));
+        let widen = |half| call.machine.op(Op::Unpack(U32, half), source).and_then(|wide| self.apply(call, wide));
         [Half::Low, Half::High].into_iter().map(widen).collect()
     }
 }
@@ -116,7 +116,7 @@ fn cast(call: &mut Call) -> Expansion {
     let (dst, source) = (call.register("dst")?, call.register("a")?);
     let (from, to) = (source.element, dst.element);
     let pair = CastPair::of(from, to).ok_or_else(|| call.cannot_turn(from, to))?;
-    let fields = call.evaluator.constant_fields(call.expr("trait"))?;
+    let fields = call.machine.constant_fields(call.expr("trait"))?;
     let name = |index: usize| call.name_of(fields[index]);
     let (layout, saturation, merge, round) = (name(0)?, name(1)?, name(2)?, name(3)?);
     let refusal = |field: &str| format!("from `{}` to `{}` does not take {field}", from.c_name(), to.c_name());
@@ -141,7 +141,7 @@ fn cast(call: &mut Call) -> Expansion {
     if pair.overflows.len() > 1 {
         let is_global = call.ctrl(IS_GLOBAL)?;
         let global = call.ctrl(if to.is_integer() || to == Element::S4 { CASTS_WRAP } else { FLOATS_OVERFLOW })?;
-        conversion.overflows = call.evaluator.op(Op::Choose, &[is_global, global, conversion.overflows])?;
+        conversion.overflows = call.machine.op(Op::Choose, &[is_global, global, conversion.overflows])?;
     }
     let vectors = call.read(source)?;
     let converted = match has_pair {
@@ -168,5 +168,5 @@ fn truncate(call: &mut Call) -> Expansion {
     let mode = call.enumerator("round")?;
     let rounding = rounding(mode, &[Even, Away, Floor, Ceil, Trunc]);
     let rounding = rounding.ok_or_else(|| call.invalid_if_run(format!("does not take `RoundMode::{mode}`")))?;
-    call.lanewise(["a"], |call, element, [a]| call.evaluator.op(Op::Round(element, rounding), &[a]))
+    call.lanewise(["a"], |call, element, [a]| call.machine.op(Op::Round(element, rounding), &[a]))
 }

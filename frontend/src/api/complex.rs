@@ -5,16 +5,7 @@ use vfjit_ir::{Element, Half, MaskOp, Op, Relation, UnaryOp};
 
 use super::functions::Precision;
 use super::{Call, Expansion};
-use crate::eval::{Result, Val};
-
-/// The type of each part, if the element is complex.
-pub fn part_of(element: Element) -> Option<Element> {
-    match element {
-        Element::C32 => Some(Element::F16),
-        Element::C64 => Some(Element::F32),
-        _ => None,
-    }
-}
+use crate::cxx::{Result, Val, complex_part};
 
 /// The real and the imaginary parts of one vector of numbers, or of two.
 fn split(call: &mut Call, part: Element, vectors: &[Val]) -> Result<(Val, Val)> {
@@ -68,12 +59,12 @@ pub fn quotient(call: &mut Call, part: Element, x: Val, y: Val) -> Result<Val> {
 pub fn modulus(call: &mut Call) -> Expansion {
     let (dst, source) = (call.register("dst")?, call.register("a")?);
     let part = dst.element;
-    if part_of(source.element) != Some(part) {
+    if complex_part(source.element) != Some(part) {
         return Err(call.cannot_turn(source.element, part).asserted());
     }
     let (vectors, mut mask) = (call.read(source)?, call.value("mask")?);
     if source.high.is_none() {
-        mask = call.evaluator.op(Op::MaskPack(Half::Low), &[mask])?;
+        mask = call.machine.op(Op::MaskPack(Half::Low), &[mask])?;
     }
     let (a, b) = split(call, part, &vectors)?;
     let (aa, bb) = (call.arithmetic(Mul, part, a, a)?, call.arithmetic(Mul, part, b, b)?);

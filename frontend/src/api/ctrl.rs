@@ -5,7 +5,7 @@
 use vfjit_ir::{BinaryOp, Code, Element, Error, IntOp, UnaryOp, Width};
 
 use super::{Call, Expansion, Row};
-use crate::eval::{Object, Result, Val};
+use crate::cxx::{Operand, Result, Val};
 
 /// If it is clear, `half` results saturate, and so do casts to a float that follow the global setting.
 pub const FLOATS_OVERFLOW: u32 = 48;
@@ -48,7 +48,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 fn range(call: &mut Call) -> Result<(u32, u32)> {
-    let (first, last) = (call.evaluator.known(call.expr("first"))?, call.evaluator.known(call.expr("last"))?);
+    let (first, last) = (call.machine.known(call.expr("first"))?, call.machine.known(call.expr("last"))?);
     if first < 0 || first > last || last > 63 {
         return Err(call.invalid(format!("takes a rising range of bits from 0 to 63, not {first} to {last}")));
     }
@@ -62,9 +62,9 @@ fn set(call: &mut Call) -> Expansion {
         let Some(variable) = call.ctrl_variable(bit)?.filter(|_| first == last || last <= 10) else {
             return Err(call.invalid("takes bits from 6 to 10, or one of 45, 48, 50, 53, 59 and 60"));
         };
-        let lowered = call.evaluator.int(IntOp::ShrUnsigned, value, Val::Known((bit - first).into()))?;
-        let is_set = call.evaluator.int(IntOp::And, lowered, Val::Known(1))?;
-        call.evaluator.store(variable, is_set)?;
+        let lowered = call.machine.int(IntOp::ShrUnsigned, value, Val::Known((bit - first).into()))?;
+        let is_set = call.machine.int(IntOp::And, lowered, Val::Known(1))?;
+        call.machine.write(variable, is_set)?;
     }
     Ok(None)
 }
@@ -73,23 +73,23 @@ fn get(call: &mut Call) -> Expansion {
     let (first, last) = range(call)?;
     let bits = (first..=last).try_fold(Val::Known(0), |below, bit| {
         let is_set = call.ctrl(bit)?;
-        let placed = call.evaluator.int(IntOp::Mul, is_set, Val::Known(1 << (bit - first)))?;
-        call.evaluator.int(IntOp::Add, below, placed)
+        let placed = call.machine.int(IntOp::Mul, is_set, Val::Known(1 << (bit - first)))?;
+        call.machine.int(IntOp::Add, below, placed)
     });
     bits.map(Some)
 }
 
-impl Call<'_, '_> {
-    fn ctrl_variable(&mut self, bit: u32) -> Result<Option<Object>> {
-        let initial = self.evaluator.unit.initial_ctrl >> bit & 1;
+impl Call<'_, '_, '_> {
+    fn ctrl_variable(&mut self, bit: u32) -> Result<Option<Operand>> {
+        let initial = self.machine.unit().initial_ctrl >> bit & 1;
         let listed = WRITABLE.iter().find(|writable| writable.0 == bit);
-        listed.map(|(_, name)| self.evaluator.machine_scalar(name, Some(initial))).transpose()
+        listed.map(|(_, name)| self.machine.state(name, Some(initial))).transpose()
     }
 
     /// One bit of CTRL.
     pub fn ctrl(&mut self, bit: u32) -> Result<Val> {
         match self.ctrl_variable(bit)? {
-            Some(variable) => self.evaluator.load(variable),
+            Some(variable) => self.machine.read(variable),
             None => Ok(Val::Known(RESET >> bit & 1)),
         }
     }

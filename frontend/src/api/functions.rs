@@ -7,7 +7,7 @@ use vfjit_ir::{BinaryOp, Half, Op, Overflow, Rounding, UnaryOp, Width};
 
 use super::types::*;
 use super::{Call, Expansion, Row, Rule, complex};
-use crate::eval::{Expr, Result, Val};
+use crate::cxx::{Operand, Result, Val, complex_part};
 
 const FUNCTION: &str = "template <class T = DefaultType, auto precision = MaskMergeMode::ZEROING, class U>
     void (U& dst, U& a, MaskReg& mask)";
@@ -47,18 +47,18 @@ impl Precision {
     /// Reads a `MaskMergeMode`, or the address of one of these structs.
     fn of(call: &mut Call, structs: &[&str]) -> Result<Precision> {
         let given = call.expr("precision");
-        let target = call.evaluator.pointee(given)?;
-        let is_listed = |mode: &Expr| structs.iter().any(|name| call.evaluator.instance_of(mode.ty, name).is_some());
+        let target = call.machine.pointee(given);
+        let is_listed = |mode: &Operand| structs.iter().any(|name| call.machine.instance_of(mode.ty, name).is_some());
         let fields = match target.filter(is_listed) {
-            Some(mode) => call.evaluator.constant_fields(mode)?,
-            None if call.evaluator.show(given.ty.unqualified()) == "MaskMergeMode" => vec![given],
+            Some(mode) => call.machine.constant_fields(mode)?,
+            None if call.machine.show(given.ty.unqualified()) == "MaskMergeMode" => vec![given],
             None => return Err(call.invalid(format!("takes a `MaskMergeMode` or the address of a `{}`", structs[0]))),
         };
         let (merge, algorithm) = (call.name_of(fields[0])?, call.name_of(fields[fields.len() - 1])?.to_owned());
         if merge != "ZEROING" {
             return Err(call.invalid(format!("takes ZEROING in this form, not {merge}")));
         }
-        let is_precise = fields.len() == 3 && call.evaluator.known(fields[1])? != 0;
+        let is_precise = fields.len() == 3 && call.machine.known(fields[1])? != 0;
         let types: &'static [Element] = match &*algorithm {
             "PRECISION_0ULP_FTZ_FALSE" => &[F32],
             "PRECISION_1ULP_FTZ_FALSE" if is_precise => &[F32],
@@ -102,7 +102,7 @@ impl Precision {
 
 fn divide(call: &mut Call) -> Expansion {
     let precision = Precision::of(call, &["DivSpecificMode"])?;
-    call.lanewise(["a", "b"], |call, element, [a, b]| match complex::part_of(element) {
+    call.lanewise(["a", "b"], |call, element, [a, b]| match complex_part(element) {
         Some(part) => complex::quotient(call, part, a, b),
         None if element.is_integer() => call.binary(BinaryOp::Div, element, a, b),
         None => precision.quotient(call, element, a, b),
@@ -135,7 +135,7 @@ fn logarithm(call: &mut Call, structs: &[&str], factor: Option<f64>) -> Expansio
         }
         let mut in_slot = |slot| {
             let wide = widened(call, a, slot).and_then(|wide| scaled(call, wide))?;
-            let narrow = call.evaluator.op(Op::Cast(F32, F16, Rounding::Even, Overflow::Plain), &[wide])?;
+            let narrow = call.machine.op(Op::Cast(F32, F16, Rounding::Even, Overflow::Plain), &[wide])?;
             call.shifted(BinaryOp::Shl, Width::B32, narrow, 16 * slot)
         };
         let (even, odd) = (in_slot(0)?, in_slot(1)?);
@@ -147,7 +147,7 @@ fn logarithm(call: &mut Call, structs: &[&str], factor: Option<f64>) -> Expansio
 /// The even or the odd lanes of `half`, as `float`.
 fn widened(call: &mut Call, vector: Val, slot: u32) -> Result<Val> {
     let lowered = call.shifted(BinaryOp::Shr, Width::B32, vector, 16 * slot)?;
-    call.evaluator.op(Op::Cast(F16, F32, Rounding::Even, Overflow::Plain), &[lowered])
+    call.machine.op(Op::Cast(F16, F32, Rounding::Even, Overflow::Plain), &[lowered])
 }
 
 fn exponential_of_difference(call: &mut Call) -> Expansion {
@@ -158,7 +158,7 @@ fn exponential_of_difference(call: &mut Call) -> Expansion {
         (a, b) = (widened(call, a, slot)?, widened(call, b, slot)?);
         if slot == 1 {
             let odd = call.results(Op::MaskDeinterleave(Width::B16), &[mask, mask])?[1];
-            mask = call.evaluator.op(Op::MaskUnpack(Half::Low), &[odd])?;
+            mask = call.machine.op(Op::MaskUnpack(Half::Low), &[odd])?;
         }
     }
     let difference = call.binary(BinaryOp::Sub, F32, a, b)?;

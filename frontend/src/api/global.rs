@@ -3,7 +3,7 @@
 use vfjit_ir::{Code, Filler, Op, Width};
 
 use super::{Call, Expansion, Row};
-use crate::eval::{Object, Result, Val};
+use crate::cxx::{Operand, Result, Val};
 
 const COPY: &str = "template <class T>
     void (__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch)";
@@ -21,7 +21,7 @@ pub const ROWS: &[Row] = &[
         int64_t ub_pitch, int64_t from_pitch)", copy_within),
     Row::hidden("__pad", "template <class T, bool repeats_first = false> void (__ubuf__ void* ub, int64_t rows,
         int64_t pitch, int64_t length, int64_t data, int64_t margin, uint64_t bits)", pad),
-    Row::hidden("__has_loop_mode", "bool ()", |call| Ok(Some(Val::Known(call.evaluator.unit.has_loop_mode.into())))),
+    Row::hidden("__has_loop_mode", "bool ()", |call| Ok(Some(Val::Known(call.machine.unit().has_loop_mode.into())))),
     Row::hidden("__check_copy", "void (uint64_t value, uint64_t most)", |call| act(call, Op::CheckCopy, &["value", "most"])),
     Row::hidden("__check_constants", "template <class T> void (int64_t rows, int64_t bytes, int64_t left, int64_t right)",
         check_constants),
@@ -30,7 +30,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 fn ask(call: &mut Call, op: Op) -> Expansion {
-    Ok(Some(call.evaluator.access(op, &[], [None; 2])?[0]))
+    Ok(Some(call.machine.access(op, &[], [None; 2])?[0]))
 }
 
 /// Adds an op that has no result, on the arguments with these names.
@@ -69,13 +69,14 @@ fn check_constants(call: &mut Call) -> Expansion {
             }
             _ => continue,
         };
-        return Err(call.evaluator.fail_here(Code::Invalid, reason));
+        return Err(call.machine.fail_here(Code::Invalid, reason));
     }
     Ok(None)
 }
 
-fn state(call: &mut Call) -> Result<Object> {
+fn state(call: &mut Call) -> Result<Operand> {
     let (name, initial) = match call.enumerator("state")? {
+        "PIPES" => ("pipes", 0),
         "PIPE_BYTES" => ("pipe bytes", 0),
         "PIPE_BUFFERS" => ("pipe buffers", 0),
         "PIPE_OWNER" => ("pipe owner", i32::MAX.into()),
@@ -85,17 +86,17 @@ fn state(call: &mut Call) -> Result<Object> {
         "OUT_ROUNDS" => ("rounds of a copy out", ONE_ROUND),
         "OUT_INNER" => ("inner pitches of a copy out", 0),
         "OUT_OUTER" => ("outer pitches of a copy out", 0),
-        _ => return call.evaluator.machine_scalar("pad value", None),
+        _ => return call.machine.state("pad value", None),
     };
-    call.evaluator.machine_scalar(name, Some(initial))
+    call.machine.state(name, Some(initial))
 }
 
 fn get(call: &mut Call) -> Expansion {
     let state = state(call)?;
-    call.evaluator.load(state).map(Some)
+    call.machine.read(state).map(Some)
 }
 
 fn set(call: &mut Call) -> Expansion {
     let (state, value) = (state(call)?, call.value("value")?);
-    call.evaluator.store(state, value).map(|()| None)
+    call.machine.write(state, value).map(|()| None)
 }

@@ -5,7 +5,7 @@ use vfjit_ir::{Element, Half, Op, Width};
 
 use super::vectors::{Register, Vectors};
 use super::{Call, Expansion, Row, Rule};
-use crate::eval::Result;
+use crate::cxx::Result;
 
 const TYPED: &[Rule] = &[Rule::ElementOf("T", "reg"), Rule::ElementOf("U", "index")];
 const BLOCKS: &[Rule] =
@@ -30,7 +30,7 @@ fn indices(call: &mut Call, data: Register) -> Result<Vectors> {
         let other = if lane == Width::B64 { " or `uint64_t`" } else { "" };
         return Err(call.invalid(format!("needs indices of `{}`{other}, not `{}`", needed.c_name(), given.c_name())));
     }
-    let low = call.evaluator.load(index.low)?;
+    let low = call.machine.read(index.low)?;
     let is_as_wide = given.width() == lane && index.high.is_none();
     match (is_as_wide, data.high) {
         (true, None) => Ok(smallvec![low]),
@@ -41,7 +41,7 @@ fn indices(call: &mut Call, data: Register) -> Result<Vectors> {
         // Only an index's low half counts, and that is what the first register of a pair holds.
         (false, _) => [Half::Low, Half::High][..data.count()]
             .iter()
-            .map(|&half| call.evaluator.op(Op::Unpack(Element::U32, half), &[low]))
+            .map(|&half| call.machine.op(Op::Unpack(Element::U32, half), &[low]))
             .collect(),
     }
 }
@@ -54,7 +54,7 @@ fn gather(call: &mut Call) -> Expansion {
     }
     let mut gathered = Vectors::new();
     for (indices, mask) in indices(call, target)?.into_iter().zip(call.masks(target)?) {
-        gathered.extend(call.evaluator.access(Op::Gather(stored.width()), &[base, indices, mask], target.objects())?);
+        gathered.extend(call.machine.access(Op::Gather(stored.width()), &[base, indices, mask], target.objects())?);
     }
     call.write(target, &gathered).map(|()| None)
 }
@@ -62,7 +62,7 @@ fn gather(call: &mut Call) -> Expansion {
 fn gather_blocks(call: &mut Call) -> Expansion {
     let (target, index) = (call.register("reg")?, call.register("index")?);
     let operands = [call.value("base")?, call.read(index)?[0], call.value("mask")?];
-    let gathered = call.evaluator.access(Op::GatherBlocks, &operands, target.objects())?;
+    let gathered = call.machine.access(Op::GatherBlocks, &operands, target.objects())?;
     call.write(target, &gathered).map(|()| None)
 }
 
@@ -70,7 +70,7 @@ fn scatter(call: &mut Call) -> Expansion {
     let (source, base) = (call.register("reg")?, call.value("base")?);
     for ((indices, vector), mask) in indices(call, source)?.into_iter().zip(call.read(source)?).zip(call.masks(source)?)
     {
-        call.evaluator.access(Op::Scatter(source.width()), &[base, indices, vector, mask], source.objects())?;
+        call.machine.access(Op::Scatter(source.width()), &[base, indices, vector, mask], source.objects())?;
     }
     Ok(None)
 }

@@ -4,32 +4,32 @@ use vfjit_ir::{BinaryOp, Element, MaskOp, Op, Relation, UnaryOp, Width};
 
 use super::vectors::Vectors;
 use super::{Call, Expansion};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
-impl Call<'_, '_> {
+impl Call<'_, '_, '_> {
     pub fn binary(&mut self, op: BinaryOp, element: Element, a: Val, b: Val) -> Result<Val> {
-        self.evaluator.op(Op::Binary(op, element), &[a, b])
+        self.machine.op(Op::Binary(op, element), &[a, b])
     }
 
     pub fn unary(&mut self, op: UnaryOp, element: Element, a: Val) -> Result<Val> {
-        self.evaluator.op(Op::Unary(op, element), &[a])
+        self.machine.op(Op::Unary(op, element), &[a])
     }
 
     pub fn compare(&mut self, relation: Relation, element: Element, a: Val, b: Val) -> Result<Val> {
-        self.evaluator.op(Op::Compare(relation, element), &[a, b])
+        self.machine.op(Op::Compare(relation, element), &[a, b])
     }
 
     pub fn select(&mut self, width: Width, mask: Val, active: Val, inactive: Val) -> Result<Val> {
-        self.evaluator.op(Op::Select(width), &[mask, active, inactive])
+        self.machine.op(Op::Select(width), &[mask, active, inactive])
     }
 
     pub fn logic(&mut self, op: MaskOp, a: Val, b: Val) -> Result<Val> {
-        self.evaluator.op(Op::MaskLogic(op), &[a, b])
+        self.machine.op(Op::MaskLogic(op), &[a, b])
     }
 
     /// These bits in every lane.
     pub fn bits(&mut self, width: Width, bits: i64) -> Result<Val> {
-        self.evaluator.op(Op::Splat(width), &[Val::Known(bits)])
+        self.machine.op(Op::Splat(width), &[Val::Known(bits)])
     }
 
     /// This number in every lane.
@@ -37,8 +37,8 @@ impl Call<'_, '_> {
         if element.is_integer() {
             return self.bits(element.width(), number as i64);
         }
-        let bits = self.evaluator.op(Op::Convert(Element::F64, element), &[Val::Known(number.to_bits() as i64)])?;
-        self.evaluator.op(Op::Splat(element.width()), &[bits])
+        let bits = self.machine.op(Op::Convert(Element::F64, element), &[Val::Known(number.to_bits() as i64)])?;
+        self.machine.op(Op::Splat(element.width()), &[bits])
     }
 
     /// A vector with zero in its inactive lanes.
@@ -67,13 +67,13 @@ impl Call<'_, '_> {
         if let Val::Known(known) = condition {
             return variant(self, known != 0);
         }
-        let result = self.evaluator.vector_variable()?;
-        self.evaluator.begin_if(condition)?;
-        variant(self, true).and_then(|vector| self.evaluator.store(result, vector))?;
-        self.evaluator.begin_else();
-        variant(self, false).and_then(|vector| self.evaluator.store(result, vector))?;
-        self.evaluator.end();
-        self.evaluator.load(result)
+        let result = self.machine.vector_variable()?;
+        self.machine.begin_if(condition)?;
+        variant(self, true).and_then(|vector| self.machine.write(result, vector))?;
+        self.machine.begin_else();
+        variant(self, false).and_then(|vector| self.machine.write(result, vector))?;
+        self.machine.end();
+        self.machine.read(result)
     }
 
     /// The elements of a register, by its name.

@@ -6,7 +6,7 @@ use vfjit_ir::{Attribute, BinaryOp, Half, IntOp, MaskOp, Op, Relation, Width};
 use super::types::*;
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 const BITWISE: &[Rule] = &zeroing(&[Bool, S8, U8, S16, U16, S32, U32, S64, U64]);
 const SHIFT: &[Rule] = &[TYPED, Rule::ElementOf("U", "b"), Rule::Types("dst", INTEGERS), ZEROING];
@@ -59,10 +59,10 @@ fn shift(call: &mut Call, op: BinaryOp) -> Expansion {
 fn shift_all(call: &mut Call, op: BinaryOp) -> Expansion {
     // A narrow lane would keep only the low bits of a large count.
     let count = call.value("scalar")?;
-    let count = call.evaluator.wrap(count, U16)?;
-    let count = call.evaluator.int(IntOp::Min, count, Val::Known(Width::B64.bits().into()))?;
+    let count = call.machine.wrap(count, U16)?;
+    let count = call.machine.int(IntOp::Min, count, Val::Known(Width::B64.bits().into()))?;
     call.lanewise(["a"], |call, element, [a]| {
-        let counts = call.evaluator.op(Op::Splat(element.width()), &[count])?;
+        let counts = call.machine.op(Op::Splat(element.width()), &[count])?;
         call.binary(op, element, a, counts)
     })
 }
@@ -73,8 +73,8 @@ fn compare(call: &mut Call) -> Expansion {
     let mut holds = call.compare(relation, element, a[0], b[0])?;
     if let (Some(&a), Some(&b)) = (a.get(1), b.get(1)) {
         let rest = call.compare(relation, element, a, b)?;
-        let low = call.evaluator.op(Op::MaskPack(Half::Low), &[holds])?;
-        let high = call.evaluator.op(Op::MaskPack(Half::High), &[rest])?;
+        let low = call.machine.op(Op::MaskPack(Half::Low), &[holds])?;
+        let high = call.machine.op(Op::MaskPack(Half::High), &[rest])?;
         holds = call.logic(MaskOp::Or, low, high)?;
     }
     let mask = call.value("mask")?;

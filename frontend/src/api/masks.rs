@@ -5,7 +5,7 @@ use vfjit_ir::{IntOp, Mask, MaskLoadMode, MaskOp, MaskStoreMode, Op, Width};
 use super::aligned::{LOAD, STORE, UPDATES};
 use super::vectors::is_split;
 use super::{Call, Expansion, Row, Rule, UP_TO_B32};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 const BINARY: &str = "void (MaskReg& dst, MaskReg& a, MaskReg& b, MaskReg& mask)";
 const UNARY: &str = "void (MaskReg& dst, MaskReg& a, MaskReg& mask)";
@@ -68,18 +68,18 @@ fn create_mask(call: &mut Call) -> Expansion {
         "M4" => Mask::from_lanes(width, |lane| lane % 4 == 0),
         counted => first(counted.trim_start_matches("VL").parse().expect("the other patterns are `VL` and a count")),
     };
-    Ok(Some(call.evaluator.mask(mask)))
+    Ok(Some(call.machine.mask(mask)))
 }
 
 fn update_mask(call: &mut Call) -> Expansion {
     let (width, count) = (lane_width(call)?, call.value("count")?);
-    let left = call.evaluator.int(IntOp::SubFloor, count, Val::Known(width.lanes() as i64))?;
+    let left = call.machine.int(IntOp::SubFloor, count, Val::Known(width.lanes() as i64))?;
     call.set("count", left)?;
-    call.evaluator.op(Op::MaskFirst(width), &[count]).map(Some)
+    call.machine.op(Op::MaskFirst(width), &[count]).map(Some)
 }
 
 fn from_register(call: &mut Call) -> Expansion {
-    let (source, piece) = (call.single("reg")?, call.evaluator.known(call.expr("piece"))?);
+    let (source, piece) = (call.single("reg")?, call.machine.known(call.expr("piece"))?);
     let words = source.width().lanes() as i64 / 64;
     let pieces = Width::B64.lanes() as i64 / words;
     if !(0..pieces).contains(&piece) {
@@ -87,9 +87,9 @@ fn from_register(call: &mut Call) -> Expansion {
     }
     let (vector, mut bits) = (call.read(source)?[0], [Val::Known(0); 2]);
     for (word, index) in bits.iter_mut().zip(piece * words..(piece + 1) * words) {
-        *word = call.evaluator.op(Op::Word, &[vector, Val::Known(index)])?;
+        *word = call.machine.op(Op::Word, &[vector, Val::Known(index)])?;
     }
-    let mask = call.evaluator.op(Op::MaskFromBits(source.width()), &bits)?;
+    let mask = call.machine.op(Op::MaskFromBits(source.width()), &bits)?;
     call.set("dst", mask).map(|()| None)
 }
 
@@ -130,7 +130,7 @@ fn load(call: &mut Call) -> Expansion {
         _ => MaskLoadMode::Us,
     };
     let address = call.address(1)?;
-    let mask = call.evaluator.op(Op::LoadMask(mode), &[address])?;
+    let mask = call.machine.op(Op::LoadMask(mode), &[address])?;
     call.set("dst", mask).map(|()| None)
 }
 

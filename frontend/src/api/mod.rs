@@ -18,6 +18,7 @@ mod indexed;
 mod lanes;
 mod logic;
 mod masks;
+mod print;
 mod queues;
 mod registers;
 mod scalars;
@@ -29,9 +30,8 @@ mod vectors;
 use vfjit_ir::{Element, Width};
 
 use self::call::Call;
-pub use self::complex::part_of;
 pub use self::ctrl::initial_ctrl;
-use crate::eval::{Entity, Evaluator, Result, Val};
+use crate::cxx::{Argument, Machine, Result, Val};
 use crate::lex::Symbol;
 use crate::prelude::Names;
 
@@ -51,6 +51,7 @@ const FAMILIES: &[&[Row]] = &[
     ctrl::ROWS,
     queues::ROWS,
     global::ROWS,
+    print::ROWS,
 ];
 
 const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];
@@ -60,9 +61,10 @@ pub fn rows() -> impl Iterator<Item = &'static Row> {
     FAMILIES.iter().copied().flatten()
 }
 
-/// Whether the rows have every overload that the vendor has of this name, whatever the arguments.
-pub fn has_every_form(name: &str) -> bool {
-    matches!(name, "CreateMask" | "UpdateMask" | "CreateAddrReg")
+/// Whether the rows have every overload that the vendor has of a name, for arguments of the classes named.
+pub fn has_every_form<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> bool {
+    let is_register = |class| class == "RegTensor" || class == "MaskReg";
+    matches!(name, "CreateMask" | "UpdateMask" | "CreateAddrReg") || arguments.any(is_register)
 }
 
 /// What an expander gives: the call's result, unless that is `void`.
@@ -116,13 +118,13 @@ impl Row {
     }
 
     /// Checks and expands a call. `arguments` are those of the template and of the function, by name.
-    pub fn apply(&self, evaluator: &mut Evaluator, name: Symbol, arguments: &[(Symbol, Entity)]) -> Expansion {
-        let mut call = Call::new(evaluator, name, arguments);
+    pub fn apply(&self, machine: &mut Machine, name: Symbol, arguments: &[(Symbol, Argument)]) -> Expansion {
+        let mut call = Call::new(machine, name, arguments);
         self.rules.iter().try_for_each(|rule| rule.check(&mut call))?;
         let result = (self.expand)(&mut call)?;
         if call.has("reg") || call.has("stream") {
             let element = call.element(if call.has("reg") { "reg" } else { "T" })?;
-            call.evaluator.describe_stores(element);
+            call.machine.describe_stores(element);
         }
         Ok(result)
     }

@@ -3,7 +3,7 @@
 use vfjit_ir::{Code, Op, QueueRule};
 
 use super::{Call, Expansion, Row};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -11,14 +11,13 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
     Row::hidden("__check", "template <__Rule rule> void (bool is_broken)", check),
     Row::hidden("__check_depth", "template <int32_t depth> void ()", check_depth),
-    Row::hidden("__pipes_in_scope", "int64_t ()", |call| Ok(Some(Val::Known(call.evaluator.pipes_in_scope)))),
 ];
 
 /// How many indices of six bits a queue's one scalar holds.
 const DEPTH: i64 = 10;
 
 fn refuse(call: &Call, what: &str) -> Expansion {
-    Err(call.evaluator.fail_here(Code::Unsupported, format!("{what} is not modelled")))
+    Err(call.machine.fail_here(Code::Unsupported, format!("{what} is not modelled")))
 }
 
 /// Refuses a position that is not in UB. One end of a queue may be GM.
@@ -39,13 +38,13 @@ fn lend(call: &mut Call) -> Expansion {
 }
 
 fn declare(call: &mut Call) -> Expansion {
-    if call.evaluator.has_ub_inputs {
+    if call.machine.has_ub_inputs() {
         return refuse(call, "allocating UB in a function that also takes buffers in UB as inputs");
     }
     require_ub(call, "position")?;
     let operands = [call.value("address")?, call.value("bytes")?];
-    let op = if call.evaluator.unit.no_reserved_ub { Op::DeclareAnywhere } else { Op::Declare };
-    call.evaluator.access(op, &operands, [None; 2]).map(|_| None)
+    let op = if call.machine.unit().no_reserved_ub { Op::DeclareAnywhere } else { Op::Declare };
+    call.machine.access(op, &operands, [None; 2]).map(|_| None)
 }
 
 fn check(call: &mut Call) -> Expansion {
@@ -65,7 +64,7 @@ fn check(call: &mut Call) -> Expansion {
 
 fn fault_if(call: &mut Call, rule: QueueRule, is_broken: Val) -> Expansion {
     if is_broken != Val::Known(0) {
-        call.evaluator.access(Op::CheckQueue(rule), &[is_broken], [None; 2])?;
+        call.machine.access(Op::CheckQueue(rule), &[is_broken], [None; 2])?;
     }
     Ok(None)
 }

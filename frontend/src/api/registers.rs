@@ -6,7 +6,7 @@ use super::special::SQUEEZED;
 use super::types::{MAY_MERGE, TYPED};
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule, UP_TO_B32};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 const MOVE: &[Rule] = {
     use Element::*;
@@ -73,7 +73,7 @@ fn duplicate(call: &mut Call) -> Expansion {
         false => {
             let src = call.register("src")?;
             let first = call.read(src)?[0];
-            call.evaluator.op(Op::SplatFirst(dst.width()), &[first])?
+            call.machine.op(Op::SplatFirst(dst.width()), &[first])?
         }
     };
     call.write_active(dst, &[vector; 2][..dst.count()]).map(|()| None)
@@ -128,8 +128,8 @@ fn check_resize(call: &mut Call, narrow: Element, wide: Element, signs_suit: boo
 fn pack(call: &mut Call) -> Expansion {
     let (dst, src, half) = (call.register("dst")?, call.register("src")?, call.half("part")?);
     check_resize(call, dst.element, src.element, !dst.element.is_signed())?;
-    let low = call.evaluator.load(src.low)?;
-    let packed = if src.high.is_some() { low } else { call.evaluator.op(Op::Pack(src.width(), half), &[low])? };
+    let low = call.machine.read(src.low)?;
+    let packed = if src.high.is_some() { low } else { call.machine.op(Op::Pack(src.width(), half), &[low])? };
     call.write(dst, &[packed]).map(|()| None)
 }
 
@@ -138,7 +138,7 @@ fn unpack(call: &mut Call) -> Expansion {
     check_resize(call, src.element, dst.element, src.element.is_signed() == dst.element.is_signed())?;
     let halves: &[Half] = if dst.high.is_some() { &[Half::Low, Half::High] } else { &[call.half("part")?] };
     let narrow = call.read(src)?;
-    let wide = halves.iter().map(|&half| call.evaluator.op(Op::Unpack(src.element, half), &narrow));
+    let wide = halves.iter().map(|&half| call.machine.op(Op::Unpack(src.element, half), &narrow));
     let wide: Vectors = wide.collect::<Result<_>>()?;
     call.write(dst, &wide).map(|()| None)
 }
@@ -157,8 +157,8 @@ fn permute(call: &mut Call) -> Expansion {
 fn squeeze(call: &mut Call) -> Expansion {
     let (dst, src, mask) = (call.register("dst")?, call.register("src")?, call.value("mask")?);
     if call.enumerator("store")? == "STORE_REG" {
-        let lanes = call.evaluator.op(Op::CountActive(dst.width()), &[mask])?;
-        let bytes = call.evaluator.int(IntOp::Mul, lanes, Val::Known(dst.element.bytes() as i64))?;
+        let lanes = call.machine.op(Op::CountActive(dst.width()), &[mask])?;
+        let bytes = call.machine.int(IntOp::Mul, lanes, Val::Known(dst.element.bytes() as i64))?;
         SQUEEZED.set(call, bytes)?;
         call.results(Op::Mark(Landmark::StoringSqueeze), &[])?;
     }

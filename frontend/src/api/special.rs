@@ -3,7 +3,7 @@
 use vfjit_ir::{Attribute, IntOp, Op, Traffic, Width};
 
 use super::{Call, Expansion, Row, Rule};
-use crate::eval::{Result, Val};
+use crate::cxx::{Result, Val};
 
 /// A scalar of the machine's own.
 pub struct Special {
@@ -23,24 +23,24 @@ const VECTOR_MASK: [Special; 2] = [Special { name: "low", initial: -1 }, Special
 
 impl Special {
     pub fn get(&self, call: &mut Call) -> Result<Val> {
-        let object = call.evaluator.machine_scalar(self.name, Some(self.initial))?;
-        call.evaluator.load(object)
+        let object = call.machine.state(self.name, Some(self.initial))?;
+        call.machine.read(object)
     }
 
     pub fn set(&self, call: &mut Call, value: Val) -> Result<()> {
-        let object = call.evaluator.machine_scalar(self.name, Some(self.initial))?;
-        call.evaluator.store(object, value)
+        let object = call.machine.state(self.name, Some(self.initial))?;
+        call.machine.write(object, value)
     }
 }
 
 pub fn read_ar(call: &mut Call) -> Result<Val> {
     let operands = [AR.get(call)?, IS_UNCLEARED.get(call)?];
-    call.evaluator.op(Op::Uncleared, &operands)
+    call.machine.op(Op::Uncleared, &operands)
 }
 
 pub fn add_to_ar(call: &mut Call, bytes: Val) -> Result<()> {
     let before = AR.get(call)?;
-    let after = call.evaluator.int(IntOp::Add, before, bytes)?;
+    let after = call.machine.int(IntOp::Add, before, bytes)?;
     AR.set(call, after)
 }
 
@@ -85,11 +85,11 @@ fn set_bits(call: &mut Call) -> Expansion {
 fn set_first_bits(call: &mut Call) -> Expansion {
     let count = call.value("count")?;
     let mut word = |first_bit| {
-        let bits = call.evaluator.int(IntOp::SubFloor, count, Val::Known(first_bit))?;
-        let next = call.evaluator.int(IntOp::Shl, Val::Known(1), bits)?;
-        let ones = call.evaluator.int(IntOp::Sub, next, Val::Known(1))?;
-        let is_partial = call.evaluator.int(IntOp::LtSigned, bits, Val::Known(64))?;
-        call.evaluator.op(Op::Choose, &[is_partial, ones, Val::Known(-1)])
+        let bits = call.machine.int(IntOp::SubFloor, count, Val::Known(first_bit))?;
+        let next = call.machine.int(IntOp::Shl, Val::Known(1), bits)?;
+        let ones = call.machine.int(IntOp::Sub, next, Val::Known(1))?;
+        let is_partial = call.machine.int(IntOp::LtSigned, bits, Val::Known(64))?;
+        call.machine.op(Op::Choose, &[is_partial, ones, Val::Known(-1)])
     };
     let words = [word(0)?, word(64)?];
     set_words(call, words)
@@ -97,7 +97,7 @@ fn set_first_bits(call: &mut Call) -> Expansion {
 
 fn move_mask(call: &mut Call) -> Expansion {
     let (width, words) = (call.element("T")?.width(), [VECTOR_MASK[0].get(call)?, VECTOR_MASK[1].get(call)?]);
-    call.evaluator.op(Op::MaskFromBits(width), &words).map(Some)
+    call.machine.op(Op::MaskFromBits(width), &words).map(Some)
 }
 
 fn barrier(call: &mut Call) -> Expansion {

@@ -6,7 +6,7 @@ use super::aligned::{TYPED, UPDATES};
 use super::special::{SQUEEZED, add_to_ar, read_ar};
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule};
-use crate::eval::{Form, Object, Result, Val};
+use crate::cxx::{Operand, Result, Val};
 
 const PRE: &str = "LoadUnAlignPre DataCopyUnAlignPre";
 const LOAD: &str = "LoadUnAlign DataCopyUnAlign";
@@ -59,8 +59,8 @@ fn prepare(call: &mut Call) -> Expansion {
         Width::B32 | Width::B64 => LoadMode::BrcB32,
     };
     let (address, stream) = (call.address(1)?, Stream::of(call)?);
-    call.evaluator.store(stream.is_unprepared, Val::Known(0))?;
-    call.evaluator.access(Op::Load(mode), &[address], [None, Some(stream.held)]).map(|_| None)
+    call.machine.write(stream.is_unprepared, Val::Known(0))?;
+    call.machine.access(Op::Load(mode), &[address], [None, Some(stream.held)]).map(|_| None)
 }
 
 fn load(call: &mut Call) -> Expansion {
@@ -71,13 +71,13 @@ fn load(call: &mut Call) -> Expansion {
     let op = Op::Load(LoadMode::unaligned(target.width()));
     let mut loaded = Vectors::new();
     for address in call.addresses(target, true)? {
-        loaded.extend(call.evaluator.access(op, &[address], target.objects())?);
+        loaded.extend(call.machine.access(op, &[address], target.objects())?);
     }
-    // A stream that is an input was the caller's to prepare.
-    if let Some(Ok(stream)) = call.has("stream").then(|| Stream::of(call)) {
-        let is_unprepared = call.evaluator.load(stream.is_unprepared)?;
+    if call.has("stream") {
+        let stream = Stream::of(call)?;
+        let is_unprepared = call.machine.read(stream.is_unprepared)?;
         for vector in &mut loaded {
-            *vector = call.evaluator.op(Op::Unprepared, &[*vector, is_unprepared])?;
+            *vector = call.machine.op(Op::Unprepared, &[*vector, is_unprepared])?;
         }
     }
     call.write(target, &loaded).map(|()| None)
@@ -88,18 +88,18 @@ fn store(call: &mut Call) -> Expansion {
     let (width, lanes) = (source.width(), Val::Known(source.width().lanes() as i64));
     let mut count = if call.has("count") { call.value("count")? } else { lanes };
     for (address, vector) in call.addresses(source, false)?.into_iter().zip(call.read(source)?) {
-        let mask = call.evaluator.op(Op::MaskFirst(width), &[count])?;
-        call.evaluator.access(Op::Store(StoreMode::unaligned(width)), &[address, vector, mask], source.objects())?;
-        count = call.evaluator.int(IntOp::SubFloor, count, lanes)?;
+        let mask = call.machine.op(Op::MaskFirst(width), &[count])?;
+        call.machine.access(Op::Store(StoreMode::unaligned(width)), &[address, vector, mask], source.objects())?;
+        count = call.machine.int(IntOp::SubFloor, count, lanes)?;
     }
     Ok(None)
 }
 
 /// The state of a store stream: the bytes after the last block boundary that it reached, and how many they are.
 struct Stream {
-    held: Object,
-    length: Object,
-    is_unprepared: Object,
+    held: Operand,
+    length: Operand,
+    is_unprepared: Operand,
 }
 
 /// What is added to a stream: the first bytes of a vector, at most all of them.
@@ -108,34 +108,30 @@ struct Piece {
     bytes: Val,
     /// The size of its elements.
     unit: usize,
-    named: [Option<Object>; 2],
+    named: [Option<Operand>; 2],
 }
 
 impl Stream {
-    fn of(call: &Call) -> Result<Stream> {
-        let foreign = || call.unsupported("on an `UnalignReg` that the kernel does not declare");
-        let Form::Object(object) = call.expr("stream").form else { return Err(foreign()) };
-        match (&call.evaluator.parts(object)?[..], &call.evaluator.vectors(object)[..]) {
-            (&[held, length, is_unprepared], &[vector]) if held == vector => Ok(Stream { held, length, is_unprepared }),
-            _ => Err(foreign()),
-        }
+    fn of(call: &mut Call) -> Result<Stream> {
+        let fields = call.machine.fields(call.expr("stream"))?;
+        Ok(Stream { held: fields[0], length: fields[1], is_unprepared: fields[2] })
     }
 
     /// Adds a piece at an address. Writes what lies below the last block boundary, and holds the rest.
     fn append(&self, call: &mut Call, address: Val, piece: Piece) -> Result<()> {
-        let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
-        let count = call.evaluator.int(IntOp::ShrSigned, piece.bytes, Val::Known(piece.unit.ilog2().into()))?;
+        let (held, length) = (call.machine.read(self.held)?, call.machine.read(self.length)?);
+        let count = call.machine.int(IntOp::ShrSigned, piece.bytes, Val::Known(piece.unit.ilog2().into()))?;
         let op = Op::Append(StreamUnit::of_bytes(piece.unit).expect("a stream counts in every size of element"));
-        let after = call.evaluator.access(op, &[address, count, piece.vector, held, length], piece.named)?;
-        call.evaluator.store(self.held, after[0])?;
-        call.evaluator.store(self.length, after[1])
+        let after = call.machine.access(op, &[address, count, piece.vector, held, length], piece.named)?;
+        call.machine.write(self.held, after[0])?;
+        call.machine.write(self.length, after[1])
     }
 
     /// Writes all that it holds, which ends at `end`.
     fn flush(&self, call: &mut Call, end: Val) -> Result<()> {
-        let (held, length) = (call.evaluator.load(self.held)?, call.evaluator.load(self.length)?);
-        call.evaluator.access(Op::Flush, &[end, held, length], [None; 2])?;
-        call.evaluator.store(self.length, Val::Known(0))
+        let (held, length) = (call.machine.read(self.held)?, call.machine.read(self.length)?);
+        call.machine.access(Op::Flush, &[end, held, length], [None; 2])?;
+        call.machine.write(self.length, Val::Known(0))
     }
 }
 
@@ -149,10 +145,10 @@ fn append_elements(call: &mut Call) -> Expansion {
     let (unit, total) = (source.width().bytes(), call.scaled("count", source.element.bytes())?);
     let (mut address, mut left) = (pointer, total);
     for vector in call.read(source)? {
-        let bytes = call.evaluator.int(IntOp::Min, left, VECTOR)?;
+        let bytes = call.machine.int(IntOp::Min, left, VECTOR)?;
         stream.append(call, address, Piece { vector, bytes, unit, named: source.objects() })?;
-        address = call.evaluator.int(IntOp::Add, address, bytes)?;
-        left = call.evaluator.int(IntOp::Sub, left, bytes)?;
+        address = call.machine.int(IntOp::Add, address, bytes)?;
+        left = call.machine.int(IntOp::Sub, left, bytes)?;
     }
     if updates(call)? {
         call.advance(total)?;
@@ -163,7 +159,7 @@ fn append_elements(call: &mut Call) -> Expansion {
 fn append_mask(call: &mut Call) -> Expansion {
     let (width, pointer, mask) = (call.element("T")?.width(), call.value("pointer")?, call.value("mask")?);
     let unit = width.lanes() / 8;
-    let (vector, bytes) = (call.evaluator.op(Op::MaskToBits(width), &[mask])?, Val::Known(unit as i64));
+    let (vector, bytes) = (call.machine.op(Op::MaskToBits(width), &[mask])?, Val::Known(unit as i64));
     Stream::of(call)?.append(call, pointer, Piece { vector, bytes, unit, named: [None; 2] })?;
     call.advance(bytes).map(|()| None)
 }
@@ -173,7 +169,7 @@ fn finish(call: &mut Call) -> Expansion {
     if updates(call)? {
         call.advance(bytes)?;
     } else {
-        end = call.evaluator.int(IntOp::Add, end, bytes)?;
+        end = call.machine.int(IntOp::Add, end, bytes)?;
     }
     Stream::of(call)?.flush(call, end).map(|()| None)
 }
@@ -181,7 +177,7 @@ fn finish(call: &mut Call) -> Expansion {
 /// Where a stream of squeezed registers has got to.
 fn squeezed_end(call: &mut Call) -> Result<Val> {
     let (pointer, taken) = (call.value("pointer")?, read_ar(call)?);
-    call.evaluator.int(IntOp::Add, pointer, taken)
+    call.machine.int(IntOp::Add, pointer, taken)
 }
 
 fn append_squeezed(call: &mut Call) -> Expansion {

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use vfjit_ir::{Element, Half, Op, Width};
 
 use super::Call;
-use crate::eval::{Object, Result, Shape, Ty, Val};
+use crate::cxx::{Operand, Result, Val};
 
 /// One value for a register, or two for a pair: that of its first lanes, and that of the rest.
 pub type Vectors = SmallVec<[Val; 2]>;
@@ -17,8 +17,8 @@ pub type Vectors = SmallVec<[Val; 2]>;
 pub struct Register {
     pub element: Element,
     /// The register, or the first of a pair.
-    pub low: Object,
-    pub high: Option<Object>,
+    pub low: Operand,
+    pub high: Option<Operand>,
 }
 
 impl Register {
@@ -33,7 +33,7 @@ impl Register {
     }
 
     /// What an access to memory names.
-    pub fn objects(self) -> [Option<Object>; 2] {
+    pub fn objects(self) -> [Option<Operand>; 2] {
         [Some(self.low), self.high]
     }
 }
@@ -43,27 +43,27 @@ pub fn is_split(element: Element) -> bool {
     element.width() == Width::B64 || element == Element::C32
 }
 
-impl Call<'_, '_> {
+impl Call<'_, '_, '_> {
     /// Applies an op that names no register, and gives all of its results.
     pub fn results(&mut self, op: Op, operands: &[Val]) -> Result<Vectors> {
-        self.evaluator.access(op, operands, [None; 2])
+        self.machine.access(op, operands, [None; 2])
     }
 
     /// The elements of a register.
     pub fn read(&mut self, register: Register) -> Result<Vectors> {
-        let low = self.evaluator.load(register.low)?;
+        let low = self.machine.read(register.low)?;
         let Some(high) = register.high else { return Ok(smallvec![low]) };
-        let high = self.evaluator.load(high)?;
+        let high = self.machine.read(high)?;
         self.results(Op::Interleave(register.width().halved()), &[low, high])
     }
 
     /// Sets every element of a register.
     pub fn write(&mut self, register: Register, vectors: &[Val]) -> Result<()> {
-        self.evaluator.describe_results(vectors, register.element);
-        let Some(high) = register.high else { return self.evaluator.store(register.low, vectors[0]) };
+        self.machine.describe_results(vectors, register.element);
+        let Some(high) = register.high else { return self.machine.write(register.low, vectors[0]) };
         let halves = self.results(Op::Deinterleave(register.width().halved()), vectors)?;
-        self.evaluator.store(register.low, halves[0])?;
-        self.evaluator.store(high, halves[1])
+        self.machine.write(register.low, halves[0])?;
+        self.machine.write(high, halves[1])
     }
 
     /// The call's `mask`, for each vector of a register.
@@ -72,7 +72,7 @@ impl Call<'_, '_> {
         if register.high.is_none() {
             return Ok(smallvec![mask]);
         }
-        [Half::Low, Half::High].into_iter().map(|half| self.evaluator.op(Op::MaskUnpack(half), &[mask])).collect()
+        [Half::Low, Half::High].into_iter().map(|half| self.machine.op(Op::MaskUnpack(half), &[mask])).collect()
     }
 
     /// Sets the lanes that the call's `mask` picks, or all if it has none. The others are kept if its `mode` is
@@ -93,7 +93,7 @@ impl Call<'_, '_> {
         };
         let select = Op::Select(register.width());
         let lanes = self.masks(register)?.into_iter().zip(vectors).zip(inactive);
-        let selected = lanes.map(|((mask, &active), inactive)| self.evaluator.op(select, &[mask, active, inactive]));
+        let selected = lanes.map(|((mask, &active), inactive)| self.machine.op(select, &[mask, active, inactive]));
         let selected: Vectors = selected.collect::<Result<_>>()?;
         self.write(register, &selected)
     }
@@ -101,17 +101,13 @@ impl Call<'_, '_> {
     /// A scalar argument, converted to `element`, in every lane.
     pub fn splat(&mut self, name: &str, element: Element) -> Result<Val> {
         let scalar = self.expr(name);
-        let to = match element {
-            // The vendor takes the scalar's low byte for these.
+        // The vendor takes the scalar's low byte for these.
+        let takes_bits = matches!(
+            element,
             Element::Hif8 | Element::E4m3 | Element::E5m2 | Element::E8m0 | Element::E2m1 | Element::E1m2
-                if matches!(self.evaluator.shape(scalar.ty), Shape::Number(_)) =>
-            {
-                scalar.ty
-            }
-            _ => Ty::number(element),
-        };
-        let converted = self.evaluator.convert(scalar, to)?;
-        let bits = self.evaluator.read(converted)?;
-        self.evaluator.op(Op::Splat(element.width()), &[bits])
+        );
+        let to = self.machine.number(scalar.ty).filter(|_| takes_bits).unwrap_or(element);
+        let bits = self.machine.convert(scalar, to)?;
+        self.machine.op(Op::Splat(element.width()), &[bits])
     }
 }

@@ -46,31 +46,34 @@ kinds! {
         ConstCast "const_cast" Constexpr "constexpr" Continue "continue" Decltype "decltype" Default "default"
         Do "do" Double "double" Else "else" Enum "enum" Explicit "explicit" Extern "extern" False "false"
         Float "float" For "for" Friend "friend" If "if" Int "int" Long "long" Namespace "namespace"
-        Noexcept "noexcept" Nullptr "nullptr" Operator "operator" Access "public"
+        Mutable "mutable" Noexcept "noexcept" Null "__null" Nullptr "nullptr" Operator "operator" Access "public"
         ReinterpretCast "reinterpret_cast" Return "return" Short "short" Signed "signed" Sizeof "sizeof"
         Static "static" StaticAssert "static_assert" StaticCast "static_cast" Struct "struct" Switch "switch"
         Template "template" This "this" True "true" Typedef "typedef" Typename "typename" Union "union"
-        Unsigned "unsigned" Using "using" Virtual "virtual" Void "void" While "while"
+        Unsigned "unsigned" Using "using" Virtual "virtual" Void "void" Volatile "volatile" While "while"
         Ub "__ubuf__" Gm "__gm__" VecScope "__VEC_SCOPE__"
         // Says where or how a function runs, which changes no result.
         Specifier "inline"
         // Dropped before skimming, alone or with its parentheses.
-        Ignored "volatile" Attribute "__attribute__"
+        Ignored "register" Attribute "__attribute__"
         // Starts C++ that is not modelled.
         Foreign "goto"
         // Names of members that have none of their own.
-        Constructor "<constructor>" Destructor "<destructor>"
+        Constructor "<constructor>" Destructor "<destructor>" Guide "<guide>"
+        // The class that an implicit member is declared for.
+        ThisClass "<class>"
     }
     synonyms {
         "private" Access "protected" Access "__local_mem__" Ub
         "__aicore__" Specifier "__simd_vf__" Specifier "__simd_callee__" Specifier "__global__" Specifier
         "__vector__" Specifier "__inline__" Specifier "__forceinline__" Specifier "__host__" Specifier
-        "__host_aicore__" Specifier "__no_simd_vf_fusion__" Specifier "mutable" Specifier
-        "__restrict" Ignored "__restrict__" Ignored "register" Ignored
+        "__host_aicore__" Specifier "__no_simd_vf_fusion__" Specifier
+        "__restrict" Ignored "__restrict__" Ignored
         "alignas" Attribute "_Pragma" Attribute
         "new" Foreign "delete" Foreign "throw" Foreign "try" Foreign "asm" Foreign "__asm__" Foreign
-        "dynamic_cast" Foreign "typeid" Foreign
+        "dynamic_cast" Foreign "typeid" Foreign "thread_local" Foreign "__alignof__" Alignof
         "and" AndAnd "or" OrOr "not" Not "xor" Caret "bitand" And "bitor" Or "compl" Tilde "not_eq" NotEqual
+        "and_eq" AndAssign "or_eq" OrAssign "xor_eq" CaretAssign
     }
 }
 

@@ -127,8 +127,3 @@ struct NumericLimits {
 //: GetBlockIdx GetBlockNum
 int64_t GetBlockIdx() { return __block_index(); }
 int64_t GetBlockNum() { return __block_count(); }
-
-//: printf PRINTF
-// The evaluator reads the arguments of these itself, as nothing else takes a string.
-void printf();
-void PRINTF();

@@ -2,7 +2,9 @@
 
 //: DataCopyParams
 struct DataCopyParams {
-    uint16_t blockCount = 1, blockLen = 0, srcGap = 0, dstGap = 0;
+    uint16_t blockCount = 1, blockLen = 0;
+    union { uint16_t srcGap = 0, srcStride; };
+    union { uint16_t dstGap = 0, dstStride; };
     constexpr DataCopyParams() {}
     constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t src, uint16_t dst)
         : blockCount(count), blockLen(length), srcGap(src), dstGap(dst) {}

@@ -4,6 +4,33 @@ using uintptr_t = uint64_t;
 using ptrdiff_t = int64_t;
 using intptr_t = int64_t;
 
+//: nullptr_t
+using nullptr_t = decltype(nullptr);
+
+//: intmax_t uintmax_t
+using intmax_t = int64_t;
+using uintmax_t = uint64_t;
+
+//: int_least8_t uint_least8_t int_least16_t uint_least16_t int_least32_t uint_least32_t int_least64_t uint_least64_t
+using int_least8_t = int8_t;
+using uint_least8_t = uint8_t;
+using int_least16_t = int16_t;
+using uint_least16_t = uint16_t;
+using int_least32_t = int32_t;
+using uint_least32_t = uint32_t;
+using int_least64_t = int64_t;
+using uint_least64_t = uint64_t;
+
+//: int_fast8_t uint_fast8_t int_fast16_t uint_fast16_t int_fast32_t uint_fast32_t int_fast64_t uint_fast64_t
+using int_fast8_t = int8_t;
+using uint_fast8_t = uint8_t;
+using int_fast16_t = int64_t;
+using uint_fast16_t = uint64_t;
+using int_fast32_t = int64_t;
+using uint_fast32_t = uint64_t;
+using int_fast64_t = int64_t;
+using uint_fast64_t = uint64_t;
+
 //: float16_t float32_t
 using float16_t = half;
 using float32_t = float;

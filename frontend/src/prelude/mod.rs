@@ -11,7 +11,7 @@ use vfjit_ir::{Attribute, Element};
 pub use self::names::Names;
 use self::parts::{HEADERS, PARTS};
 use crate::api;
-use crate::eval::Ty;
+use crate::cxx::Ty;
 use crate::lex::{Origin, Symbol};
 use crate::unit::{Body, Decl, DeclKind, FunctionDecl, Scope, Unit};
 
@@ -21,13 +21,86 @@ pub const MACROS: &str = include_str!("macros.h");
 /// Other names for namespaces, each in `AscendC`.
 const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg"), ("Std", "std")];
 
-/// Other names for fields, where the vendor has a union: the class, the other name, and the field.
-const FIELD_ALIASES: &[[&str; 3]] =
-    &[["DataCopyParams", "srcStride", "srcGap"], ["DataCopyParams", "dstStride", "dstGap"]];
+/// The global types that are no keywords to the lexer, besides the numbers.
+const PRIMITIVES: &[(&str, Ty)] = &[
+    ("__vector", Ty::VECTOR),
+    ("vector_bool", Ty::MASK),
+    ("vector_address", Ty::OFFSET),
+    ("wchar_t", Ty::WCHAR),
+    ("char16_t", Ty::CHAR16),
+    ("char32_t", Ty::CHAR32),
+];
 
-/// The global types that C++ cannot spell, besides the numbers.
-const PRIMITIVES: &[(&str, Ty)] =
-    &[("__vector", Ty::VECTOR), ("vector_bool", Ty::MASK), ("vector_address", Ty::OFFSET)];
+/// Whether the prelude declares all that a header puts outside the namespaces of a [`Library`].
+pub fn stands_for(include: &str) -> bool {
+    const WHOLE: [&str; 15] = [
+        "cstddef",
+        "cstdint",
+        "climits",
+        "cfloat",
+        "stddef.h",
+        "stdint.h",
+        "limits.h",
+        "float.h",
+        "stdbool.h",
+        "type_traits",
+        "limits",
+        "utility",
+        "tuple",
+        "array",
+        "algorithm",
+    ];
+    WHOLE.contains(&include.trim_matches(['<', '>', '"']))
+}
+
+/// What users call the type of a register.
+pub fn primitive_name(ty: Ty) -> &'static str {
+    match ty.unqualified() {
+        Ty::MASK => "MaskReg",
+        Ty::OFFSET => "AddrReg",
+        _ => "RegType",
+    }
+}
+
+/// A library of which the prelude has only a part, so that a name that it lacks may well exist.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Library {
+    Vendor,
+    Standard,
+}
+
+impl Library {
+    /// The library in an outermost namespace.
+    pub fn named(namespace: &str) -> Option<Library> {
+        match namespace {
+            "AscendC" => Some(Library::Vendor),
+            "std" => Some(Library::Standard),
+            _ => None,
+        }
+    }
+}
+
+/// What a hidden field of a built-in class holds, when the object is an input.
+#[derive(Clone, Copy)]
+pub enum FieldRole {
+    /// The buffer that has the object's name.
+    Buffer,
+    /// The size of that buffer.
+    Size,
+    /// A pointer that is not null.
+    IsInput,
+    /// Zero.
+    State,
+}
+
+pub fn field_role(name: &str) -> Option<FieldRole> {
+    match name {
+        "__bound" => Some(FieldRole::Buffer),
+        "__bytes" => Some(FieldRole::Size),
+        "__is_input" => Some(FieldRole::IsInput),
+        _ => name.starts_with("__").then_some(FieldRole::State),
+    }
+}
 
 /// How much of the prelude a unit has read.
 #[derive(Clone, Default)]
@@ -59,7 +132,7 @@ impl Unit {
             self.declare_built_in(vendor, alias, DeclKind::Namespace(target));
         }
         let (base, vendor) = (self.built_in_namespace("Ops::Base"), self.built_in_namespace("AscendC"));
-        self.add_directive(base, vendor);
+        self.add_directive(base, vendor, 0);
     }
 
     pub(crate) fn built_in_namespace(&mut self, path: &str) -> Scope {
@@ -67,12 +140,6 @@ impl Unit {
             let name = self.sources.symbols.intern(name);
             self.open_namespace(scope, name)
         })
-    }
-
-    /// The field of a built-in class that has this other name, or else the name itself.
-    pub(crate) fn without_alias(&mut self, class: &Decl, name: Symbol) -> Symbol {
-        let is_meant = |alias: &&[&str; 3]| class.is_built_in && alias[..2] == [self.text(class.name), self.text(name)];
-        FIELD_ALIASES.iter().find(is_meant).map_or(name, |alias| self.sources.symbols.intern(alias[2]))
     }
 
     /// Declares the built-ins of this name, the first time that it is sought.
@@ -106,10 +173,9 @@ impl Unit {
         let start = self.append(row.signature, Origin::BUILT_IN);
         let head = self.tokens.after_angles(start + 1).filter(|_| row.signature.starts_with("template"));
         let params = self.tokens.find(head.unwrap_or(start), &[crate::lex::Kind::OpenParen]);
-        let function =
-            FunctionDecl { params, body: Body::Row(row), trailing_type: None, initializers: None, is_const: false };
+        let function = FunctionDecl::new(params, Body::Row(row));
         let plain = self.plain(DeclKind::Function(function), scope, params);
-        self.declare(Decl { name, start: head.unwrap_or(start), heads: [head.map(|_| start + 1), None], ..plain });
+        self.declare(Decl { name, start: head.unwrap_or(start), head: head.map(|_| start + 1), ..plain });
     }
 }
 

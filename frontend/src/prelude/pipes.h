@@ -24,17 +24,20 @@ void InitSocState() {
 //: __State
 // What a block remembers outside its objects.
 enum class __State {
-    PIPE_BYTES, PIPE_BUFFERS, PIPE_OWNER, PAD_VALUE, IN_ROUNDS, IN_INNER, IN_OUTER, OUT_ROUNDS, OUT_INNER, OUT_OUTER
+    PIPES, PIPE_BYTES, PIPE_BUFFERS, PIPE_OWNER, PAD_VALUE,
+    IN_ROUNDS, IN_INNER, IN_OUTER, OUT_ROUNDS, OUT_INNER, OUT_OUTER
 };
 
 //: TPipe __Stateless __pipe GetTPipePtr
-// One pipe has buffers at a time, so its state is the block's, and any object stands for it. `PIPE_OWNER` is that
-// pipe's place among those in scope, from 1, or 0 if it is an input. So the end of its scope needs no code.
+// One pipe has buffers at a time, so its state is the block's, and any object stands for it. `PIPES` counts those
+// that are alive, and `PIPE_OWNER` is that pipe's place among them, from 1, or 0 if it is an input.
 struct TPipe {
     TPipe() {
-        __check<__Rule::SECOND_PIPE>(__get<__State::PIPE_OWNER>() <= __pipes_in_scope());
+        __check<__Rule::SECOND_PIPE>(__get<__State::PIPE_OWNER>() <= __get<__State::PIPES>());
+        __set<__State::PIPES>(__get<__State::PIPES>() + 1);
         Reset();
     }
+    ~TPipe() { __set<__State::PIPES>(__get<__State::PIPES>() - 1); }
     static void Init() { Reset(); }
     static void Destroy() { Reset(); }
     static void DestroyWithoutPipeAll() { Reset(); }
@@ -61,7 +64,7 @@ struct TPipe {
         for (uint32_t slot = 0; slot < count; ++slot) __declare(position, start + slot * each, each);
         __set<__State::PIPE_BYTES>(start + count * each);
         __set<__State::PIPE_BUFFERS>(buffers);
-        __set<__State::PIPE_OWNER>(__pipes_in_scope());
+        __set<__State::PIPE_OWNER>(__get<__State::PIPES>());
         pool.__bound = (__ubuf__ void*)start;
         pool.__bytes = each;
         pool.__count = count;

@@ -248,6 +248,7 @@ impl<'a> Preprocessor<'a> {
         }
         match self.find_header(at, operands, 0)? {
             (_, Some((path, next_dir))) => self.include(path, next_dir)?,
+            (name, None) if crate::prelude::stands_for(&name) => {}
             (name, None) => self.sources.skipped.push(name),
         }
         Ok(())

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::census::Uses;
 use super::outline::{Slot, path_of};
-use crate::eval::{self, Domain, Takes, scan_params};
+use crate::cxx::{self, Domain};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{Decl, DeclKind, Pos, Scope, Unit};
+use crate::unit::{Decl, DeclKind, Pos, Scope, Takes, Unit, scan_params};
 
 const TYPES: [&str; 14] = [
     "float",
@@ -64,13 +64,13 @@ impl<'a> Guesser<'a> {
     /// Whether a text means something in a namespace, of the kind that a slot takes.
     pub fn fits(&mut self, unit: &mut Unit, namespace: Scope, slot: &Slot, text: &str) -> bool {
         let known = self.kinds.entry((namespace, text.to_owned()));
-        *known.or_insert_with(|| eval::names_type(unit, namespace, text)) == Some(slot.param.takes != Takes::Value)
+        *known.or_insert_with(|| cxx::names_type(unit, namespace, text)) == Some(slot.param.takes != Takes::Value)
     }
 
     /// The default argument of a slot, which a method that is defined out of line does not repeat.
     pub fn default(unit: &Unit, slot: &Slot) -> Option<String> {
         let namesakes = unit.decls().filter(|decl| decl.name == slot.template);
-        let declared = namesakes.filter_map(|decl| scan_params(&unit.tokens, decl.heads[0]?).get(slot.index).copied());
+        let declared = namesakes.filter_map(|decl| scan_params(&unit.tokens, decl.head?).get(slot.index).copied());
         let mut params = std::iter::once(slot.param).chain(declared.filter(|param| param.name == slot.param.name));
         let start = params.find_map(|param| param.default)?;
         Some(unit.spell(start..unit.tokens.item_end(start, Kind::Greater)))
@@ -89,7 +89,7 @@ impl<'a> Guesser<'a> {
         let compared = compared.map(|&at| unit.spell(at..at + 1)).collect::<Vec<_>>();
         let texts = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>();
         all.extend(match slot.param.takes {
-            Takes::Value => match eval::domain(unit, namespace, &slot.param) {
+            Takes::Value => match cxx::domain(unit, namespace, &slot.param) {
                 Domain::Bool => texts(&["true", "false"]),
                 Domain::Integers => [compared, texts(&INTEGERS)].concat(),
                 Domain::Enumerators(names) => {

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use crate::eval::{Param, scan_params};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{Body, Decl, DeclKind, Pos, Scope, Unit};
+use crate::unit::{Body, Decl, DeclKind, Param, Pos, Scope, Unit, scan_params};
 
 /// A function or a method that has a body.
 pub struct Routine {
@@ -82,8 +81,8 @@ impl Name {
     }
 
     /// Adds a class or a function, whose name is the tokens `written`, with its arguments.
-    fn add_template(&mut self, unit: &Unit, decl: &Decl, head: Option<Pos>, written: Range<Pos>) {
-        let slots = self.add_slots(unit, decl.name, head);
+    fn add_template(&mut self, unit: &Unit, decl: &Decl, written: Range<Pos>) {
+        let slots = self.add_slots(unit, decl.name, decl.head);
         self.add_written(unit, written);
         if decl.pattern.is_none() && !slots.is_empty() {
             for slot in slots.clone() {
@@ -114,24 +113,23 @@ pub fn routines(unit: &mut Unit) -> Vec<Routine> {
             DeclKind::Class { body: Some(brace), .. } => {
                 let mut name = prefix(unit);
                 let end = decl.pattern.and_then(|open| unit.tokens.after_angles(open)).unwrap_or(decl.at + 1);
-                name.add_template(unit, &decl, decl.heads[0], decl.at..end);
+                name.add_template(unit, &decl, decl.at..end);
                 name.push("::");
                 const LONGEST_NAME: usize = 1000;
                 if name.pieces.len() < LONGEST_NAME {
-                    let members = unit.class_members(decl.name, brace);
+                    let members = unit.class_members(&decl, brace);
                     waiting.extend(members.into_iter().map(|member| (member, namespace, Some(name.clone()))));
                 }
             }
             DeclKind::Function(function) if let Body::Braces(brace) = function.body => {
-                let (mut name, mut head) = (prefix(unit), decl.heads[0]);
+                let mut name = prefix(unit);
                 if let Some(qualifier) = decl.qualifier {
                     if let Some(open) = (qualifier..decl.at).find(|&at| unit.tokens.kind(at) == Kind::Less) {
-                        name.add_slots(unit, unit.tokens[open - 1].symbol, decl.heads[1].or(head));
-                        head = head.filter(|_| decl.heads[1].is_some());
+                        name.add_slots(unit, unit.tokens[open - 1].symbol, decl.outer_heads[0]);
                     }
                     name.add_written(unit, qualifier..decl.at);
                 }
-                name.add_template(unit, &decl, head, decl.at..function.params);
+                name.add_template(unit, &decl, decl.at..function.params);
                 found.push(Routine { decl, body: brace..unit.tokens.after(brace), namespace, name });
             }
             _ => {}

@@ -11,7 +11,7 @@ use vfjit_ir::{Code, Error};
 use super::guess::Guesser;
 use super::outline::Routine;
 use super::{Basis, Finding, Instantiation, Keep, Lack, Reading, Verdict};
-use crate::eval::{self, Attempt, Cause, Failure};
+use crate::cxx::{self, Attempt, Cause, Failure};
 use crate::lex::{Origin, Symbol};
 use crate::unit::{Pos, Unit};
 
@@ -216,7 +216,7 @@ impl Search<'_> {
         if self.routines.iter().filter(|other| other.decl.name == routine.decl.name).nth(1).is_some() {
             kernel += &format!("@{}", self.unit.tokens[routine.decl.at].line);
         }
-        let Attempt { result, reached, progress } = eval::attempt(self.unit, &kernel);
+        let Attempt { result, reached, progress } = cxx::attempt(self.unit, &kernel);
         climb.steps += STEPS_OF_A_TRY + progress.1;
         let score = (result.is_ok(), progress);
         match result {

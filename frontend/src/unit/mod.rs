@@ -1,5 +1,7 @@
 //! A translation unit: its tokens, and a table from names to the places where they are declared.
 
+mod attributes;
+mod params;
 mod skim;
 mod tokens;
 
@@ -10,12 +12,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use vfjit_ir::{Error, Function, read_text};
 
+pub(crate) use self::attributes::Attribute;
+pub(crate) use self::params::{Param, Takes, scan_params};
 pub(crate) use self::tokens::{Pos, Tokens};
 use crate::api::Row;
-use crate::eval::Ty;
+use crate::cxx::Ty;
 use crate::lex::{Kind, Origin, Symbol, lex};
 use crate::preprocess::{self, Sources};
-use crate::{Options, eval, prelude};
+use crate::{Options, cxx, prelude};
 
 /// A namespace, or the body of a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,12 +34,20 @@ pub(crate) struct ScopeData {
     pub name: Option<Symbol>,
     /// The enclosing namespace. A class body has none.
     pub parent: Option<Scope>,
-    /// The namespaces that it is `using`.
-    pub directives: Vec<Scope>,
+    /// The namespaces that it is `using`, each from a token on.
+    pub directives: Vec<(Scope, Pos)>,
+    pub is_inline: bool,
     /// The data members of a class body, in order.
     pub fields: Vec<DeclId>,
     /// Each `static_assert` of a class body.
     pub assertions: Vec<Pos>,
+    /// The functions that a class body defines as friends.
+    pub friends: Vec<DeclId>,
+    pub has_friends: bool,
+    /// Whether it declares any virtual function.
+    pub is_polymorphic: bool,
+    /// A declaration in a class body that was passed over, and may be a data member.
+    pub unreadable: Option<Pos>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,13 +63,23 @@ pub(crate) struct Decl {
     pub start: Pos,
     /// Its name's token.
     pub at: Pos,
-    /// The `<` of each of its last two template heads, the last one first.
-    pub heads: [Option<Pos>; 2],
+    /// The `<` of its own template head.
+    pub head: Option<Pos>,
+    /// Those of the class templates in its qualifier, outermost first.
+    pub outer_heads: [Option<Pos>; 2],
     /// The `<` after its name, if it specialises a template.
     pub pattern: Option<Pos>,
     /// The start of `A::B::` before its name, if it defines a member of another scope.
     pub qualifier: Option<Pos>,
+    pub access: Access,
     pub is_built_in: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Access {
+    Public,
+    Protected,
+    Private,
 }
 
 #[derive(Clone, Copy)]
@@ -79,12 +101,15 @@ pub(crate) enum DeclKind {
         is_scoped: bool,
     },
     Enumerator(DeclId),
-    /// A variable, a data member or a `typedef`. Any declarator but the first has its own start.
+    /// A variable, a data member or a `typedef`. Any declarator but the first has its own start. An anonymous union
+    /// or struct is named by its keyword, and a bit field with no name by its `:`.
     Variable {
         declarator: Option<Pos>,
         is_field: bool,
     },
     Function(FunctionDecl),
+    /// A name in a declaration that could not be skimmed. It may hide or overload others, so looking it up fails.
+    Unreadable,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +121,27 @@ pub(crate) struct FunctionDecl {
     pub trailing_type: Option<Pos>,
     /// What follows a constructor's `:`.
     pub initializers: Option<Pos>,
-    pub is_const: bool,
+    /// What follows a method's parameters: `const` and `volatile`, and `&` or `&&`.
+    pub qualifiers: u8,
+    pub reference: Option<Kind>,
+    pub is_pure: bool,
+    /// Whether its name stands in parentheses, inside the type of its result.
+    pub is_nested: bool,
+}
+
+impl FunctionDecl {
+    pub fn new(params: Pos, body: Body) -> FunctionDecl {
+        FunctionDecl {
+            params,
+            body,
+            trailing_type: None,
+            initializers: None,
+            qualifiers: 0,
+            reference: None,
+            is_pure: false,
+            is_nested: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +149,7 @@ pub(crate) enum Body {
     /// It is defined elsewhere, or nowhere.
     Missing,
     Defaulted,
+    Deleted,
     Braces(Pos),
     /// It is a call of the vendor's API.
     Row(&'static Row),
@@ -121,14 +167,16 @@ pub struct Unit {
     scopes: Vec<ScopeData>,
     decls: Vec<Decl>,
     names: FxHashMap<(Scope, Symbol), Decls>,
-    /// Declarations with a qualifier, by their own name.
-    qualified: FxHashMap<Symbol, Decls>,
+    /// Declarations that introduce no name, by the name that they use: specializations, and those with a qualifier.
+    redeclarations: FxHashMap<Symbol, Decls>,
     /// The names of the functions in any namespace, which a call may find through its arguments.
     functions: FxHashSet<Symbol>,
     /// Classes and enums, by their keyword.
     tags: FxHashMap<Pos, DeclId>,
     /// The class bodies that have been skimmed, by their brace.
     bodies: FxHashMap<Pos, Scope>,
+    /// The first of them, once they are declared.
+    implicit_members: Option<DeclId>,
     pub(crate) prelude: prelude::Loaded,
     /// What the CTRL register holds when a kernel starts.
     pub(crate) initial_ctrl: i64,
@@ -150,7 +198,7 @@ impl Unit {
 
     /// Compiles a function, a method or a constructor, named as at the end of the file. `@LINE` picks an overload.
     pub fn compile(&mut self, kernel: &str) -> Result<Function, Error> {
-        eval::compile(self, kernel)
+        cxx::compile(self, kernel)
     }
 
     fn new(path: &Path, text: &str, options: &Options) -> Result<Unit, Error> {
@@ -165,10 +213,11 @@ impl Unit {
             scopes: vec![ScopeData::default()],
             decls: Vec::with_capacity(96),
             names: FxHashMap::default(),
-            qualified: FxHashMap::default(),
+            redeclarations: FxHashMap::default(),
             functions: FxHashSet::default(),
             tags: FxHashMap::default(),
             bodies: FxHashMap::default(),
+            implicit_members: None,
             prelude: prelude::Loaded::default(),
             initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,
             no_reserved_ub: options.no_reserved_ub,
@@ -197,15 +246,16 @@ impl Unit {
     /// A declaration with no template head and no qualifier, named by the token `at`.
     pub(crate) fn plain(&self, kind: DeclKind, scope: Scope, at: Pos) -> Decl {
         let (name, is_built_in) = (self.tokens[at].symbol, self.tokens[at].origin == Origin::BUILT_IN);
-        Decl { kind, name, scope, start: at, at, heads: [None; 2], pattern: None, qualifier: None, is_built_in }
+        let (head, outer_heads, pattern, qualifier, access) = (None, [None; 2], None, None, Access::Public);
+        Decl { kind, name, scope, start: at, at, head, outer_heads, pattern, qualifier, access, is_built_in }
     }
 
     pub(crate) fn declare(&mut self, decl: Decl) -> DeclId {
         let id = DeclId(self.decls.len() as u32);
         self.decls.push(decl);
-        match decl.qualifier {
-            Some(_) => self.qualified.entry(decl.name).or_default().push(id),
-            None => self.names.entry((decl.scope, decl.name)).or_default().push(id),
+        match decl.qualifier.is_some() || decl.pattern.is_some() || self.is_explicit_specialization(id) {
+            true => self.redeclarations.entry(decl.name).or_default().push(id),
+            false => self.names.entry((decl.scope, decl.name)).or_default().push(id),
         }
         match decl.kind {
             DeclKind::Function(_) if decl.qualifier.is_none() && self.is_namespace(decl.scope) => {
@@ -217,12 +267,64 @@ impl Unit {
         id
     }
 
+    /// Whether a declaration starts with `template <>`.
+    pub(crate) fn is_explicit_specialization(&self, id: DeclId) -> bool {
+        let mut heads = self[id].outer_heads.into_iter().chain([self[id].head]).flatten();
+        heads.any(|open| self.tokens.kind(open + 1) == Kind::Greater)
+    }
+
+    /// Declares a function that no lookup of its name finds: a friend. Or the class of a lambda.
+    pub(crate) fn declare_hidden(&mut self, decl: Decl) -> DeclId {
+        self.decls.push(decl);
+        self.functions.insert(decl.name);
+        DeclId(self.decls.len() as u32 - 1)
+    }
+
+    /// The members that a class may have implicitly: the default, copy and move constructors, then the assignments.
+    pub(crate) fn implicit_members(&mut self) -> [DeclId; 5] {
+        const TEXT: &str = "struct C { C() = default; C(const C&) = default; C(C&&) = default;
+            C& operator=(const C&) = default; C& operator=(C&&) = default; };";
+        let first = self.implicit_members.unwrap_or_else(|| {
+            let mut tokens = Vec::new();
+            lex(TEXT, Origin::BUILT_IN, &mut self.sources.symbols, &mut tokens);
+            let stand_in = tokens[1].symbol;
+            tokens
+                .iter_mut()
+                .filter(|token| token.symbol == stand_in)
+                .for_each(|token| token.symbol = Kind::ThisClass.symbol());
+            let start = self.tokens.append(tokens, Origin::BUILT_IN, &mut self.sources);
+            let (class, first) =
+                (Decl { start, ..self.plain(DeclKind::Unreadable, Scope::GLOBAL, start + 1) }, self.decls.len());
+            self.class_body(&class, start + 2);
+            *self.implicit_members.insert(DeclId(first as u32))
+        });
+        std::array::from_fn(|index| DeclId(first.0 + index as u32))
+    }
+
+    /// The class of the lambda whose `[` is here, its body and its call operator, and what follows the lambda.
+    pub(crate) fn closure_at(&mut self, open: Pos) -> Option<(DeclId, Scope, FunctionDecl, Pos)> {
+        let params = self.tokens.after(open);
+        let tail = if self.tokens.kind(params) == Kind::OpenParen { self.tokens.after(params) } else { params };
+        let (mut function, end) = self.function_tail(params, tail);
+        let Body::Braces(brace) = function.body else { return None };
+        function.qualifiers = if self.tokens.contains(tail..brace, Kind::Mutable) { 0 } else { Ty::CONST };
+        if !self.tags.contains_key(&open) {
+            let (scope, name) = (self.add_scope(None, None), self.sources.symbols.operator(Kind::OpenParen));
+            self.declare(Decl { name, ..self.plain(DeclKind::Function(function), scope, open) });
+            let class =
+                self.declare_hidden(self.plain(DeclKind::Class { bases: None, body: Some(brace) }, scope, open));
+            self.tags.insert(open, class);
+        }
+        let class = self.tags[&open];
+        Some((class, self[class].scope, function, end))
+    }
+
     /// Declares a built-in name that has no tokens.
     pub(crate) fn declare_built_in(&mut self, scope: Scope, name: Symbol, kind: DeclKind) {
         self.declare(Decl { name, is_built_in: true, ..self.plain(kind, scope, 0) });
     }
 
-    fn add_scope(&mut self, name: Option<Symbol>, parent: Option<Scope>) -> Scope {
+    pub(crate) fn add_scope(&mut self, name: Option<Symbol>, parent: Option<Scope>) -> Scope {
         self.scopes.push(ScopeData { name, parent, ..ScopeData::default() });
         Scope(self.scopes.len() as u32 - 1)
     }
@@ -252,12 +354,12 @@ impl Unit {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
     }
 
-    /// Adds a namespace, and all that it is `using` at any remove.
-    pub(crate) fn nominate(&self, scope: Scope, found: &mut SmallVec<[Scope; 8]>) {
+    /// Adds a namespace, and all that it is `using` at any remove, by the directives before a token.
+    pub(crate) fn nominate(&self, scope: Scope, before: Pos, found: &mut SmallVec<[Scope; 8]>) {
         let mut next = found.len();
         found.extend((!found.contains(&scope)).then_some(scope));
         while let Some(&scope) = found.get(next) {
-            for directive in &self[scope].directives {
+            for (directive, _) in self[scope].directives.iter().filter(|directive| directive.1 < before) {
                 found.extend((!found.contains(directive)).then_some(*directive));
             }
             next += 1;
@@ -269,9 +371,9 @@ impl Unit {
         self.names.get(&(scope, name)).map_or(&[], |decls| decls)
     }
 
-    /// The declarations of a name that have a qualifier.
-    pub(crate) fn qualified(&self, name: Symbol) -> Decls {
-        self.qualified.get(&name).cloned().unwrap_or_default()
+    /// The specializations of a name, and the definitions of it that have a qualifier.
+    pub(crate) fn redeclarations(&self, name: Symbol) -> &[DeclId] {
+        self.redeclarations.get(&name).map_or(&[], |decls| decls)
     }
 
     /// Whether any namespace has a function of this name.
@@ -285,8 +387,8 @@ impl Unit {
     }
 
     /// The declarations in the class whose body opens at `brace`.
-    pub(crate) fn class_members(&mut self, name: Symbol, brace: Pos) -> Vec<Decl> {
-        let scope = self.class_body(name, brace);
+    pub(crate) fn class_members(&mut self, class: &Decl, brace: Pos) -> Vec<Decl> {
+        let scope = self.class_body(class, brace);
         self.decls().filter(|decl| decl.scope == scope).collect()
     }
 
@@ -297,7 +399,12 @@ impl Unit {
 
     /// Whether a specifier stands before a declaration's name.
     pub(crate) fn is_marked(&self, id: DeclId, specifier: Kind) -> bool {
-        self.tokens.contains(self[id].start..self[id].at, specifier)
+        let mut at = self[id].start;
+        // A whole class may stand among the specifiers.
+        while at < self[id].at && ![specifier, Kind::End].contains(&self.tokens.kind(at)) {
+            at = self.tokens.after(at);
+        }
+        at < self[id].at && self.tokens.kind(at) == specifier
     }
 }
 

@@ -1,11 +1,14 @@
 //! Finds declarations by their shape, without knowing what any name means. What it cannot place, it passes over.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use vfjit_ir::{Code, Error};
 
-use super::{Body, Decl, DeclId, DeclKind, FunctionDecl, Pos, Scope, Unit};
+use super::{Body, Decl, DeclId, DeclKind, FunctionDecl, Pos, Scope, Unit, scan_params};
+use crate::cxx::Ty;
 use crate::lex::Kind::{self, *};
-use crate::lex::{Symbol, binary_operator};
+use crate::lex::{Symbol, Token, binary_operator};
 use crate::limits;
 
 /// What is known of a declaration before its name is found.
@@ -13,7 +16,16 @@ use crate::limits;
 struct Lead {
     scope: Scope,
     start: Pos,
-    heads: [Option<Pos>; 2],
+    /// The `<` of each template head, in order.
+    heads: [Option<Pos>; 3],
+    access: super::Access,
+    is_friend: bool,
+}
+
+impl Lead {
+    fn new(scope: Scope, start: Pos) -> Lead {
+        Lead { scope, start, heads: [None; 3], access: super::Access::Public, is_friend: false }
+    }
 }
 
 /// The last name that was passed, which is the declared one if a declarator ends here.
@@ -53,7 +65,7 @@ impl Unit {
                     scope = self.namespace(scope, at, end)?;
                     at = end + 1;
                 }
-                _ => at = self.declaration(scope, at).max(at + 1),
+                _ => at = self.declaration(Lead::new(scope, at)).max(at + 1),
             }
         }
     }
@@ -71,21 +83,22 @@ impl Unit {
             }
         }
         if self.tokens.kind(start) == Specifier {
-            self.add_directive(outer, scope);
+            self.add_directive(outer, scope, start);
+            self.scopes[scope.0 as usize].is_inline = true;
         }
         Ok(scope)
     }
 
-    pub(crate) fn add_directive(&mut self, scope: Scope, target: Scope) {
+    pub(crate) fn add_directive(&mut self, scope: Scope, target: Scope, at: Pos) {
         let directives = &mut self.scopes[scope.0 as usize].directives;
-        directives.extend((!directives.contains(&target)).then_some(target));
+        directives.extend(directives.iter().all(|directive| directive.0 != target).then_some((target, at)));
     }
 
     /// The namespace that `a::b` at `at` names from within `scope`.
     fn namespace_path(&self, scope: Scope, mut at: Pos) -> Option<Scope> {
         let inside = |scope, at: Pos| {
             let mut nominated = SmallVec::new();
-            self.nominate(scope, &mut nominated);
+            self.nominate(scope, Pos::MAX, &mut nominated);
             nominated.iter().find_map(|&scope| self.namespace_in(scope, self.tokens[at].symbol))
         };
         let mut found = Scope::GLOBAL;
@@ -100,64 +113,100 @@ impl Unit {
     }
 
     /// The members of the class whose body opens at `brace`.
-    pub(crate) fn class_body(&mut self, name: Symbol, brace: Pos) -> Scope {
+    pub(crate) fn class_body(&mut self, class: &Decl, brace: Pos) -> Scope {
         if let Some(&scope) = self.bodies.get(&brace) {
             return scope;
         }
-        let scope = self.add_scope(Some(name), None);
+        let scope = self.add_scope(Some(class.name), None);
         self.bodies.insert(brace, scope);
         let (mut at, end) = (brace + 1, self.tokens.after(brace) - 1);
+        let mut access = self.default_access(class);
         while at < end {
-            at = self.declaration(scope, at).max(at + 1);
+            access = self.access_at(at).unwrap_or(access);
+            at = self.declaration(Lead { access, ..Lead::new(scope, at) }).max(at + 1);
         }
         scope
+    }
+
+    /// The access of a class's members and bases where none is written.
+    pub(crate) fn default_access(&self, class: &Decl) -> super::Access {
+        if self.tokens.kind(class.start) == Class { super::Access::Private } else { super::Access::Public }
+    }
+
+    /// The access that a token spells, if it spells one.
+    pub(crate) fn access_at(&self, at: Pos) -> Option<super::Access> {
+        (self.tokens.kind(at) == Access).then(|| match self.text(self.tokens[at].symbol) {
+            "public" => super::Access::Public,
+            "protected" => super::Access::Protected,
+            _ => super::Access::Private,
+        })
     }
 
     /// The class or enum that is defined at this keyword, which may be inside a function.
     pub(crate) fn tag_at(&mut self, keyword: Pos) -> Option<DeclId> {
         if !self.tags.contains_key(&keyword) {
             let scope = self.add_scope(None, None);
-            self.tag(Lead { scope, start: keyword, heads: [None; 2] }, keyword)?;
+            self.tag(Lead::new(scope, keyword), keyword)?;
         }
         self.tags.get(&keyword).copied()
     }
 
     /// Skims one declaration, and gives what follows it.
-    fn declaration(&mut self, scope: Scope, mut at: Pos) -> Pos {
-        let mut heads = [None; 2];
-        while self.tokens.kind(at) == Template {
-            let Some(end) = self.tokens.after_angles(at + 1).filter(|_| self.tokens.kind(at + 1) == Less) else {
-                return self.give_up(at);
-            };
-            (heads, at) = ([Some(at + 1), heads[0]], end);
+    fn declaration(&mut self, mut lead: Lead) -> Pos {
+        for head in 0.. {
+            let open = lead.start + 1;
+            match (self.tokens.kind(lead.start), self.tokens.kind(open)) {
+                (Template, Less) => match self.tokens.after_angles(open).filter(|_| head < lead.heads.len()) {
+                    Some(end) => (lead.heads[head], lead.start) = (Some(open), end),
+                    None => return self.give_up(lead, open),
+                },
+                // An explicit instantiation changes no meaning.
+                (Template, _) | (Extern, Template) => return self.pass_over(open),
+                _ => break,
+            }
         }
-        let lead = Lead { scope, start: at, heads };
-        match self.tokens.kind(at) {
-            Access => at + 2,
+        match self.tokens.kind(lead.start) {
+            Access => lead.start + 2,
+            Semicolon => lead.start + 1,
             Using => self.using(lead),
-            Friend => self.give_up(at),
             StaticAssert => {
-                self.scopes[scope.0 as usize].assertions.push(at);
-                self.give_up(at)
+                self.scopes[lead.scope.0 as usize].assertions.push(lead.start);
+                self.pass_over(lead.start)
             }
             _ => self.simple_declaration(lead),
         }
     }
 
     /// What follows the next `;` or pair of braces.
-    fn give_up(&self, at: Pos) -> Pos {
+    fn pass_over(&self, at: Pos) -> Pos {
         let end = self.tokens.find(at, &[Semicolon, OpenBrace]);
         if self.tokens.kind(end) == CloseBrace { end } else { self.tokens.after(end) }
+    }
+
+    /// Passes over a declaration that is not understood, and marks each name that it may declare.
+    fn give_up(&mut self, lead: Lead, mut at: Pos) -> Pos {
+        let end = self.pass_over(at);
+        self.scopes[lead.scope.0 as usize].unreadable.get_or_insert(lead.start);
+        while at < end && self.tokens.kind(at) != End {
+            let is_named =
+                self.tokens.kind(at + 1) == OpenParen || matches!(self.tokens.kind(at.max(1) - 1), Struct | Union);
+            if self.tokens.kind(at) == Name && is_named {
+                self.declare(self.plain(DeclKind::Unreadable, lead.scope, at));
+            }
+            at = self.tokens.after(at);
+        }
+        end
     }
 
     fn using(&mut self, lead: Lead) -> Pos {
         let (first, end) = (lead.start + 1, self.tokens.find(lead.start, &[Semicolon]));
         if self.tokens.kind(first) == Namespace {
             if let Some(target) = self.namespace_path(lead.scope, first + 1) {
-                self.add_directive(lead.scope, target);
+                self.add_directive(lead.scope, target, first);
             }
         } else if self.tokens.kind(first + 1) == Assign {
-            self.declare(Decl { heads: lead.heads, ..self.plain(DeclKind::Alias(first + 2), lead.scope, first) });
+            let plain = self.plain(DeclKind::Alias(first + 2), lead.scope, first);
+            self.declare(Decl { head: lead.heads[0], access: lead.access, ..plain });
         } else {
             let mut first = first;
             while first < end {
@@ -171,35 +220,49 @@ impl Unit {
 
     /// Declares the name that the tokens `first..end` bring in.
     fn using_declaration(&mut self, lead: Lead, first: Pos, end: Pos) {
-        if self.tokens.kind(end - 1) == Name {
-            let mut decl = self.plain(DeclKind::Using(first), lead.scope, end - 1);
-            // `using Base<T>::Base` inherits constructors.
-            let mut at = first;
-            while at < end - 1 {
-                if self.tokens[at].symbol == self.tokens[end - 1].symbol && !self.is_namespace(lead.scope) {
-                    decl.name = Constructor.symbol();
-                }
-                at = self.tokens.step(at);
+        // The start of each of the last two parts of the name.
+        let (mut owner, mut last, mut at) = (first, first, first);
+        while at < end {
+            if self.tokens.kind(at) == Kind::Scope {
+                (owner, last) = (last, at + 1);
             }
-            self.declare(decl);
+            at = self.tokens.step(at);
         }
+        let (mut name, _) = self.declared_name(last);
+        // `using Base<T>::Base` inherits constructors.
+        if self.tokens[owner].symbol == name && !self.is_namespace(lead.scope) {
+            name = Constructor.symbol();
+        }
+        self.declare(Decl { name, access: lead.access, ..self.plain(DeclKind::Using(first), lead.scope, last) });
+    }
+
+    /// Passes a name with any template arguments. It is qualified by `outer` if `::` stands before it.
+    fn candidate(&mut self, at: Pos, outer: Option<Candidate>) -> (Candidate, Pos) {
+        let outer = outer.filter(|_| matches!(self.tokens.kind(at.max(1) - 1), Kind::Scope | Template));
+        let (name, end) = self.declared_name(at);
+        let pattern = (self.tokens.kind(end) == Less).then_some(end);
+        let (first, owner) = (outer.map_or(at, |outer| outer.first), outer.map(|outer| outer.name));
+        (
+            Candidate { name, at, first, owner, pattern },
+            pattern.and_then(|open| self.tokens.after_angles(open)).unwrap_or(end),
+        )
     }
 
     /// Declares the class or enum at `keyword` and gives what follows it, unless the keyword only refers to one.
     fn tag(&mut self, lead: Lead, keyword: Pos) -> Option<Pos> {
         let is_enum = self.tokens.kind(keyword) == Enum;
         let is_scoped = is_enum && matches!(self.tokens.kind(keyword + 1), Class | Struct);
-        let mut at = keyword + 1 + usize::from(is_scoped);
-        let name = (self.tokens.kind(at) == Name).then_some(at);
-        at += usize::from(name.is_some());
-        let pattern = (self.tokens.kind(at) == Less).then_some(at);
-        if pattern.is_some() {
-            at = self.tokens.after_angles(at)?;
+        let (mut at, mut name) = (keyword + 1 + usize::from(is_scoped), None);
+        while self.tokens.kind(at) == Name && (name.is_none() || self.tokens.kind(at - 1) == Kind::Scope) {
+            let (found, end) = self.candidate(at, name);
+            (name, at) = (Some(found), end + usize::from(self.tokens.kind(end) == Kind::Scope));
         }
         at += usize::from(self.text(self.tokens[at].symbol) == "final");
         let colon = (self.tokens.kind(at) == Colon).then_some(at + 1);
         if colon.is_some() {
-            at = self.tokens.find(at, &[OpenBrace, Semicolon]);
+            while !matches!(self.tokens.kind(at), OpenBrace | Semicolon | CloseBrace | End) {
+                at = self.tokens.step(at);
+            }
         }
         let body = match self.tokens.kind(at) {
             OpenBrace => Some(at),
@@ -210,17 +273,29 @@ impl Unit {
             true => DeclKind::Enum { underlying: colon, body, is_scoped },
             false => DeclKind::Class { bases: colon, body },
         };
-        let plain = self.plain(kind, lead.scope, name.unwrap_or(keyword));
-        let id = self.declare(Decl { start: keyword, heads: lead.heads, pattern, ..plain });
+        let found = name.unwrap_or(self.unnamed(keyword));
+        let id = self.declare(self.found(Lead { start: keyword, ..lead }, found, kind));
         self.tags.insert(keyword, id);
         if is_enum && !is_scoped && body.is_some() {
             let mut item = at;
             while matches!(self.tokens.kind(item), OpenBrace | Comma) && self.tokens.kind(item + 1) == Name {
-                self.declare(self.plain(DeclKind::Enumerator(id), lead.scope, item + 1));
+                self.declare(Decl {
+                    access: lead.access,
+                    ..self.plain(DeclKind::Enumerator(id), lead.scope, item + 1)
+                });
                 item = self.tokens.item_end(item + 1, Comma);
             }
         }
-        Some(body.map_or(at, |brace| self.tokens.after(brace)))
+        let end = body.map_or(at, |brace| self.tokens.after(brace));
+        if name.is_none() && !is_enum && self.tokens.kind(end) == Semicolon && self[lead.scope].name.is_some() {
+            self.variable(lead, found, None);
+        }
+        Some(end)
+    }
+
+    /// What has no name, and goes by a token.
+    fn unnamed(&self, at: Pos) -> Candidate {
+        Candidate { name: self.tokens[at].symbol, at, first: at, owner: None, pattern: None }
     }
 
     /// A function, or a list of variables.
@@ -231,54 +306,74 @@ impl Unit {
         loop {
             match self.tokens.kind(at) {
                 Name | Operator | Tilde => {
-                    let outer = candidate.filter(|_| matches!(self.tokens.kind(at - 1), Kind::Scope | Template));
-                    has_type |= candidate.is_some() && outer.is_none();
-                    let (name, end) = self.declared_name(at);
-                    let pattern = (self.tokens.kind(end) == Less).then_some(end);
-                    let (first, owner) = (outer.map_or(at, |outer| outer.first), outer.map(|outer| outer.name));
-                    candidate = Some(Candidate { name, at, first, owner, pattern });
-                    at = pattern.and_then(|open| self.tokens.after_angles(open)).unwrap_or(end);
+                    let (found, end) = self.candidate(at, candidate);
+                    has_type |= candidate.is_some() && found.first == at;
+                    (candidate, at) = (Some(found), end);
                 }
+                Friend => {
+                    self.scopes[lead.scope.0 as usize].has_friends = true;
+                    (lead.is_friend, at) = (true, at + 1);
+                }
+                Virtual => (self.scopes[lead.scope.0 as usize].is_polymorphic, at) = (true, at + 1),
+                Class | Struct | Union | Enum if lead.is_friend => at += 1,
                 Class | Struct | Union | Enum => match self.tag(lead, at) {
                     Some(end) => (at, has_type, candidate) = (end, true, None),
                     None => at += 1,
                 },
                 Decltype => (at, has_type) = (self.tokens.after(at + 1), true),
-                OpenParen => {
-                    let Some(mut found) = candidate.take() else { return self.give_up(at) };
-                    if found.owner.or(self[lead.scope].name.filter(|_| !self.is_namespace(lead.scope)))
-                        == Some(found.name)
-                        && !has_type
-                    {
-                        found.name = Constructor.symbol();
+                OpenParen if let Some(name) = self.name_in_parentheses(at, has_type && candidate.is_some()) => {
+                    (candidate, has_type) = (Some(self.unnamed(name)), true);
+                    while self.tokens.kind(at) == OpenParen {
+                        at = self.tokens.after(at);
                     }
+                    // As in `char (&name(int))[2]`.
+                    if self.tokens.kind(name + 1) == OpenParen {
+                        return self.function(lead, self.unnamed(name), name + 1, at);
+                    }
+                }
+                OpenParen => {
+                    let Some(mut found) = candidate.take() else { return self.give_up(lead, at) };
+                    let class = found.owner.or(self[lead.scope].name.filter(|_| !self.is_namespace(lead.scope)));
                     let after = self.tokens.after(at);
-                    let is_special = [Constructor, Destructor, Operator].map(Kind::symbol).contains(&found.name);
+                    if !has_type && self.tokens.kind(after) == Arrow && found.name != Operator.symbol() {
+                        found.name = Guide.symbol();
+                    } else if !has_type && class == Some(found.name) {
+                        (found.name, found.pattern) = (Constructor.symbol(), None);
+                    }
+                    let is_special = [Constructor, Destructor, Operator, Guide].map(Kind::symbol).contains(&found.name);
                     if !has_type && !is_special {
                         // A call of a macro that a missing header defines.
+                        self.scopes[lead.scope.0 as usize].unreadable.get_or_insert(found.at);
                         if lead.heads[0].is_none() {
                             return after;
                         }
                         (lead.start, at) = (after, after);
                     } else if self.is_initializer(lead, at) {
-                        self.variable(lead, found, declarator);
-                        at = after;
+                        (candidate, at) = (Some(found), after);
                     } else {
-                        return self.function(lead, found, at);
+                        at = self.function(lead, found, at, after);
+                        if self.tokens.kind(at) == Comma {
+                            return self.give_up(lead, at);
+                        }
+                        return at;
                     }
                 }
-                Assign | OpenBrace | OpenBracket | Colon | Comma | Semicolon => {
+                Assign | OpenBrace | OpenBracket | Colon | Comma | Semicolon if lead.is_friend => {
+                    return self.pass_over(at);
+                }
+                kind @ (Assign | OpenBrace | OpenBracket | Colon | Comma | Semicolon) => {
                     match candidate.take().filter(|_| has_type) {
                         Some(found) => self.variable(lead, found, declarator),
-                        None if self.tokens.kind(at) != Comma => return self.give_up(at),
+                        None if kind == Colon => self.variable(lead, self.unnamed(at), declarator),
+                        None if kind == Semicolon && has_type => return at,
+                        None if kind != Comma => return self.give_up(lead, at),
                         None => {}
                     }
                     at = self.tokens.item_end(at, Comma);
                     if self.tokens.kind(at) != Comma {
                         return at;
                     }
-                    at += 1;
-                    declarator = Some(at);
+                    (at, declarator, has_type) = (at + 1, Some(at + 1), true);
                 }
                 Void | Bool | Char | Short | Int | Long | Signed | Unsigned | Float | Double | Auto => {
                     (at, has_type, candidate) = (at + 1, true, None);
@@ -292,6 +387,15 @@ impl Unit {
         }
     }
 
+    /// The name in a declarator such as `(*name)(int)` or `(&name)[4]`, unless the declaration already `is_named`.
+    fn name_in_parentheses(&self, open: Pos, is_named: bool) -> Option<Pos> {
+        let is_member = self.tokens.kind(open + 2) == Kind::Scope && self.tokens.kind(open + 3) == Star;
+        if is_named || !is_member && !matches!(self.tokens.kind(open + 1), Star | And | AndAnd) {
+            return None;
+        }
+        (open + 2..self.tokens.after(open)).find(|&at| self.tokens.kind(at) == Name)
+    }
+
     /// The name, the operator or the destructor at `at`, and what follows it.
     pub(crate) fn declared_name(&mut self, at: Pos) -> (Symbol, Pos) {
         match (self.tokens.kind(at), self.tokens.kind(at + 1)) {
@@ -302,6 +406,7 @@ impl Unit {
             (Operator, next @ (Not | Tilde | Increment | Decrement | Arrow | Comma)) => {
                 (self.sources.symbols.operator(next), at + 2)
             }
+            (Operator, Foreign | String) => (self.tokens[at + 1].symbol, self.tokens.find(at, &[OpenParen, Semicolon])),
             (Operator, _) => match binary_operator(self.tokens.from(at + 1)) {
                 Some((operator, length, _)) => (self.sources.symbols.operator(operator), at + 1 + length),
                 None => (Operator.symbol(), self.tokens.find(at, &[OpenParen, Semicolon])),
@@ -310,25 +415,53 @@ impl Unit {
         }
     }
 
-    /// Whether the parentheses at `open` hold a variable's initializer, and not a function's parameters.
+    /// Whether the parentheses at `open` hold a variable's initializer, and not a function's parameters. If they start
+    /// with a name, only its meaning can tell, and they are taken for parameters until it is looked up.
     fn is_initializer(&self, lead: Lead, open: Pos) -> bool {
-        let marked = |kind| self.tokens.contains(lead.start..open, kind);
-        match self.tokens.kind(open + 1) {
-            Number | Character | String | Minus | True | False | Sizeof => true,
-            Name => {
-                let end = self.tokens.item_end(open + 1, Comma);
-                let declares = self.tokens.kind(end - 1) == Name && matches!(self.tokens.kind(end - 2), Name | And);
-                let is_last = self.tokens.kind(self.tokens.after(open)) == Semicolon;
-                is_last && !declares && lead.heads[0].is_none() && marked(Constexpr) && !marked(Specifier)
-            }
-            _ => false,
-        }
+        let starts_value = matches!(
+            self.tokens.kind(open + 1),
+            Number
+                | Character
+                | String
+                | Minus
+                | Plus
+                | Not
+                | Tilde
+                | And
+                | Star
+                | True
+                | False
+                | Nullptr
+                | Sizeof
+                | OpenBrace
+                | OpenParen
+                | StaticCast
+        );
+        starts_value && self.is_namespace(lead.scope)
     }
 
     fn found(&self, lead: Lead, found: Candidate, kind: DeclKind) -> Decl {
         let Candidate { name, at, first, pattern, .. } = found;
-        let qualifier = (first != at).then_some(first);
-        Decl { name, start: lead.start, heads: lead.heads, pattern, qualifier, ..self.plain(kind, lead.scope, at) }
+        let (qualifier, start, access) = ((first != at).then_some(first), lead.start, lead.access);
+        let (mut heads, mut outer_heads) = (lead.heads.into_iter().flatten().peekable(), [None; 2]);
+        let (mut part, mut templates) = (first, 0);
+        while part < at && templates < outer_heads.len() {
+            let end = self.tokens.step(part);
+            if self.tokens.kind(part) == Less {
+                outer_heads[templates] = heads.next_if(|&head| self.is_head_of(head, part..end));
+                templates += 1;
+            }
+            part = end;
+        }
+        let head = heads.next();
+        Decl { name, start, head, outer_heads, pattern, qualifier, access, ..self.plain(kind, lead.scope, at) }
+    }
+
+    /// Whether a template head is that of a class in a qualifier. One that is explicitly specialized has none.
+    fn is_head_of(&self, head: Pos, arguments: Range<Pos>) -> bool {
+        let params = scan_params(&self.tokens, head);
+        let is_param = |token: &Token| params.iter().any(|param| param.name == Some(token.symbol));
+        params.is_empty() || self.tokens.slice(arguments).iter().any(is_param)
     }
 
     fn variable(&mut self, lead: Lead, found: Candidate, declarator: Option<Pos>) {
@@ -340,27 +473,51 @@ impl Unit {
         self.declare(self.found(lead, found, DeclKind::Variable { declarator, is_field }));
     }
 
-    fn function(&mut self, lead: Lead, found: Candidate, params: Pos) -> Pos {
-        let mut function =
-            FunctionDecl { params, body: Body::Missing, trailing_type: None, initializers: None, is_const: false };
-        let mut at = self.tokens.after(params);
+    fn function(&mut self, lead: Lead, found: Candidate, params: Pos, tail: Pos) -> Pos {
+        if self.tokens.contains(lead.start..found.at, Typedef) {
+            self.variable(lead, found, None);
+            return self.tokens.find(params, &[Semicolon]);
+        }
+        let (mut function, end) = self.function_tail(params, tail);
+        if tail != self.tokens.after(params) {
+            function.is_nested = true;
+            function.qualifiers = if self.tokens.kind(self.tokens.after(params)) == Const { Ty::CONST } else { 0 };
+        }
+        let decl = self.found(lead, found, DeclKind::Function(function));
+        if !lead.is_friend {
+            self.declare(decl);
+        } else if !matches!(function.body, Body::Missing) {
+            let id = self.declare_hidden(decl);
+            self.scopes[lead.scope.0 as usize].friends.push(id);
+        }
+        end
+    }
+
+    /// Skims what follows the parameters of a function or a lambda, from `at` on, and gives what follows that.
+    pub(crate) fn function_tail(&self, params: Pos, mut at: Pos) -> (FunctionDecl, Pos) {
+        let mut function = FunctionDecl::new(params, Body::Missing);
         loop {
-            match self.tokens.kind(at) {
-                Const if function.trailing_type.is_none() => function.is_const = true,
-                Arrow if function.trailing_type.is_none() => function.trailing_type = Some(at + 1),
-                Colon => function.initializers = Some(at + 1),
-                Default => function.body = Body::Defaulted,
-                OpenBrace if function.initializers.is_none() || !matches!(self.tokens.kind(at - 1), Name | Greater) => {
+            let is_qualifier = function.trailing_type.is_none() && function.initializers.is_none();
+            match (self.tokens.kind(at), self.tokens.kind(at + 1)) {
+                (Const, _) if is_qualifier => function.qualifiers |= Ty::CONST,
+                (Volatile, _) if is_qualifier => function.qualifiers |= Ty::VOLATILE,
+                (kind @ (And | AndAnd), _) if is_qualifier => function.reference = Some(kind),
+                (Arrow, _) if is_qualifier => function.trailing_type = Some(at + 1),
+                (Colon, _) => function.initializers = Some(at + 1),
+                (Assign, Default) => function.body = Body::Defaulted,
+                (Assign, Foreign) => function.body = Body::Deleted,
+                (Assign, Number) => function.is_pure = true,
+                (OpenBrace, _)
+                    if function.initializers.is_none() || !matches!(self.tokens.kind(at - 1), Name | Greater) =>
+                {
                     function.body = Body::Braces(at);
-                    at = self.tokens.after(at);
-                    break;
+                    return (function, self.tokens.after(at));
                 }
-                Semicolon | CloseBrace | End => break,
+                (Comma, _) if is_qualifier => return (function, at),
+                (Semicolon | CloseBrace | End, _) => return (function, at),
                 _ => {}
             }
-            at = self.tokens.after(at);
+            at = self.tokens.step(at);
         }
-        self.declare(self.found(lead, found, DeclKind::Function(function)));
-        at
     }
 }

@@ -1,7 +1,8 @@
 //! The unit's tokens, and ways to pass over them by their brackets alone.
 
-use std::ops::{Index, Range};
+use std::ops::{Index, Range, RangeInclusive};
 
+use super::attributes::{self, Attribute};
 use crate::lex::{Kind, Origin, Token};
 use crate::preprocess::Sources;
 
@@ -14,6 +15,8 @@ pub struct Tokens {
     tokens: Vec<Token>,
     /// For an opening bracket, the one that closes it. For any other token, itself.
     partners: Vec<u32>,
+    /// The attributes that change a layout, in order, each by the token that follows it.
+    attributes: Vec<(Pos, Attribute)>,
 }
 
 impl Index<Pos> for Tokens {
@@ -28,9 +31,15 @@ impl Tokens {
     /// Appends a text without its attributes, and gives where it starts.
     pub fn append(&mut self, mut text: Vec<Token>, origin: Origin, sources: &mut Sources) -> Pos {
         let start = self.tokens.len();
-        drop_attributes(&mut text, sources);
+        let (found, mut operands) = attributes::extract(&mut text, sources);
         let blank = Token { kind: Kind::End, flags: 0, origin, symbol: Kind::Semicolon.symbol(), line: 1, column: 1 };
         text.push(Token { kind: Kind::End, symbol: blank.symbol, ..*text.last().unwrap_or(&blank) });
+        let operands_start = start + text.len();
+        if !operands.is_empty() {
+            operands.push(text[text.len() - 1]);
+            text.append(&mut operands);
+        }
+        self.attributes.extend(found.into_iter().map(|(at, attribute)| (start + at, attribute.moved(operands_start))));
         if start == 0 {
             self.partners.reserve(text.capacity());
             self.tokens = text;
@@ -38,14 +47,21 @@ impl Tokens {
             self.tokens.append(&mut text);
         }
         self.partners.extend(start as u32..self.tokens.len() as u32);
-        self.pair(start);
+        self.pair(start..operands_start);
+        self.pair(operands_start..self.tokens.len());
         start
     }
 
+    /// The attributes that stood before any of these tokens.
+    pub fn attributes(&self, range: RangeInclusive<Pos>) -> impl Iterator<Item = Attribute> {
+        let first = self.attributes.partition_point(|found| found.0 < *range.start());
+        self.attributes[first..].iter().take_while(move |found| found.0 <= *range.end()).map(|found| found.1)
+    }
+
     /// Braces outrank the other brackets, so that a missing `)` spoils only its own function.
-    fn pair(&mut self, start: Pos) {
+    fn pair(&mut self, text: Range<Pos>) {
         let (mut open, mut braces): (Vec<Pos>, usize) = (Vec::new(), 0);
-        for at in start..self.tokens.len() {
+        for at in text.clone() {
             let opener = match self.kind(at) {
                 Kind::CloseParen => Kind::OpenParen,
                 Kind::CloseBracket => Kind::OpenBracket,
@@ -67,7 +83,7 @@ impl Tokens {
         }
         for unclosed in open {
             if self.kind(unclosed) == Kind::OpenBrace {
-                self.partners[unclosed] = self.tokens.len() as u32 - 2;
+                self.partners[unclosed] = text.end as u32 - 2;
             }
         }
     }
@@ -105,9 +121,11 @@ impl Tokens {
         // The bound keeps a long run of comparisons linear.
         const LONGEST: usize = 4096;
         let (mut at, mut depth) = (open + 1, 1);
+        // In `A<B::n < 3>`, only the spacing tells which `<` compares.
+        let compares = |at| !self.is_spaced(open) && self.is_spaced(at);
         for _ in 0..LONGEST {
             match self.kind(at) {
-                Kind::Less if self.opens_angles(at) => depth += 1,
+                Kind::Less if self.opens_angles(at) && !compares(at) => depth += 1,
                 Kind::Greater if depth == 1 => return Some(at + 1),
                 Kind::Greater => depth -= 1,
                 Kind::Assign if self.kind(open - 1) != Kind::Template => return None,
@@ -124,10 +142,18 @@ impl Tokens {
         at > 0 && matches!(self.kind(at - 1), Name | Template | StaticCast | ReinterpretCast | ConstCast)
     }
 
+    /// Whether a `<` has space on both sides.
+    fn is_spaced(&self, at: Pos) -> bool {
+        let is_spaced = |token: &Token| token.has(Token::SPACED) && !token.has(Token::STARTS_LINE);
+        is_spaced(&self[at + 1]) && (is_spaced(&self[at]) || self.kind(at - 1) == Kind::Template)
+    }
+
     /// What follows a token, its bracket, or its template arguments.
     pub fn step(&self, at: Pos) -> Pos {
         let angles = (self.kind(at) == Kind::Less && self.opens_angles(at)).then(|| self.after_angles(at));
-        angles.flatten().unwrap_or_else(|| self.after(at))
+        let is_symmetric =
+            |&end: &Pos| !self.is_spaced(at) || self[end - 1].has(Token::SPACED) || self.kind(end - 2) == Kind::Greater;
+        angles.flatten().filter(is_symmetric).unwrap_or_else(|| self.after(at))
     }
 
     /// The comma, the semicolon, the closing bracket or the token of kind `stop` that ends an item of a list.
@@ -141,42 +167,42 @@ impl Tokens {
         at
     }
 
+    /// What follows the statement at `at`, found by its brackets alone.
+    pub fn statement_end(&self, mut at: Pos) -> Pos {
+        use Kind::*;
+        // The `if` and `do` statements that wait for the end of the statement inside them.
+        let mut open: Vec<Kind> = Vec::new();
+        loop {
+            match self.kind(at) {
+                kind @ (If | For | While | Switch) => {
+                    open.extend((kind == If).then_some(If));
+                    at = self.after(at + 1 + usize::from(self.kind(at + 1) == Constexpr));
+                    continue;
+                }
+                kind @ (Do | VecScope) => {
+                    open.extend((kind == Do).then_some(Do));
+                    at += 1;
+                    continue;
+                }
+                OpenBrace => at = self.after(at),
+                _ => {
+                    at = self.find(at, &[Semicolon]);
+                    at += usize::from(self.kind(at) == Semicolon);
+                }
+            }
+            loop {
+                match open.pop() {
+                    None => return at,
+                    Some(Do) => at = self.after(self.find(at, &[Semicolon])),
+                    Some(_) if self.kind(at) == Else => break at += 1,
+                    Some(_) => {}
+                }
+            }
+        }
+    }
+
     /// Whether any token of a run is of this kind.
     pub fn contains(&self, range: Range<Pos>, kind: Kind) -> bool {
         self.slice(range).iter().any(|token| token.kind == kind)
     }
-}
-
-fn drop_attributes(text: &mut Vec<Token>, sources: &mut Sources) {
-    let may_start = |pair: &[Token]| {
-        matches!(
-            (pair[0].kind, pair[1].kind),
-            (Kind::Attribute | Kind::Ignored, _) | (Kind::OpenBracket, Kind::OpenBracket)
-        )
-    };
-    let Some(first) = text.windows(2).position(may_start) else { return };
-    let (mut at, mut kept) = (first, first);
-    while let Some(&token) = text.get(at) {
-        let (open, close) = match (token.kind, text.get(at + 1).map(|next| next.kind)) {
-            (Kind::Attribute, Some(Kind::OpenParen)) => (Kind::OpenParen, Kind::CloseParen),
-            (Kind::OpenBracket, Some(Kind::OpenBracket)) => (Kind::OpenBracket, Kind::CloseBracket),
-            (kind, _) => {
-                text[kept] = token;
-                (at, kept) = (at + 1, kept + usize::from(kind != Kind::Ignored));
-                continue;
-            }
-        };
-        let mut depth = 0;
-        while let Some(inner) = text.get(at).filter(|inner| inner.kind != Kind::Semicolon) {
-            let word = sources.symbols.text(inner.symbol).trim_matches('_');
-            sources.has_unknown_layout |=
-                matches!(word, "packed" | "aligned" | "alignas") || word.starts_with("\"pack");
-            depth += i32::from(inner.kind == open) - i32::from(inner.kind == close);
-            at += 1;
-            if depth == 0 && inner.kind == close {
-                break;
-            }
-        }
-    }
-    text.truncate(kept);
 }

@@ -1,8 +1,6 @@
 //! The C++ that is read.
 
-use vfjit_ir::Code;
-
-use crate::{check, check_error, check_kernel, compile};
+use crate::{check, check_kernel, compile};
 
 #[test]
 fn expressions() {
@@ -143,7 +141,6 @@ fn lambdas() {
             add(n, sum); add(-n, sum); add(1, sum); return sum; }
         int Shadow(int n) { { auto get = [&n]() -> uint8_t { return n + 256; }; int n = 1; return get() + n; } }";
     check(source, &[("Pick<1>::value + Pick<2>::value", 16), ("Count(n)", 11), ("Shadow(n)", 6)]);
-    crate::check_error("void K(int n) {\n auto f = [=] { return n; }; }", vfjit_ir::Code::Unsupported, 2, "by copy");
 }
 
 #[test]
@@ -209,5 +206,4 @@ fn a_reference_is_bound_to_a_variable_chosen_at_run_time() {
             Emit(0, ping.sizes[1]); Emit(1, pong.sizes[1]); Emit(2, low); Emit(3, high);
         }";
     check_kernel(source, "K", &[("n", 3)], &[23, 16, 101, 305]);
-    check_error("void K(int a, int b) { int* p = &(a < b ? a : b); }", Code::Unsupported, 1, "chosen at run time");
 }

@@ -4,6 +4,8 @@ mod api;
 mod compute;
 mod integers;
 mod language;
+mod library;
+mod meaning;
 mod moves;
 mod operators;
 mod refusals;

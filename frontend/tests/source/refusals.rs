@@ -18,7 +18,6 @@ fn errors_name_their_cause() {
     );
     check_error("#define BAD x\n#define WORSE BAD\nvoid K() {\n WORSE; }", Undeclared, 4, "`x`");
     check_error("void K(int n) { constexpr int c = n; }", Invalid, 1, "constant");
-    check_error("struct G { ~G() { F(); } }; void K() { G g; }", Unsupported, 1, "destructor");
     for kernel in ["Nothing", "K<", "K", "K<int, int>", ""] {
         assert_eq!(compile("template <class T> void K() {}", kernel).unwrap_err().code, Argument, "{kernel}");
     }
@@ -26,7 +25,7 @@ fn errors_name_their_cause() {
 
 #[test]
 fn deep_or_endless_input_meets_a_limit() {
-    let nest = |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(5000), close.repeat(5000));
+    let nest = |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(12000), close.repeat(12000));
     let doubling: String = (0..40).map(|level| format!("#define M{} M{level} M{level}\n", level + 1)).collect();
     for source in [
         format!("void K() {{ int a = {}; }}", nest("(", "1", ")")),

@@ -57,8 +57,8 @@ fn structs_in_gm_have_the_layout_of_c() {
         C u; u = c[1];
         printf("%x %x %x %x %x %x", t.a, t.b[1], t.c, c[2].a, u.b[1], gm.GetValue(17));"#;
     assert_eq!(printed(body), "10 1514 1b1a1918 18 abcd ab");
-    let tight = "struct A { int64_t a; int c = 0; }; struct B : A { int b; }; int n = sizeof(B);";
-    check_error(&source(tight), Unsupported, 1, "its base's padding");
+    let tight = "struct A { int64_t a; int c = 0; }; struct B : A { int b; }; printf(\"%d\", sizeof(B));";
+    assert_eq!(printed(tight), "16");
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn pragma_pack_limits_the_alignment_of_members() {
         __gm__ One* one = (__gm__ One*)p; one->b[GetBlockIdx() - 1] = -2;
         printf("%x %x %x %d %x", t.b.b[0], t.b.c.b, t.c, one->b[1], ((__gm__ Two*)p)->b);"#;
     assert_eq!(printed(body), "8 12 13 6 20 1312 1d1c1b1a 23222120 -2 908070605fffe02");
-    for unknown in ["\n#pragma pack(push, name, 1)\n", "\n#pragma pack(3)\n", "\n_Pragma(\"pack(1)\")\n"] {
+    for unknown in ["\n#pragma pack(push, name, 1)\n", "\n#pragma pack(3)\n"] {
         check_error(&source(&format!("{unknown} struct S {{ int a; }}; int n = sizeof(S);")), Unsupported, 3, "packs");
     }
 }

@@ -7,7 +7,7 @@ use super::{Draft, Shape, Step, Variable};
 use crate::{Construct, End, Inst, Kind, Label, Position, Region, Value, Values};
 
 pub(super) fn convert(steps: Vec<Step>, pool: &mut Pool) -> Region {
-    Converter { pool, current: SecondaryMap::new(), aliases: SecondaryMap::new(), targets: Vec::new() }
+    Converter { pool, current: SecondaryMap::new(), aliases: SecondaryMap::new(), targets: Vec::new(), depth: 0 }
         .region(steps, &[])
 }
 
@@ -17,6 +17,7 @@ struct Converter<'a> {
     /// What a read of a variable, or an op that folded, turned out to be.
     aliases: SecondaryMap<Value, Option<Value>>,
     targets: Vec<Target>,
+    depth: usize,
 }
 
 /// An open loop or block.
@@ -41,7 +42,12 @@ impl Converter<'_> {
                 Step::Get(variable, value) => self.aliases[value] = Some(self.read(&[variable])[0]),
                 Step::Set(variable, value) => self.current[variable] = Some(self.resolve(value)),
                 Step::Exit(label) => return Some(self.exit(label)),
-                Step::Construct(draft) => return self.construct(*draft, insts),
+                Step::Construct(draft) => {
+                    self.depth += 1;
+                    let end = crate::with_stack(self.depth, || self.construct(*draft, insts));
+                    self.depth -= 1;
+                    return end;
+                }
             }
             None
         })

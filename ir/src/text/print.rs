@@ -124,7 +124,7 @@ impl Printer<'_, '_> {
                 inst.element.map_or(Ok(()), |element| write!(self.out, " as {element}"))?;
                 self.position(inst.position)
             }
-            Kind::Construct(construct) => self.construct(construct, inst),
+            Kind::Construct(construct) => crate::with_stack(self.depth, || self.construct(construct, inst)),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::lir::{Builder, Node};
 
 /// Longer chains of arithmetic are not followed, which bounds the recursion.
 const MAX_CHAIN: u32 = 48;
-/// With these sizes, no sum over `MAX_NESTING` loops comes near 64 bits.
+/// With these sizes, no sum over `MAX_NESTING` loops overflows 64 bits.
 const ROUNDS_BITS: u32 = 18;
 const STEP_BITS: u32 = 35;
 const BASE_BITS: u32 = 58;

@@ -1,0 +1,175 @@
+//! Lambdas. One is an object of a class of its own, with a member for each capture and a call operator.
+//!
+//! The body of a generic lambda cannot be analysed before it is called. So every body waits for that, and what it
+//! captures by default is found among its tokens.
+
+use std::rc::Rc;
+
+use super::Sema;
+use super::classes::ClassBody;
+use super::initialize::Init;
+use super::members::Member;
+use super::packs::Expansion;
+use super::scopes::EnvKind;
+use super::variables::{Owner, Variable};
+use crate::cxx::failure::Result;
+use crate::cxx::tree::{Expr, Node};
+use crate::cxx::types::{Entity, List, Ty};
+use crate::lex::Kind::*;
+use crate::lex::Symbol;
+use crate::unit::{Body, Pos};
+
+#[derive(Clone, Copy)]
+pub struct Closure {
+    /// The element that packs stand for in its body, if it is inside an expansion.
+    pub expansion: Expansion,
+}
+
+/// A name, with a member for its variable or for each of its pack.
+struct Capture {
+    name: Symbol,
+    /// The type of each member, its initializer, and the variable that it stands for.
+    members: Vec<(Ty, Expr, Option<Variable>)>,
+    is_pack: bool,
+}
+
+impl Sema<'_> {
+    pub(super) fn lambda(&mut self) -> Result<Expr> {
+        let start = self.cursor.pos;
+        let Some((class, scope, syntax, end)) = self.unit.closure_at(start) else {
+            self.cursor.pos = self.tokens().after(start);
+            return Err(self.expected("the body of a lambda"));
+        };
+        self.site = self.bump();
+        let mut default = None;
+        if matches!(self.kind(), Assign | And) && matches!(self.ahead(1), Comma | CloseBracket) {
+            default = Some(self.kind() == And);
+            self.bump();
+            self.eat(Comma);
+        }
+        let mut captures = Vec::new();
+        while !self.eat(CloseBracket) {
+            captures.extend(self.written_capture()?);
+            if self.kind() != CloseBracket {
+                self.expect(Comma)?;
+            }
+        }
+        if let (Some(by_reference), Body::Braces(brace)) = (default, syntax.body) {
+            self.add_default_captures(by_reference, syntax.params, brace..end, &mut captures)?;
+        }
+        self.probe_lambda(start..end)?;
+        self.cursor.pos = end;
+        let names = self.envs.add(EnvKind::Block(self.cursor.env));
+        let ty = self.add_class(class, names, List::EMPTY);
+        let (index, env) = (self.class_index(ty)?, self.envs.add(EnvKind::Class(ty, names)));
+        let members = || captures.iter().flat_map(|capture| &capture.members);
+        let data = &mut self.types.classes[index];
+        data.closure = Some(Closure { expansion: self.cursor.expansion });
+        data.body = Some(Ok(Rc::new(ClassBody {
+            decl: class,
+            scope,
+            env,
+            friends_env: env,
+            bases: Vec::new(),
+            is_union: false,
+        })));
+        data.members = Some(members().map(|member| Member::of_type(Ok(member.0))).collect());
+        let initializers = members().map(|member| member.1).enumerate().collect();
+        let (object, mut next) = (self.this_object(ty.with(syntax.qualifiers)), 0);
+        for capture in captures {
+            let mut variables = Vec::new();
+            for (declared, _, original) in capture.members {
+                let mut expr = self.part(object, next)?;
+                next += 1;
+                if capture.name == This.symbol() {
+                    expr =
+                        if self.types.is_class(declared) { self.unary(And, expr, false)? } else { self.rvalue(expr)? };
+                }
+                let (declared, is_dependent) =
+                    original.map_or((declared, true), |original| (original.declared, original.is_dependent));
+                variables.push(self.add_variable(Variable { expr, declared, owner: Owner::Closure(ty), is_dependent }));
+            }
+            let entity = if capture.is_pack { self.pack(&variables) } else { variables[0] };
+            self.bind(names, capture.name, entity);
+        }
+        Ok(self.prvalue(ty, Node::Members(initializers)))
+    }
+
+    fn written_capture(&mut self) -> Result<Option<Capture>> {
+        let (copies_object, by_reference, name, at) =
+            (self.eat(Star), self.eat(And), self.token().symbol, self.cursor.pos);
+        if !self.eat(This) {
+            self.expect(Name)?;
+        }
+        let (ty, value) = match self.kind() {
+            _ if copies_object => {
+                let this = self.this()?.ok_or_else(|| self.invalid("there is no `this` here"))?;
+                let object = self.unary(Star, this, false)?;
+                (object.ty.unqualified(), self.copy_part(object.ty.unqualified(), object)?)
+            }
+            Assign | OpenBrace | OpenParen => {
+                let (init, auto): (Init, _) =
+                    (self.initializer()?, if by_reference { self.types.reference(Ty::AUTO, false) } else { Ty::AUTO });
+                let ty = self.complete_type(auto, None, &init)?;
+                (ty, self.initialize(ty, init)?)
+            }
+            _ => {
+                self.eat(Ellipsis);
+                return self.capture(name, at, by_reference);
+            }
+        };
+        Ok(Some(Capture { name, members: vec![(ty, value, None)], is_pack: false }))
+    }
+
+    /// Captures what a name means here, unless that needs no capture.
+    fn capture(&mut self, name: Symbol, at: Pos, by_reference: bool) -> Result<Option<Capture>> {
+        let (entities, is_pack) = match self.envs.nearest(self.cursor.env, name, at) {
+            Some(Entity::Pack(pack)) => (self.types[pack].to_vec(), true),
+            entity => (Vec::from_iter(entity), false),
+        };
+        let mut members = Vec::new();
+        for entity in entities {
+            let Entity::Variable(index) = entity else { return Ok(None) };
+            let variable = self.variables[index];
+            let is_free = variable.owner == Owner::Anyone && name != This.symbol();
+            if is_free || !self.context.may_use(variable.owner) || variable.declared == Ty::UNTYPED {
+                return Ok(None);
+            }
+            let (expr, ty) = (variable.expr, variable.expr.ty);
+            members.push(match () {
+                _ if name == This.symbol() => (ty, expr, Some(variable)),
+                _ if by_reference || self.types.is_function(ty) => {
+                    (self.types.reference(ty, false), expr, Some(variable))
+                }
+                _ => (ty.without(Ty::SPACES), self.copy_part(ty.without(Ty::SPACES), expr)?, Some(variable)),
+            });
+        }
+        Ok((is_pack || !members.is_empty()).then_some(Capture { name, members, is_pack }))
+    }
+
+    fn add_default_captures(
+        &mut self,
+        by_reference: bool,
+        params: Pos,
+        body: std::ops::Range<Pos>,
+        captures: &mut Vec<Capture>,
+    ) -> Result<()> {
+        let mut seen: rustc_hash::FxHashSet<_> = captures.iter().map(|capture| capture.name).collect();
+        seen.extend(self.params(params).iter().filter_map(|param| param.name));
+        self.spend(body.len() / 16)?;
+        for at in body {
+            let token = self.tokens()[at];
+            // Any name may be a member.
+            let names = [
+                Some(This.symbol()),
+                (!matches!(self.tokens().kind(at - 1), Dot | Arrow | Scope)).then_some(token.symbol),
+            ];
+            for name in names.into_iter().flatten().filter(|_| matches!(token.kind, Name | This)) {
+                if seen.insert(name) {
+                    captures.extend(self.capture(name, at, by_reference)?);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,254 @@
+//! Name lookup in blocks and namespaces. A name means what was declared before it.
+
+use smallvec::SmallVec;
+use vfjit_ir::Code;
+
+use super::Sema;
+use super::functions::Candidate;
+use super::overload::Overloads;
+use super::scopes::EnvKind;
+use crate::cxx::failure::{Failure, Result, defer};
+use crate::cxx::types::{Entity, Ty};
+use crate::lex::{Kind, Origin, Symbol};
+use crate::unit::{Body, DeclId, DeclKind, Decls, Pos, Scope};
+
+pub type Scopes = SmallVec<[Scope; 8]>;
+
+/// Declarations of one name, each with the environment that it is in.
+pub type Found = SmallVec<[Candidate; 4]>;
+
+/// A name that is sought.
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub name: Symbol,
+    /// Only what is declared before this token is seen.
+    pub before: Pos,
+    /// Before `::` and after `struct`, variables and functions hide nothing.
+    pub wants_type: bool,
+    /// The prelude does not see the user's declarations.
+    pub is_in_prelude: bool,
+}
+
+impl Query {
+    /// The same name, wherever it is declared.
+    pub fn anywhere(self) -> Query {
+        Query { before: Pos::MAX, ..self }
+    }
+}
+
+impl Sema<'_> {
+    /// A name as it is written at a token.
+    pub(super) fn query(&self, name: Symbol, at: Pos) -> Query {
+        let tokens = self.tokens();
+        let wants_type = tokens.kind(at + 1) == Kind::Scope
+            || matches!(tokens.kind(at.max(1) - 1), Kind::Struct | Kind::Class | Kind::Union | Kind::Enum);
+        Query { name, before: at, wants_type, is_in_prelude: tokens[at].origin == Origin::BUILT_IN }
+    }
+
+    /// A name that the construct being analysed implies, such as that of an operator.
+    pub(super) fn implied(&self, name: Symbol) -> Query {
+        Query { wants_type: false, ..self.query(name, self.site) }
+    }
+
+    /// Looks up a name that has no qualifier. The name of an operator `skips_members`.
+    pub(super) fn lookup(&mut self, query: Query, skips_members: bool) -> Result<Option<Entity>> {
+        let (mut env, mut is_complete) = (self.cursor.env, false);
+        let innermost = loop {
+            let kind = self.envs.kind(env);
+            env = match kind {
+                EnvKind::Namespace(scope) => break scope,
+                EnvKind::Class(_, outer) if skips_members => outer,
+                EnvKind::Class(ty, outer) => {
+                    if let Some(found) = self.member(ty, if is_complete { query.anywhere() } else { query }, false)? {
+                        self.dependent_uses += usize::from(self.envs.is_templated(outer));
+                        return Ok(Some(found));
+                    }
+                    outer
+                }
+                EnvKind::Template(outer) | EnvKind::Function(outer) | EnvKind::Block(outer) => {
+                    is_complete |= matches!(kind, EnvKind::Function(_));
+                    match self.envs.bound(env, query.name, query.before) {
+                        Some(Entity::Variable(_) | Entity::Constant(..)) if query.wants_type => outer,
+                        None => outer,
+                        found => {
+                            let is_alias = matches!(found, Some(Entity::Type(_))) && self.envs.is_templated(outer);
+                            self.dependent_uses += usize::from(is_alias || matches!(kind, EnvKind::Template(_)));
+                            return Ok(found);
+                        }
+                    }
+                }
+            };
+        };
+        // A `using namespace` shows its names in the nearest namespace that holds both it and them.
+        let mut nominated = self.nominated_by_blocks(query.before);
+        let mut next = Some(innermost);
+        while let Some(scope) = next {
+            self.unit.nominate(scope, query.before, &mut nominated);
+            let is_inside = |inner: &Scope| self.unit.outwards(*inner).any(|outer| outer == scope);
+            let visible: Scopes = nominated.iter().copied().filter(is_inside).collect();
+            self.spend(visible.len() / 8)?;
+            let found = self.declared_in(&visible, query);
+            if let Some(entity) = self.entity_of(&found, query)? {
+                return Ok(Some(entity));
+            }
+            next = self.unit[scope].parent;
+        }
+        Ok(None)
+    }
+
+    /// Looks for a name that the rules do not find. The vendor's compiler also looks in bases that depend on a template
+    /// parameter, and a header that is read alone lacks what its includer would have declared first.
+    pub(super) fn lookup_leniently(&mut self, query: Query) -> Result<Option<Entity>> {
+        let classes: SmallVec<[Ty; 2]> = self.envs.classes(self.cursor.env).collect();
+        for class in classes {
+            if let Some(found) = self.member(class, query.anywhere(), true)? {
+                return Ok(Some(found));
+            }
+        }
+        let namespace = self.envs.enclosing_namespace(self.cursor.env);
+        let namespace = self.envs.namespace(namespace);
+        let later = self.visit(self.cursor.pos, namespace, |this| this.lookup(query.anywhere(), false))?;
+        match later.is_none().then(|| self.unit.seek_tiling(query.name)).flatten() {
+            Some(scope) => self.lookup_in(scope, query.anywhere()),
+            None => Ok(later),
+        }
+    }
+
+    fn nominated_by_blocks(&self, before: Pos) -> Scopes {
+        let mut nominated = Scopes::new();
+        self.envs
+            .directives(self.cursor.env, before)
+            .for_each(|scope| self.unit.nominate(scope, before, &mut nominated));
+        nominated
+    }
+
+    /// Looks up `scope::name`. The namespaces that one is `using` are searched only if it lacks the name.
+    pub(super) fn lookup_in(&mut self, scope: Scope, query: Query) -> Result<Option<Entity>> {
+        let (mut scopes, mut found, mut next) = (Scopes::from_slice(&[scope]), Found::new(), 0);
+        while let Some(&scope) = scopes.get(next) {
+            next += 1;
+            let here = self.declared_in(&[scope], query);
+            for &(target, at) in &self.unit[scope].directives {
+                let is_searched = self.unit[target].is_inline || here.is_empty() && at < query.before;
+                scopes.extend((is_searched && !scopes.contains(&target)).then_some(target));
+            }
+            found.extend(here);
+        }
+        self.entity_of(&found, query)
+    }
+
+    /// Whether a declaration's point of declaration comes before a token.
+    pub(super) fn is_declared_before(&self, id: DeclId, before: Pos) -> bool {
+        let (decl, tokens) = (&self.unit[id], self.tokens());
+        let is_inside = |start| before != Pos::MAX && before < tokens.find(start, &[Kind::Semicolon, Kind::OpenBrace]);
+        decl.at < before
+            && !match decl.kind {
+                DeclKind::Alias(start) => is_inside(start),
+                DeclKind::Using(_) => is_inside(decl.at),
+                DeclKind::Function(function) => function.initializers.is_none() && is_inside(function.params),
+                _ => false,
+            }
+    }
+
+    /// The declarations in some namespaces that a query sees. The user's come first.
+    pub(super) fn declared_in(&mut self, scopes: &[Scope], query: Query) -> Found {
+        self.unit.seek_built_in(query.name);
+        let mut found = Found::new();
+        for &scope in scopes {
+            let unit = &*self.unit;
+            let is_visible = |&id: &DeclId| {
+                unit[id].is_built_in || !query.is_in_prelude && self.is_declared_before(id, query.before)
+            };
+            let mut decls: Decls = unit.declared(scope, query.name).iter().copied().filter(is_visible).collect();
+            // Outside its own namespaces, the prelude only stands in for headers that the user may have.
+            let replaces = |&id: &DeclId| {
+                let adds = matches!(unit[id].kind, DeclKind::Function(_)) && self.library_of(scope).is_some();
+                !unit[id].is_built_in && self.is_definition(id) && !adds
+            };
+            if decls.iter().any(replaces) {
+                decls.retain(|id| !unit[*id].is_built_in);
+            }
+            if !decls.is_empty() {
+                let env = self.envs.namespace(scope);
+                found.extend(decls.iter().map(|&decl| Candidate { decl, env }));
+            }
+        }
+        found.sort_by_key(|candidate| self.unit[candidate.decl].is_built_in);
+        found
+    }
+
+    pub(super) fn is_definition(&self, decl: DeclId) -> bool {
+        match self.unit[decl].kind {
+            DeclKind::Class { body, .. } | DeclKind::Enum { body, .. } => body.is_some(),
+            DeclKind::Function(function) => !matches!(function.body, Body::Missing),
+            DeclKind::Using(_) | DeclKind::Unreadable => false,
+            _ => true,
+        }
+    }
+
+    /// What some declarations of one name come to: the first that is no function, or else all the functions.
+    pub(super) fn entity_of(&mut self, found: &[Candidate], query: Query) -> Result<Option<Entity>> {
+        let (mut functions, mut tag, mut failed) = (Found::new(), None::<Candidate>, None);
+        for &candidate in found {
+            let decl = self.unit[candidate.decl];
+            // Only a variable or a function of the same scope hides a class or an enum.
+            if tag.is_some_and(|tag| tag.env != candidate.env || self.unit[tag.decl].is_built_in != decl.is_built_in) {
+                break;
+            }
+            let entity = match decl.kind {
+                DeclKind::Unreadable => {
+                    return Err(Failure::new(Code::Unsupported, decl.at, "this declaration is not understood".into()));
+                }
+                DeclKind::Function(_) | DeclKind::Enumerator(_) if query.wants_type => continue,
+                DeclKind::Variable { .. }
+                    if query.wants_type && !self.unit.is_marked(candidate.decl, Kind::Typedef) =>
+                {
+                    continue;
+                }
+                DeclKind::Function(_) if !self.is_variable_after_all(candidate)? => {
+                    functions.push(candidate);
+                    continue;
+                }
+                DeclKind::Class { .. } | DeclKind::Enum { .. } => {
+                    tag = tag.or(functions.is_empty().then_some(candidate));
+                    continue;
+                }
+                DeclKind::Using(_) => match defer(self.declared_entity(candidate))? {
+                    Ok(entity) => entity,
+                    Err(failure) => {
+                        failed = Some(failure);
+                        continue;
+                    }
+                },
+                _ if functions.is_empty() => self.declared_entity(candidate)?,
+                _ => continue,
+            };
+            match entity {
+                Entity::Functions(set) => functions.extend_from_slice(&self.overloads[set].candidates),
+                _ if functions.is_empty() => return Ok(Some(entity)),
+                _ => {}
+            }
+        }
+        match (tag, failed) {
+            _ if !functions.is_empty() => Ok(Some(self.add_overloads(Overloads::new(query.name, functions)))),
+            (Some(tag), _) => self.declared_entity(tag).map(Some),
+            (None, failed) => failed.map_or(Ok(None), Err),
+        }
+    }
+
+    /// The library that a namespace belongs to, if the prelude models a part of it.
+    pub(super) fn library_of(&self, scope: Scope) -> Option<crate::prelude::Library> {
+        let outermost = self.unit.outwards(scope).take_while(|&scope| scope != Scope::GLOBAL).last()?;
+        crate::prelude::Library::named(self.text(self.unit[outermost].name?))
+    }
+
+    /// Whether an unqualified name that is not found may be declared by something that is not modelled.
+    pub(super) fn may_be_unmodelled(&self, name: Symbol) -> bool {
+        let mut nominated = self.nominated_by_blocks(Pos::MAX);
+        let innermost = self.envs.enclosing_namespace(self.cursor.env);
+        self.unit.outwards(innermost).for_each(|scope| self.unit.nominate(scope, Pos::MAX, &mut nominated));
+        self.text(name).starts_with("__")
+            || self.unit.sources.skipped.iter().any(|include| include.starts_with('<'))
+            || nominated.iter().any(|&scope| self.library_of(scope).is_some())
+    }
+}

@@ -1,0 +1,124 @@
+//! The rules of C++ that decide what a program computes. Each value is that of g++ and clang.
+
+use vfjit_ir::Code::{Invalid, Unsupported};
+
+use crate::{check, check_error};
+
+#[test]
+fn initialization_and_order() {
+    check(
+        "struct Rows { int rows = 1; Rows(int rows) : rows(rows) {} };
+        struct Pair { int a, b; }; int Take(int& cursor, int n) { return (cursor += n) - n; }
+        int InOrder(int cursor) { Pair p{cursor, Take(cursor, 32)}; return p.a * 100 + p.b; }
+        int Certain() { do { return 1; } while (0); return 2; }
+        struct Side { int* uses; int own = 0; void Use() { ++own, ++*uses; } };
+        int Chosen(int n) { int uses = 0; Side a{&uses}, b{&uses}, c{&uses};
+            (n > 9 ? a : n % 2 ? b : c).Use(); return uses * 100 + b.own * 10 + c.own; }
+        int Declared(int n) { int sum = 0; for (; int left = n; n = left - 1) { if (left == 2) continue; sum += left; }
+            return sum; }",
+        &[("Rows(n).rows", 5), ("InOrder(n)", 505), ("Certain()", 1), ("Chosen(n)", 110), ("Declared(n)", 13)],
+    );
+}
+
+#[test]
+fn overloads() {
+    check(
+        "int Cv(int&) { return 1; } int Cv(const int&) { return 2; } int Cv(int&&) { return 3; }
+        int Early(long) { return 1; } int Caller() { return Early(0); } int Early(int) { return 2; }
+        struct Strict { int v; explicit Strict(int) : v(1) {} Strict(long) : v(2) {} };
+        int Kind(long) { return 1; } int Kind(long long) { return 2; }
+        int Kind(char) { return 3; } int Kind(int8_t) { return 4; }
+        int Decay(const int*) { return 1; } template <class T> int Decay(T (&)[2]) { return 2; }
+        struct To { operator char() && { return 1; } operator short() const& { return 2; } };
+        int Bound(const short& s) { return s; }
+        template <class T> char (&Probe(typename T::type*))[2]; template <class T> char Probe(...);
+        struct Has { using type = int; };",
+        &[
+            ("Cv(n) * 100 + Cv((const int&)n) * 10 + Cv(n + 1)", 123),
+            ("Caller()", 1),
+            ("[] { Strict s = 1; return s.v; }()", 2),
+            ("Kind(1l) * 1000 + Kind(1ll) * 100 + Kind('a') * 10 + Kind(int8_t(1))", 1234),
+            ("[] { int a[2]; return Decay(a); }()", 2),
+            ("Bound(To{})", 1),
+            ("sizeof(Probe<Has>(0)) * 10 + sizeof(Probe<int>(0))", 21),
+        ],
+    );
+    let tie =
+        "template <class T> void F(T, int) {} template <class T> void F(T*, long) {}\nvoid K(int n) { F(&n, 1.f); }";
+    check_error(tie, Invalid, 2, "fits both");
+}
+
+#[test]
+fn templates() {
+    check(
+        "template <class...> struct List {};
+        template <class T> struct Count { static constexpr int value = -1; };
+        template <template <class...> class L, class... T> struct Count<L<T...>> {
+            static constexpr int value = (sizeof(L<T...>) + ... + sizeof(T)); };
+        template <class T> struct One { int Get(T) { return sizeof(T); } };
+        template <class... T> struct All : One<T>... { using One<T>::Get...; };
+        template <class T> struct Box { T held; Box(T held) : held(held) {} }; Box(bool) -> Box<long>;
+        template <int N> int Down(int x) { if constexpr (N == 0) return 0; else if (x == N) return 2 * N;
+            else return Down<N - 1>(x); }",
+        &[
+            ("Count<List<int, short>>::value", 7),
+            ("All<char, long>().Get(1l)", 8),
+            ("sizeof(Box('a')) * 10 + sizeof(Box(true))", 18),
+            ("Down<130>(n)", 10),
+            ("std::is_void<int>{}() + std::is_void<void>{}()", 1),
+        ],
+    );
+}
+
+#[test]
+fn only_a_substitution_failure_discards_a_candidate() {
+    let source = "template <class T, class = decltype(noexcept(T()))> int F(int) { return 1; }
+        template <class T> int F(...) { return 2; } void K() { F<int>(0); }";
+    check_error(source, Unsupported, 1, "noexcept");
+}
+
+#[test]
+fn lifetimes() {
+    check(
+        "struct Noted { int* log; int id; Noted(int* log, int id) : log(log), id(id) {} ~Noted() { *log = *log * 10 + id; } };
+        struct Heir : Noted { using Noted::Noted; int seen = *log; };
+        int Scopes(int n) { int log = 0; for (int i = 0; i < n; ++i) { Noted a(&log, 1); if (i == 1) break;
+            Noted b(&log, 2); } return log; }
+        int Inherited() { int log = 0; Heir h(&log, Noted(&log, 7).id); return h.seen * 10 + log; }
+        template <class F> int Twice(F f) { f(); return f(); }",
+        &[("Scopes(n)", 211), ("Inherited()", 7), ("Twice([n]() mutable { return ++n; }) * 10 + n", 75)],
+    );
+    let inner = "struct A { int v; int* p = &v; }; A Make() { return {1}; }\nvoid K() { A a = Make(); }";
+    check_error(inner, Unsupported, 1, "points into itself");
+}
+
+#[test]
+fn objects_with_addresses() {
+    check(
+        "struct Tile { int rows[3]; char tag; };
+        int Indexed(int n) { Tile t[20] = {}; for (int i = 0; i < 20; ++i) t[i].rows[i % 3] = i; return t[n].rows[2]; }
+        int Walked(int n) { int a = 1, b = 2, *p = &a; for (int i = 0; i < n; ++i) { *p += 10; p = p == &a ? &b : &a; }
+            return a * 100 + b; }",
+        &[("Indexed(n)", 5), ("Walked(n)", 3122)],
+    );
+}
+
+#[test]
+fn layout() {
+    check(
+        "struct alignas(32) Wide { char c; }; struct __attribute__((packed)) Tight { char c; int i; };
+        struct Bits { unsigned low : 3; int high : 5; union { short s; char c[2]; }; };
+        #pragma pack(2)
+        struct __attribute__((packed)) Both { char c; int bits : 3; };
+        #pragma pack()
+        ",
+        &[
+            ("sizeof(Wide) * 100 + sizeof(Tight) * 10 + offsetof(Tight, i)", 3251),
+            (
+                "[&] { Bits b{}; b.low = n + 4, b.high = n + 12, b.s = 0x201; return b.low + b.high * 10 + b.c[1]; }()",
+                -147,
+            ),
+            ("alignof(Both)", 2),
+        ],
+    );
+}
