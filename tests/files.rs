@@ -101,3 +101,39 @@ fn cut_and_junk_files_name_the_cause() {
     }
     clean().and("cut.bin", [0; 7]).refuses("run k.asc K n=1 y=cut.bin", "argument", "has 7 bytes");
 }
+
+#[test]
+fn a_save_that_would_lose_something_is_refused_before_the_run() {
+    let sandbox =
+        Sandbox::with("k.asc", "#include \"k.h\"\nvoid K(__ubuf__ int* a, __ubuf__ int* b) {}").and("k.h", "");
+    let line = "run k.asc K a=zeros:8 b=zeros:8 --save";
+    sandbox.refuses(&format!("{line} a=out --save b=./out"), "argument", "another buffer");
+    sandbox.refuses(&format!("{line} a=k.asc"), "argument", "the kernel's source");
+    sandbox.refuses(&format!("{line} a=k.h"), "argument", "a header");
+    assert_eq!(sandbox.vfjit(&format!("{line} a=/dev/null --save b=/dev/null")).status, Some(0));
+}
+
+#[test]
+fn an_interrupted_save_leaves_no_file() {
+    use std::process::Command;
+    let sandbox = Sandbox::with("k.asc", "__global__ void K(__gm__ int* a, __gm__ int* b) {}");
+    let folder = sandbox.0.path();
+    assert!(Command::new("mkfifo").arg(folder.join("pipe")).status().unwrap().success());
+    let line = "run k.asc K a=zeros:8 b=zeros:1000000 --save a=out --save b=pipe".split(' ');
+    let mut child = Command::new(env!("CARGO_BIN_EXE_vfjit")).args(line).current_dir(folder).spawn().unwrap();
+    // `out` is written before the pipe is opened, and renamed only after the pipe is drained.
+    let _pipe = std::fs::File::open(folder.join("pipe")).unwrap();
+    let count = || folder.read_dir().unwrap().count();
+    assert_eq!(count(), 3);
+    assert!(Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap().success());
+    assert_eq!((child.wait().unwrap().code(), count()), (None, 2));
+}
+
+#[test]
+fn numbers_as_json_writers_spell_them() {
+    let with = |json| Sandbox::with("k.asc", "void K(__ubuf__ int* x, int n) { x[0] = n; }").and("a.json", json);
+    let line = "run k.asc K x=zeros:1 --args a.json";
+    assert!(with(r#"{"n": 1200.0}"#).vfjit(line).out.contains("1200"));
+    with(r#"{"n": 1200.5}"#).refuses(line, "argument", "1200.5");
+    with(r#"{"n": NaN}"#).refuses(line, "argument", "write the string \"nan\"");
+}

@@ -156,12 +156,21 @@ pub struct Function {
     pub params: Vec<Param>,
     /// The files that its positions refer to.
     pub files: PrimaryMap<File, SourceFile>,
+    /// Whether it is a 1:2 mixed kernel, which two vector cores run for each block of a launch.
+    pub is_mixed: bool,
     /// Its local memory.
     pub local: Local,
     /// Every value. Some may be unused.
     pub values: PrimaryMap<Value, ValueData>,
     /// Its code, which yields nothing.
     pub body: Region,
+}
+
+impl Function {
+    /// How many vector cores run it for each block of a launch. The ops on blocks count those cores.
+    pub fn sub_blocks(&self) -> u32 {
+        1 + u32::from(self.is_mixed)
+    }
 }
 
 /// Instructions that run in order. A value is visible from its definition to the end of its region.

@@ -1,7 +1,7 @@
 //! The options that several commands share.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::ir::Function;
 use crate::{Argument, Arguments, Call, Code, Compiler, DEFAULT_MAX_STEPS, Engine, Error, Kernel};
@@ -91,6 +91,11 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    /// The source files that the command line names.
+    pub fn sources(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.source.file).chain(&self.source.settings.includes).map(PathBuf::as_path)
+    }
+
     pub fn compile(&self) -> Result<Kernel, Error> {
         Kernel::new(self.source.read()?, self.engine.chosen().unwrap_or_else(Engine::fastest))
     }

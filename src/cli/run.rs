@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::options::{Invocation, named};
 use super::progress::watching;
 use super::report::Report;
-use super::save::save_all;
+use super::save::{refuse_clashes, save_all};
 
 /// How many elements of a changed buffer are shown.
 const SHOWN: usize = 8;
@@ -51,6 +51,8 @@ impl Run {
         let kernel = self.invocation.compile()?;
         let mut call = self.invocation.bind(&kernel)?;
         self.save.iter().chain(&self.expect).try_for_each(|(name, _)| call.bytes_mut(name).map(drop))?;
+        let sources = self.invocation.sources().chain(kernel.function().files.values().map(|file| file.path.as_ref()));
+        refuse_clashes(self.save.iter().map(|save| save.1.as_path()), sources)?;
         let goldens = self.expect.iter().map(|(_, path)| Array::read(path)).collect::<Result<Vec<_>, _>>()?;
         let small = |buffer: &Buffer| (buffer.bytes.len() <= MAX_COPIED_BYTES).then(|| call.array(&buffer.name));
         let before = call.buffers().map(|buffer| small(buffer).transpose()).collect::<Result<Vec<_>, _>>()?;
@@ -58,7 +60,10 @@ impl Run {
         let runs = if self.cross_check { 2 + u64::from(self.sanitize) } else { 1 };
         let (done, checks) = (Arc::default(), Checks { sanitize: self.sanitize, cross_check: self.cross_check });
         call.count_blocks_in(&done);
-        let outcome = watching(&done, runs * u64::from(self.invocation.blocks), || call.run_with(checks));
+        let outcome =
+            watching(&done, runs * u64::from(self.invocation.blocks * kernel.function().sub_blocks()), || {
+                call.run_with(checks)
+            });
         let findings = call.findings().to_vec();
         let output = String::from_utf8_lossy(call.output());
         let mut text = output.to_string();

@@ -4,7 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::{Code, Error};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
 use tempfile::NamedTempFile;
 
 use super::options::cannot_write;
@@ -18,9 +23,16 @@ enum Staged {
 
 /// Each file is a path, and the pieces of its contents.
 pub fn save_all<const PIECES: usize>(files: &[(&Path, [&[u8]; PIECES])]) -> Result<(), Error> {
-    let mut staged = Vec::new();
+    if files.is_empty() {
+        return Ok(());
+    }
+    let (mut staged, temporaries) = (Vec::new(), removed_on_signal());
     for (path, bytes) in files {
-        staged.push((stage(path, bytes).map_err(|cause| cannot_write(path.display(), cause))?, path, bytes));
+        staged.push((
+            stage(path, bytes, &temporaries).map_err(|cause| cannot_write(path.display(), cause))?,
+            path,
+            bytes,
+        ));
     }
     // Streams go first, since writing to one may still fail.
     staged.sort_by_key(|(staged, ..)| matches!(staged, Staged::Beside(..)));
@@ -33,17 +45,66 @@ pub fn save_all<const PIECES: usize>(files: &[(&Path, [&[u8]; PIECES])]) -> Resu
     })
 }
 
-fn stage(path: &Path, bytes: &[&[u8]]) -> io::Result<Staged> {
+/// Fails if two files would be saved as one, or one over a source of the kernel.
+pub fn refuse_clashes<'a>(
+    paths: impl Iterator<Item = &'a Path>,
+    sources: impl Iterator<Item = &'a Path>,
+) -> Result<(), Error> {
+    let mut taken: Vec<_> = sources.flat_map(destination).map(|source| (source, "the kernel's source")).collect();
+    // A device such as `/dev/null` takes any number.
+    for path in paths.filter(|path| path.is_file() || !path.exists()) {
+        let Ok(destination) = destination(path) else { continue };
+        // A header that holds no code is not among the sources.
+        let is_header =
+            path.exists() && path.extension().is_some_and(|extension| extension == "h" || extension == "hpp");
+        if let Some(what) =
+            taken.iter().find(|taken| taken.0 == destination).map(|taken| taken.1).or(is_header.then_some("a header"))
+        {
+            return Err(Error::new(Code::Argument, format!("saving to {} would overwrite {what}", path.display())));
+        }
+        taken.push((destination, "another buffer that is saved there"));
+    }
+    Ok(())
+}
+
+/// The file that a path leads to through any symbolic links, whether or not it exists.
+fn destination(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().and_then(|folder| fs::canonicalize(folder).ok());
+        Ok(folder.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name)))
+    })
+}
+
+/// A list of files that are removed if the process is interrupted.
+fn removed_on_signal() -> Arc<Mutex<Vec<PathBuf>>> {
+    let files = Arc::<Mutex<Vec<PathBuf>>>::default();
+    if let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) {
+        let files = files.clone();
+        std::thread::spawn(move || {
+            for signal in signals.forever() {
+                let files = files.lock().unwrap_or_else(PoisonError::into_inner);
+                files.iter().for_each(|file| drop(fs::remove_file(file)));
+                drop(emulate_default_handler(signal));
+            }
+        });
+    }
+    files
+}
+
+fn stage(path: &Path, bytes: &[&[u8]], temporaries: &Mutex<Vec<PathBuf>>) -> io::Result<Staged> {
     let permissions = match File::options().write(true).open(path) {
         Ok(existing) if !existing.metadata()?.is_file() => return Ok(Staged::Stream(existing)),
         Ok(existing) => Some(existing.metadata()?.permissions()),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
         Err(cause) => return Err(cause),
     };
-    // Through a symbolic link, the file that it names is the one to replace.
-    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let destination = destination(path)?;
     let folder = destination.parent().unwrap_or(&destination);
-    let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut temporary = tempfile::Builder::new().make_in(folder, |path| {
+        let mut listed = temporaries.lock().unwrap_or_else(PoisonError::into_inner);
+        File::create_new(path).inspect(|_| listed.push(path.to_owned()))
+    })?;
     bytes.iter().try_for_each(|piece| temporary.write_all(piece))?;
     permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
     Ok(Staged::Beside(temporary, destination))

@@ -30,7 +30,8 @@ pub struct Call {
 
 impl Call {
     pub(super) fn new(kernel: Kernel) -> Call {
-        let (launch, is_direct) = (Launch::new(), !kernel.is_whole());
+        let (mut launch, is_direct) = (Launch::new(), !kernel.is_whole());
+        launch.blocks = kernel.function().sub_blocks();
         let binding = Binding::empty(kernel.function());
         Call {
             kernel,
@@ -46,7 +47,7 @@ impl Call {
     /// Replaces all arguments, as if the kernel were [bound](Kernel::bind) anew, but far sooner. There is one block
     /// again, and other settings stay. After an error it has no buffers.
     pub fn rebind(&mut self, arguments: impl IntoIterator<Item = (impl AsRef<str>, Argument)>) -> Result<(), Error> {
-        (self.launch.blocks, self.record) = (1, Record::default());
+        (self.launch.blocks, self.record) = (self.kernel.function().sub_blocks(), Record::default());
         self.findings.clear();
         self.binding.bind(self.kernel.function(), self.kernel.signature(), arguments)
     }
@@ -103,12 +104,17 @@ impl Call {
             let name = &self.kernel.function().name;
             return Err(argument_error(format!("`{name}` takes buffers in UB, so it runs as one block, not {blocks}")));
         }
-        self.launch.blocks = blocks;
+        self.launch.blocks = blocks * self.kernel.function().sub_blocks();
         Ok(())
     }
 
     /// How many blocks run.
     pub fn blocks(&self) -> u32 {
+        self.launch.blocks / self.kernel.function().sub_blocks()
+    }
+
+    /// How many vector cores run, which faults and traces number as blocks.
+    pub(crate) fn cores(&self) -> u32 {
         self.launch.blocks
     }
 
@@ -194,7 +200,9 @@ impl Call {
     pub(super) fn explain(&self, fault: &Fault) -> Error {
         let error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, &self.launch);
         match self.record.fault {
-            Some((block, _)) if self.blocks() > 1 => error.note(format!("in block {block} of {}", self.blocks())),
+            Some((block, _)) if self.launch.blocks > 1 => {
+                error.note(format!("in block {block} of {}", self.launch.blocks))
+            }
             _ => error,
         }
     }

@@ -85,7 +85,7 @@ impl Call {
         let mut reports = std::mem::take(&mut *reports.lock().expect(NO_PANIC));
         // Which blocks ran after a faulting one is a matter of timing.
         reports.retain(|report| self.record.fault.as_ref().is_none_or(|(block, _)| report.block <= *block));
-        let (function, blocks) = (self.kernel.function(), self.blocks());
+        let (function, blocks) = (self.kernel.function(), self.launch.blocks);
         let found = sanitize::findings(function, reports);
         let explained = found.iter().map(|finding| findings::explain(finding, function, &self.binding.buffers, blocks));
         self.findings = explained.chain(outcome.err().map(|fault| self.explain(&fault))).collect();

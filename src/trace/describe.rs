@@ -27,7 +27,7 @@ pub(super) struct Describer {
 impl Describer {
     pub fn new(call: &Call) -> Describer {
         let (names, kernel) = (Names(call.buffers().cloned().collect()), call.kernel().clone());
-        Describer { names, kernel, has_blocks: call.blocks() > 1, places: HashMap::new(), pictured: HashSet::new() }
+        Describer { names, kernel, has_blocks: call.cores() > 1, places: HashMap::new(), pictured: HashSet::new() }
     }
 
     pub fn site(&self, record: &Record) -> Site {

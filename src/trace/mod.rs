@@ -97,8 +97,8 @@ pub fn trace(
 ) -> Result<Summary, Error> {
     let kernel = call.kernel().clone();
     let matcher = filter.prepare(kernel.function())?;
-    if let Some(block) = filter.blocks.iter().find(|&&block| block >= call.blocks()) {
-        return Err(argument_error(format!("there is no block {block} in a launch of {}", call.blocks())));
+    if let Some(block) = filter.blocks.iter().find(|&&block| block >= call.cores()) {
+        return Err(argument_error(format!("there is no block {block} in a launch of {}", call.cores())));
     }
     let mut targets: Vec<(Span, Option<Time>)> =
         filter.spans.iter().filter(|span| span.is_element).map(|&span| (span, None)).collect();

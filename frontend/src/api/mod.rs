@@ -16,6 +16,7 @@ mod functions;
 mod global;
 mod indexed;
 mod lanes;
+mod launch;
 mod logic;
 mod masks;
 mod print;
@@ -31,6 +32,7 @@ use vfjit_ir::{Element, Width};
 
 use self::call::Call;
 pub use self::ctrl::initial_ctrl;
+pub use self::launch::{Domain, Launch, has_cube_work};
 use crate::cxx::{Argument, Machine, Result, Val};
 use crate::lex::Symbol;
 use crate::prelude::Names;
@@ -52,6 +54,7 @@ const FAMILIES: &[&[Row]] = &[
     queues::ROWS,
     global::ROWS,
     print::ROWS,
+    launch::ROWS,
 ];
 
 const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];
@@ -119,6 +122,7 @@ impl Row {
 
     /// Checks and expands a call. `arguments` are those of the template and of the function, by name.
     pub fn apply(&self, machine: &mut Machine, name: Symbol, arguments: &[(Symbol, Argument)]) -> Expansion {
+        launch::require_place(machine, name, self.namespace == "AscendC::Reg")?;
         let mut call = Call::new(machine, name, arguments);
         self.rules.iter().try_for_each(|rule| rule.check(&mut call))?;
         let result = (self.expand)(&mut call)?;

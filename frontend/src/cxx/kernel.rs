@@ -11,13 +11,28 @@ use super::probe::Trail;
 use super::sema::{Overloads, Sema};
 use super::tree::FunctionId;
 use super::types::{Entity, Ty};
+use crate::api::{self, Launch};
 use crate::lex::{Kind, Origin};
 use crate::limits;
 use crate::unit::{Body, Unit};
 
 /// Compiles the function that `kernel` names.
 pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, Error> {
-    translate(unit, kernel, false).builder.map(Builder::finish).map_err(|failure| failure.report(unit))
+    let mut side = |is_cube| {
+        let translated = translate(unit, kernel, Launch::of_side(is_cube), false).builder;
+        translated
+            .map(|builder| {
+                (Function { is_mixed: unit.launch.sub_blocks() == 2, ..builder.finish() }, unit.launch.has_cube())
+            })
+            .map_err(|failure| failure.report(unit))
+    };
+    let (function, has_cube) = side(false)?;
+    let refusal = "the cube core's side of this mixed kernel does work, which is not modelled";
+    match has_cube.then(|| side(true)) {
+        Some(Ok((cube, _))) if api::has_cube_work(&cube) => Err(Error::new(Code::Unsupported, refusal)),
+        Some(Err(error)) => Err(error.note(refusal)),
+        _ => Ok(function),
+    }
 }
 
 /// What became of a kernel.
@@ -29,7 +44,8 @@ pub struct Translation {
     pub steps: usize,
 }
 
-pub fn translate(unit: &mut Unit, kernel: &str, keeps_trail: bool) -> Translation {
+pub fn translate(unit: &mut Unit, kernel: &str, launch: Launch, keeps_trail: bool) -> Translation {
+    unit.launch = launch;
     let start = unit.append(kernel, Origin::ARGUMENT);
     let (mut sema, mut needs) = (Sema::new(unit, start), Needs::default());
     let failed =

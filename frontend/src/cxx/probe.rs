@@ -54,7 +54,7 @@ pub enum Domain {
 
 /// Compiles the function that `kernel` names, and tells what it reached.
 pub fn attempt(unit: &mut Unit, kernel: &str) -> Attempt {
-    let Translation { builder, files, trail, steps } = translate(unit, kernel, true);
+    let Translation { builder, files, trail, steps } = translate(unit, kernel, Default::default(), true);
     let (Trail { calls, spans }, result) = (trail.unwrap_or_default(), builder.map(Builder::finish));
     let mut vector_ops = FxHashSet::default();
     if let Ok(function) = &result {

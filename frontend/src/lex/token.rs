@@ -56,6 +56,8 @@ kinds! {
         Specifier "inline"
         // Dropped before skimming, alone or with its parentheses.
         Ignored "register" Attribute "__attribute__"
+        // Around text that a missing macro may change. Dropped before skimming.
+        OpenDoubt "<doubt>" CloseDoubt "</doubt>"
         // Starts C++ that is not modelled.
         Foreign "goto"
         // Names of members that have none of their own.
@@ -67,6 +69,7 @@ kinds! {
         "private" Access "protected" Access "__local_mem__" Ub
         "__aicore__" Specifier "__simd_vf__" Specifier "__simd_callee__" Specifier "__global__" Specifier
         "__vector__" Specifier "__inline__" Specifier "__forceinline__" Specifier "__host__" Specifier
+        "__mix_0_1" Specifier "__mix_1_0" Specifier "__mix_1_1" Specifier "__mix_1_2" Specifier
         "__host_aicore__" Specifier "__no_simd_vf_fusion__" Specifier
         "__restrict" Ignored "__restrict__" Ignored
         "alignas" Attribute "_Pragma" Attribute

@@ -123,7 +123,3 @@ struct NumericLimits {
         return __limits::quiet_NaN();
     }
 };
-
-//: GetBlockIdx GetBlockNum
-int64_t GetBlockIdx() { return __block_index(); }
-int64_t GetBlockNum() { return __block_count(); }

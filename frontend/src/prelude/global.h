@@ -69,4 +69,20 @@ constexpr bool likely(bool holds) { return holds; }
 constexpr bool unlikely(bool holds) { return holds; }
 
 //: g_coreType
-constexpr int32_t g_coreType = AscendC::AIV;
+constexpr int32_t g_coreType = AscendC::__is_cube() ? AscendC::AIC : AscendC::AIV;
+
+//: KernelMetaType KERNEL_TYPE_AIV_ONLY KERNEL_TYPE_AIC_ONLY KERNEL_TYPE_MIX_AIV_1_0 KERNEL_TYPE_MIX_AIC_1_0 KERNEL_TYPE_MIX_AIC_1_1 KERNEL_TYPE_MIX_AIC_1_2
+// The other types are for other cards.
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2
+};
+
+//: __GivenKey __tiling_key
+// `TILING_KEY_IS` adds `__tiling_key` to the key, which in an `#if` is 0.
+struct __GivenKey {
+    uint64_t __key;
+    friend constexpr __GivenKey operator+(uint64_t key, __GivenKey) { return {key}; }
+    constexpr bool operator==(uint64_t key) const { return AscendC::__is_key(__key, key); }
+};
+constexpr __GivenKey __tiling_key = {};

@@ -82,7 +82,7 @@ using vector_f32 = AscendC::Reg::RegTensor<float>;
 
 //: __BlockIndex __BlockCount block_idx block_num
 // Objects and not macros, so that a kernel may have variables of these names.
-struct __BlockIndex { operator int64_t() const { return AscendC::GetBlockIdx(); } };
+struct __BlockIndex { operator int64_t() const { return AscendC::GetBlockIdx() / AscendC::GetTaskRation(); } };
 struct __BlockCount { operator int64_t() const { return AscendC::GetBlockNum(); } };
 constexpr __BlockIndex block_idx = {};
 constexpr __BlockCount block_num = {};

@@ -4,8 +4,8 @@
 #define ASC_DEVKIT_MAJOR 9
 #define __cplusplus 201703L
 #define GM_ADDR __gm__ uint8_t*
-#define ASCEND_IS_AIV constexpr (true)
-#define ASCEND_IS_AIC constexpr (false)
+#define ASCEND_IS_AIV constexpr (!::AscendC::__is_cube())
+#define ASCEND_IS_AIC constexpr (::AscendC::__is_cube())
 #define BEGIN_TILING_DATA_DEF(name) struct name {
 #define TILING_DATA_FIELD_DEF(type, name) type name;
 #define TILING_DATA_FIELD_DEF_ARR(type, length, name) type name[length];
@@ -14,13 +14,17 @@
 #define ASCENDC_ASSERT(...)
 #define ASSERT(...)
 #define KERNEL_LOG(...)
-#define KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::AscendC::__state_task<type>(true, true)
+#define KERNEL_TASK_TYPE(key, type) ::AscendC::__state_task<type>(TILING_KEY == (key), false)
+#define __mix__(cubes, vectors) __mix_##cubes##_##vectors
+#define __cube__ __mix_1_0
 #define REGISTER_TILING_DEFAULT(type) using TILING_STRUCT = type;
 #define REGISTER_TILING_FOR_TILINGKEY(...)
 #define REGISTER_NONE_TILING
 #define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = *(__gm__ type*)(address);
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(TILING_STRUCT, name, address)
-#define TILING_KEY_IS(key) (TILING_KEY == (key))
+#define TILING_KEY_VAR TILING_KEY
+#define TILING_KEY_IS(key) (TILING_KEY + __tiling_key == (key))
 
 // The vendor's qualifiers are keywords here, but macros in its SDK, and source tests for them.
 #define __ubuf__ __ubuf__

@@ -3,11 +3,13 @@
 //! A header is cut into parts, each under a line `//: name name`. A part is lexed only when one of those names is
 //! looked up, so that the prelude can grow at no cost to a kernel that does not use it.
 
+mod includes;
 mod names;
 mod parts;
 
 use vfjit_ir::{Attribute, Element};
 
+pub use self::includes::{Coverage, coverage, is_reserved, is_set_by_build};
 pub use self::names::Names;
 use self::parts::{HEADERS, PARTS};
 use crate::api;
@@ -30,28 +32,6 @@ const PRIMITIVES: &[(&str, Ty)] = &[
     ("char16_t", Ty::CHAR16),
     ("char32_t", Ty::CHAR32),
 ];
-
-/// Whether the prelude declares all that a header puts outside the namespaces of a [`Library`].
-pub fn stands_for(include: &str) -> bool {
-    const WHOLE: [&str; 15] = [
-        "cstddef",
-        "cstdint",
-        "climits",
-        "cfloat",
-        "stddef.h",
-        "stdint.h",
-        "limits.h",
-        "float.h",
-        "stdbool.h",
-        "type_traits",
-        "limits",
-        "utility",
-        "tuple",
-        "array",
-        "algorithm",
-    ];
-    WHOLE.contains(&include.trim_matches(['<', '>', '"']))
-}
 
 /// What users call the type of a register.
 pub fn primitive_name(ty: Ty) -> &'static str {

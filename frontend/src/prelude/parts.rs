@@ -15,6 +15,7 @@ pub const HEADERS: &[(&str, &str)] = &[
     ("std", include_str!("array.h")),
     ("std", include_str!("algorithm.h")),
     ("AscendC", include_str!("ascendc.h")),
+    ("AscendC", include_str!("launch.h")),
     ("AscendC", include_str!("tensors.h")),
     ("AscendC", include_str!("copies.h")),
     ("AscendC", include_str!("loop_mode.h")),

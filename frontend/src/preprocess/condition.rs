@@ -10,8 +10,9 @@ impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, at: Token, operands: &[Token]) -> Result<bool, Error> {
         let mut tokens = Vec::new();
         self.expand(operands, Context::Condition, &mut tokens, 0)?;
-        let mut parser = Parser { sources: self.sources, tokens: &tokens, at, depth: 0 };
+        let mut parser = Parser { sources: self.sources, tokens: &tokens, at, depth: 0, doubt: None };
         let value = parser.list(true)?;
+        self.doubts.raised = self.doubts.raised.or(parser.doubt);
         if parser.tokens.is_empty() { Ok(value.bits != 0) } else { Err(parser.malformed()) }
     }
 }
@@ -75,6 +76,8 @@ struct Parser<'a> {
     tokens: &'a [Token],
     at: Token,
     depth: usize,
+    /// The first name that counts, and that may be a macro after all.
+    doubt: Option<Token>,
 }
 
 /// In each method, `is_live` is false in an operand that is passed over, where dividing by zero is no error.
@@ -176,7 +179,13 @@ impl Parser<'_> {
                 }
                 _ => Err(self.malformed()),
             },
+            Kind::OpenDoubt => {
+                self.doubt = self.doubt.or((is_live && self.sources.may_be_missing(token, false)).then_some(token));
+                Ok(truth(false))
+            }
             _ if self.sources.is_identifier(token) => {
+                let is_doubted = is_live && token.kind == Kind::Name && self.sources.may_be_missing(token, true);
+                self.doubt = self.doubt.or(is_doubted.then_some(token));
                 // An unknown name is 0. So is a test for an extension, and a call whose macro may be in a skipped header.
                 let may_be_called = text.starts_with("__has_") || !self.sources.skipped.is_empty();
                 let mut depth = usize::from(may_be_called && self.eat(Kind::OpenParen));

@@ -14,6 +14,9 @@ pub(super) struct Conditional {
     /// Whether no later branch can be taken.
     is_settled: bool,
     has_else: bool,
+    /// About its own conditions so far, and about the text around it.
+    pub doubt: Option<Token>,
+    pub outer_doubt: Option<Token>,
 }
 
 impl Preprocessor<'_> {
@@ -23,27 +26,46 @@ impl Preprocessor<'_> {
     }
 
     /// Obeys the directive if it is a conditional, and says whether it was.
-    pub(super) fn conditional(&mut self, name: Token, operands: &[Token]) -> Result<bool, Error> {
+    pub(super) fn conditional(&mut self, name: Token, operands: &[Token], is_in_call: bool) -> Result<bool, Error> {
         let word = self.sources.symbols.text(name.symbol);
         let mut innermost = match word {
-            "if" | "ifdef" | "ifndef" => {
-                Conditional { opener: name, is_active: false, is_settled: !self.is_active(), has_else: false }
-            }
+            "if" | "ifdef" | "ifndef" => Conditional {
+                opener: name,
+                is_active: false,
+                is_settled: !self.is_active(),
+                has_else: false,
+                doubt: None,
+                outer_doubt: self.doubt(),
+            },
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
                 self.file.open.pop().ok_or_else(|| self.syntax(name, format!("this `#{word}` has no `#if`")))?
             }
             _ => return Ok(false),
         };
         let follows_else = std::mem::replace(&mut innermost.has_else, word == "else");
+        let earlier = self.doubts.raised.take();
         innermost.is_active = match word {
-            "endif" => return Ok(true),
+            "endif" => {
+                self.output.extend(innermost.doubt.map(|doubt| Token { kind: Kind::CloseDoubt, ..doubt }));
+                self.doubts.raised = earlier;
+                return Ok(true);
+            }
             _ if follows_else => return Err(self.syntax(name, format!("this `#{word}` comes after `#else`"))),
             _ if innermost.is_settled => false,
             "else" => true,
-            "ifdef" | "elifdef" => self.is_defined(self.macro_name(name, operands)?.symbol),
-            "ifndef" | "elifndef" => !self.is_defined(self.macro_name(name, operands)?.symbol),
+            "ifdef" | "elifdef" => self.test_macro(self.macro_name(name, operands)?),
+            "ifndef" | "elifndef" => !self.test_macro(self.macro_name(name, operands)?),
             _ => self.condition(name, operands)?,
         };
+        match std::mem::replace(&mut self.doubts.raised, earlier) {
+            // The call that it stands in is marked instead.
+            doubt @ Some(_) if is_in_call => self.doubts.raised = doubt,
+            Some(doubt) if innermost.doubt.is_none() => {
+                self.output.push(Token { kind: Kind::OpenDoubt, ..doubt });
+                innermost.doubt = Some(doubt);
+            }
+            _ => {}
+        }
         innermost.is_settled |= innermost.is_active;
         self.file.open.push(innermost);
         Ok(true)

@@ -83,6 +83,14 @@ impl Preprocessor<'_> {
                 Some(mut token) => {
                     if matches!(input.context, Context::File(_)) {
                         self.packing.mark(std::slice::from_mut(&mut token));
+                        if let Some(doubt) = self.doubts.raised.take() {
+                            output.extend([
+                                Token { kind: Kind::OpenDoubt, ..doubt },
+                                token,
+                                Token { kind: Kind::CloseDoubt, ..doubt },
+                            ]);
+                            continue;
+                        }
                     }
                     output.push(token);
                 }
@@ -108,6 +116,7 @@ impl Preprocessor<'_> {
             self.macros.slot(name.symbol).meaning = Meaning::Undefined;
             return Ok(Some(name));
         }
+        self.note_use(name.symbol);
         let arguments = self.arguments(name, &definition, input)?;
         let made = self.substitute(Call::new(name, &definition, arguments, depth))?;
         self.macros.slot(name.symbol).is_expanding = true;
@@ -148,7 +157,12 @@ impl Preprocessor<'_> {
                 if is_call && !input.eat(Kind::CloseParen, &mut self.macros) {
                     return Err(self.syntax(operand, "expected `)` after this name"));
                 }
-                self.is_defined(operand.symbol).into()
+                self.note_use(operand.symbol);
+                if !self.is_defined(operand.symbol) {
+                    // It keeps the name, which matters only if this operand does.
+                    return Ok(Some(Token { kind: Kind::OpenDoubt, ..operand }));
+                }
+                1
             }
             (Special::HasInclude, Context::Condition) => {
                 let operand = self.operand(name, input)?;

@@ -2,6 +2,7 @@
 
 mod condition;
 mod directives;
+mod doubts;
 mod expand;
 mod library;
 mod macros;
@@ -24,6 +25,7 @@ use self::expand::Context;
 use self::macros::Macros;
 use self::packing::Packing;
 use crate::lex::{Kind, Lexer, Origin, Symbol, Symbols, Token};
+use crate::prelude::{self, Coverage};
 use crate::{Options, limits};
 
 /// What is known of the text besides its tokens.
@@ -33,6 +35,10 @@ pub struct Sources {
     pub files: Vec<SourceFile>,
     /// The includes that were not found.
     pub skipped: Vec<String>,
+    /// Those of them that are neither the vendor's nor standard.
+    pub lost: Vec<String>,
+    /// The functions and classes that text which is left out in doubt may declare, each with that doubt.
+    pub doubted_names: FxHashMap<Symbol, Token>,
     /// Whether something that is not modelled changes the layout of structs.
     pub has_unknown_layout: bool,
     pub library: library::Library,
@@ -84,10 +90,11 @@ pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Tok
 
 /// The tokens of one more file, which sees none of the macros of the first.
 fn preprocess_apart(path: &Path, sources: &mut Sources) -> Result<Vec<Token>, Error> {
-    let (options, skipped) = (Options::default(), sources.skipped.len());
+    let (options, skipped, lost) = (Options::default(), sources.skipped.len(), std::mem::take(&mut sources.lost));
     let mut preprocessor = Preprocessor::new(&options, sources);
     let output = preprocessor.include(path.to_owned(), 0).map(|()| preprocessor.output);
     sources.skipped.truncate(skipped);
+    sources.lost = lost;
     output
 }
 
@@ -96,6 +103,7 @@ struct Preprocessor<'a> {
     sources: &'a mut Sources,
     macros: Macros,
     packing: Packing,
+    doubts: doubts::Doubts,
     file: File,
     output: Vec<Token>,
     /// The tokens of each file that was included, by its real path. `#pragma once` leaves none.
@@ -116,6 +124,8 @@ struct File {
     /// The first `-I` that `#include_next` searches.
     next_dir: usize,
     open: Vec<Conditional>,
+    /// About the `#include` that reads it.
+    doubt: Option<Token>,
     /// What `#line` has added to `__LINE__`, and made of `__FILE__`. Errors keep the true place.
     line_shift: i64,
     presumed_name: Option<Symbol>,
@@ -129,8 +139,20 @@ struct Reader<'a> {
 
 impl<'a> Preprocessor<'a> {
     fn new(options: &'a Options, sources: &'a mut Sources) -> Self {
-        let (macros, packing, file, output, headers) = Default::default();
-        Preprocessor { options, sources, macros, packing, file, output, headers, includes: 0, counter: 0, work: 0 }
+        let (macros, packing, doubts, file, output, headers) = Default::default();
+        Preprocessor {
+            options,
+            sources,
+            macros,
+            packing,
+            doubts,
+            file,
+            output,
+            headers,
+            includes: 0,
+            counter: 0,
+            work: 0,
+        }
     }
 
     fn text(&self, token: Token) -> &str {
@@ -164,7 +186,10 @@ impl<'a> Preprocessor<'a> {
         };
         self.headers.insert(real, tokens.clone());
         let mut tokens = tokens.iter().copied();
-        self.run(&mut |_| tokens.next(), File { path, next_dir, depth: self.file.depth + 1, ..File::default() })
+        self.run(
+            &mut |_| tokens.next(),
+            File { path, next_dir, depth: self.file.depth + 1, doubt: self.doubt(), ..File::default() },
+        )
     }
 
     fn spend(&mut self, tokens: usize, at: Token) -> Result<(), Error> {
@@ -217,12 +242,17 @@ impl<'a> Preprocessor<'a> {
 
     /// Appends the text up to the next directive, unless a conditional leaves it out.
     fn read_lines(&mut self, reader: &mut Reader, text: &mut Vec<Token>) -> Result<(), Error> {
-        let is_active = self.is_active();
+        let (is_active, start) = (self.is_active(), text.len());
+        let keeps = is_active || self.doubt().is_some();
         while let Some(token) = reader.next.filter(|token| token.kind != Kind::Hash || !token.has(Token::STARTS_LINE)) {
             let token = self.advance(reader, token)?;
-            if is_active {
+            if keeps {
                 text.push(token);
             }
+        }
+        if !is_active {
+            self.note_left_out(&text[start..]);
+            text.truncate(start);
         }
         Ok(())
     }
@@ -233,7 +263,10 @@ impl<'a> Preprocessor<'a> {
         while let Some(token) = reader.next.filter(|token| line.is_empty() || !token.has(Token::STARTS_LINE)) {
             line.push(self.advance(reader, token)?);
         }
-        if line.len() > 1 && !self.conditional(line[1], &line[2..])? && self.is_active() {
+        if line.len() > 1 && matches!(self.text(line[1]), "define" | "undef") {
+            self.note_definition(&line[2..]);
+        }
+        if line.len() > 1 && !self.conditional(line[1], &line[2..], is_in_call)? && self.is_active() {
             self.directive(&line[1..], is_in_call)?;
         }
         Ok(())
@@ -248,8 +281,14 @@ impl<'a> Preprocessor<'a> {
         }
         match self.find_header(at, operands, 0)? {
             (_, Some((path, next_dir))) => self.include(path, next_dir)?,
-            (name, None) if crate::prelude::stands_for(&name) => {}
-            (name, None) => self.sources.skipped.push(name),
+            (name, None) => match prelude::coverage(&name) {
+                Coverage::Whole => {}
+                Coverage::Part => self.sources.skipped.push(name),
+                Coverage::None => {
+                    self.sources.lost.push(name.clone());
+                    self.sources.skipped.push(name);
+                }
+            },
         }
         Ok(())
     }

@@ -1,4 +1,6 @@
-//! Takes attributes out of the text, so that no parser has to expect them, and keeps those that change a layout.
+//! Takes attributes and marks of doubt out of the text, so that no parser has to expect them, and keeps those that matter.
+
+use std::ops::Range;
 
 use super::Pos;
 use crate::lex::{Kind, Token};
@@ -20,13 +22,21 @@ impl Attribute {
     }
 }
 
-/// Gives each attribute that matters with the index of the token after it, and the tokens of their operands.
-pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> (Vec<(Pos, Attribute)>, Vec<Token>) {
-    let (mut found, mut operands) = (Vec::new(), Vec::new());
+/// What was taken out of a text.
+pub struct Extracted {
+    /// Each attribute that matters, with the index of the token after it.
+    pub attributes: Vec<(Pos, Attribute)>,
+    /// Each run of text that is in doubt, with the index of its cause among the operands.
+    pub doubts: Vec<(Range<Pos>, Pos)>,
+    pub operands: Vec<Token>,
+}
+
+pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> Extracted {
+    let (mut found, mut doubts, mut operands, mut open_doubts) = (Vec::new(), Vec::new(), Vec::new(), 0usize);
     let may_start = |pair: &[Token]| {
         matches!(
             (pair[0].kind, pair[1].kind),
-            (Kind::Attribute | Kind::Ignored, _) | (Kind::OpenBracket, Kind::OpenBracket)
+            (Kind::Attribute | Kind::Ignored | Kind::OpenDoubt, _) | (Kind::OpenBracket, Kind::OpenBracket)
         )
     };
     let first = text.windows(2).position(may_start).unwrap_or(text.len());
@@ -35,6 +45,16 @@ pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> (Vec<(Pos, Attri
         let end = match (token.kind, text.get(at + 1).map(|next| next.kind)) {
             (Kind::Attribute, Some(Kind::OpenParen)) => group_end(text, at + 1),
             (Kind::OpenBracket, Some(Kind::OpenBracket)) => group_end(text, at),
+            (kind @ (Kind::OpenDoubt | Kind::CloseDoubt), _) => {
+                if kind == Kind::OpenDoubt && open_doubts == 0 {
+                    doubts.push((kept..kept, operands.len()));
+                    operands.push(Token { kind: Kind::Name, ..token });
+                }
+                open_doubts = if kind == Kind::OpenDoubt { open_doubts + 1 } else { open_doubts.saturating_sub(1) };
+                doubts.last_mut().into_iter().for_each(|(range, _): &mut (Range<Pos>, _)| range.end = kept);
+                at += 1;
+                continue;
+            }
             (kind, _) => {
                 text[kept] = token;
                 (at, kept) = (at + 1, kept + usize::from(kind != Kind::Ignored));
@@ -60,7 +80,7 @@ pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> (Vec<(Pos, Attri
         }
     }
     text.truncate(kept);
-    (found, operands)
+    Extracted { attributes: found, doubts, operands }
 }
 
 /// What follows the bracket that opens at `open`. One that is not closed ends at a `;`.

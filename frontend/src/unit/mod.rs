@@ -183,6 +183,8 @@ pub struct Unit {
     pub(crate) no_reserved_ub: bool,
     /// Whether the source can make copies repeat. If not, they are compiled without the loops.
     pub(crate) has_loop_mode: bool,
+    /// That of the kernel that is being compiled.
+    pub(crate) launch: crate::api::Launch,
 }
 
 impl Unit {
@@ -222,6 +224,7 @@ impl Unit {
             initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,
             no_reserved_ub: options.no_reserved_ub,
             has_loop_mode,
+            launch: Default::default(),
         };
         unit.open_prelude();
         unit.skim(Scope::GLOBAL, 0)?;

@@ -17,6 +17,8 @@ pub struct Tokens {
     partners: Vec<u32>,
     /// The attributes that change a layout, in order, each by the token that follows it.
     attributes: Vec<(Pos, Attribute)>,
+    /// The runs that a missing macro may change, in order and apart, each with the name of that macro.
+    doubts: Vec<(Range<Pos>, Pos)>,
 }
 
 impl Index<Pos> for Tokens {
@@ -31,7 +33,7 @@ impl Tokens {
     /// Appends a text without its attributes, and gives where it starts.
     pub fn append(&mut self, mut text: Vec<Token>, origin: Origin, sources: &mut Sources) -> Pos {
         let start = self.tokens.len();
-        let (found, mut operands) = attributes::extract(&mut text, sources);
+        let attributes::Extracted { attributes: found, doubts, mut operands } = attributes::extract(&mut text, sources);
         let blank = Token { kind: Kind::End, flags: 0, origin, symbol: Kind::Semicolon.symbol(), line: 1, column: 1 };
         text.push(Token { kind: Kind::End, symbol: blank.symbol, ..*text.last().unwrap_or(&blank) });
         let operands_start = start + text.len();
@@ -40,6 +42,9 @@ impl Tokens {
             text.append(&mut operands);
         }
         self.attributes.extend(found.into_iter().map(|(at, attribute)| (start + at, attribute.moved(operands_start))));
+        self.doubts.extend(
+            doubts.into_iter().map(|(run, cause)| (start + run.start..start + run.end, operands_start + cause)),
+        );
         if start == 0 {
             self.partners.reserve(text.capacity());
             self.tokens = text;
@@ -56,6 +61,18 @@ impl Tokens {
     pub fn attributes(&self, range: RangeInclusive<Pos>) -> impl Iterator<Item = Attribute> {
         let first = self.attributes.partition_point(|found| found.0 < *range.start());
         self.attributes[first..].iter().take_while(move |found| found.0 <= *range.end()).map(|found| found.1)
+    }
+
+    /// The name of a macro that may be missing, if some tokens depend on one.
+    pub fn doubt_in(&self, tokens: Range<Pos>) -> Option<Pos> {
+        let first = self.doubts.partition_point(|doubt| doubt.0.end <= tokens.start);
+        self.doubts.get(first).filter(|doubt| doubt.0.start < tokens.end).map(|doubt| doubt.1)
+    }
+
+    /// The name of the macro at a place in a file, which some doubt goes by.
+    pub fn doubt_at(&self, name: Token) -> Option<Pos> {
+        let place = |token: Token| (token.origin, token.line, token.column);
+        self.doubts.iter().map(|doubt| doubt.1).find(|&at| place(self[at]) == place(name))
     }
 
     /// Braces outrank the other brackets, so that a missing `)` spoils only its own function.

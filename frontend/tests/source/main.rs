@@ -2,6 +2,7 @@
 
 mod api;
 mod compute;
+mod guesses;
 mod integers;
 mod language;
 mod library;

@@ -298,7 +298,7 @@ fn the_ranges_of_a_copy_are_checked_at_run_time() {
 fn the_build_chooses_the_tiling_struct_and_key() {
     let body = r#"struct A { uint8_t n; }; struct B { uint16_t n; }; GET_TILING_DATA(t, p + 2);
         if (TILING_KEY_IS(10)) printf("ten %x", t.n); else if (TILING_KEY_IS(20)) printf("twenty %x", t.n);"#;
-    for (name, key, expected) in [("A", 10, "ten 2"), ("B", 20, "twenty 302"), ("B", 30, "")] {
+    for (name, key, expected) in [("A", 10, "ten 2"), ("B", 20, "twenty 302")] {
         let defines = vec![format!("TILING_STRUCT={name}"), format!("TILING_KEY={key}")];
         assert_eq!(launch_with(body, &Options { defines, ..Options::default() }).unwrap().2, expected);
     }

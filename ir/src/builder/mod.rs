@@ -346,7 +346,7 @@ impl Builder {
         assert_eq!(self.depth(), 0, "a construct is still open");
         let body = ssa::convert(std::mem::take(&mut self.open[0].draft.steps), &mut self.pool);
         let Builder { name, params, files, local, pool, .. } = self;
-        let mut function = Function { name, params, files, local, values: pool.values, body };
+        let mut function = Function { name, params, files, is_mixed: false, local, values: pool.values, body };
         function.remove_dead_code();
         function
     }

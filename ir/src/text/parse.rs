@@ -62,13 +62,17 @@ impl<'a> Parser<'a> {
         while self.cursor.eat("param") {
             params.push(self.param()?);
         }
+        let is_mixed = self.cursor.eat("mixed");
+        if is_mixed {
+            self.cursor.end_line()?;
+        }
         let local = if self.cursor.eat("local") { self.local()? } else { Local::default() };
         self.cursor.expect("function")?;
         let name = self.cursor.string()?;
         let body = self.region()?;
         self.cursor.end_line()?;
         self.cursor.token("the end of the file", |token| token.is_empty().then_some(()))?;
-        Ok(Function { name, params, files, local, values: std::mem::take(&mut self.pool.values), body })
+        Ok(Function { name, params, files, is_mixed, local, values: std::mem::take(&mut self.pool.values), body })
     }
 
     fn version(&mut self) -> Result<(), Error> {

@@ -67,6 +67,9 @@ impl Printer<'_, '_> {
 
     fn local(&mut self, local: &Local) -> fmt::Result {
         const LINE_BYTES: usize = 32;
+        if self.function.is_mixed {
+            writeln!(self.out, "mixed")?;
+        }
         if local.bytes > 0 {
             writeln!(self.out, "local {}", local.bytes)?;
         }

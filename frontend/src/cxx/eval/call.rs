@@ -9,6 +9,7 @@ use super::branches::Exported;
 use super::constants::Demand;
 use super::local::Site;
 use super::{Machine, Mode};
+use crate::api::Domain;
 use crate::cxx::failure::{Result, defer};
 use crate::cxx::tree::{self, Body, Call, Callee, FunctionId, Jumps, Local};
 use crate::cxx::value::{Pointer, Val, Value};
@@ -33,6 +34,7 @@ pub struct Frame {
     /// How many constructs are open around it.
     depth: usize,
     pub calls: usize,
+    domain: Option<Domain>,
 }
 
 /// What the `return`s so far have given.
@@ -182,14 +184,17 @@ impl Machine<'_, '_> {
             return Err(failure.within(|| "every call is inlined, so a recursion must end on constants".to_owned()));
         }
         let (body, defined) = self.analysed(|sema| Ok((sema.body(function)?, sema.definition(function)?)))?;
-        let is_vector_function = [function, defined].iter().any(|&function| {
-            let decl = &self.sema.unit[self.sema.functions[function].of.decl];
-            self.sema
-                .tokens()
-                .slice(decl.start..decl.at)
-                .iter()
-                .any(|token| self.sema.text(token.symbol) == "__simd_vf__")
-        });
+        let (domain, decl) =
+            (Domain::of(self.sema.qualifiers_of([function, defined])), self.sema.functions[function].of.decl);
+        if matches!(self.frame.domain, Some(Domain::Vector | Domain::Callee))
+            && domain == Domain::Core
+            && !self.sema.unit.is_marked(decl, Kind::Constexpr)
+        {
+            let name = self.sema.show_function(function);
+            return Err(self
+                .fail_here(Code::Invalid, format!("`{name}` is `__aicore__`, so a vector function cannot call it"))
+                .hard());
+        }
         let walk = |machine: &mut Self| {
             let frame = Frame {
                 body: Some(body.clone()),
@@ -199,6 +204,7 @@ impl Machine<'_, '_> {
                 first_target: machine.targets.len(),
                 depth: machine.builder.depth(),
                 calls: machine.frame.calls + 1,
+                domain: Some(domain),
                 ..Frame::default()
             };
             let outer = std::mem::replace(&mut machine.frame, frame);
@@ -207,7 +213,7 @@ impl Machine<'_, '_> {
             target.into_iter().try_for_each(|result| machine.refuse_inner_pointers(result, body.returns))?;
             machine.result_of(frame.result, &body)
         };
-        if is_vector_function { self.vector_function(walk) } else { walk(self) }
+        if domain == Domain::Vector { self.vector_function(walk) } else { walk(self) }
     }
 
     fn walk_body(&mut self, body: &Body, arguments: &[Value]) -> Result<()> {

@@ -47,6 +47,8 @@ impl<'s, 'u> Machine<'s, 'u> {
         let (at, env) = (self.sema.unit[self.sema.functions[defined].of.decl].at, self.sema.functions[function].env);
         let (params, declared) =
             (self.sema.functions[defined].params.clone(), self.sema.functions[function].params.clone());
+        let qualifiers: Vec<_> = self.sema.qualifiers_of([function, defined]).map(str::to_owned).collect();
+        qualifiers.iter().for_each(|qualifier| self.sema.unit.launch.note_qualifier(qualifier));
         let mut arguments = Vec::new();
         for (index, (param, declared)) in params.iter().zip(declared.iter()).enumerate() {
             let name = param.name.map_or(format!("_{index}"), |name| self.text(name).to_owned());
@@ -72,7 +74,9 @@ impl<'s, 'u> Machine<'s, 'u> {
         let target =
             self.sema.types.is_class(returns).then(|| self.allocate(Site { at, ty: returns }, 0)).transpose()?;
         self.entered.insert(function);
-        self.enter(function, this, &arguments, target).map(drop)
+        self.enter(function, this, &arguments, target)?;
+        self.mark(at);
+        self.sema.unit.launch.refusal().map_or(Ok(()), |(code, message)| Err(self.fail_here(code, message)))
     }
 
     fn unbound_value(&mut self, failure: crate::cxx::Failure) -> Value {

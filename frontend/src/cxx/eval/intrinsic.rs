@@ -8,7 +8,7 @@ use super::access::Place;
 use super::leaves::Content;
 use super::local::Site;
 use super::{Machine, Mode};
-use crate::api::Row;
+use crate::api::{Launch, Row};
 use crate::cxx::failure::Result;
 use crate::cxx::sema::Init;
 use crate::cxx::tree::FunctionId;
@@ -113,6 +113,20 @@ impl Machine<'_, '_> {
     /// The source, with the options that it is compiled under.
     pub fn unit(&self) -> &Unit {
         self.sema.unit
+    }
+
+    pub fn launch(&mut self) -> &mut Launch {
+        &mut self.sema.unit.launch
+    }
+
+    /// Whether the call is evaluated, and not just checked.
+    pub fn runs(&self) -> bool {
+        self.mode != Mode::Dry
+    }
+
+    /// `None` for a call that is not part of the kernel's code.
+    pub fn is_in_vector_function(&self) -> Option<bool> {
+        (self.mode == Mode::Emit).then_some(self.door.vector_function.is_some())
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

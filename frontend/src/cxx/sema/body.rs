@@ -91,6 +91,7 @@ impl Sema<'_> {
             unit::Body::Braces(brace) => brace,
             _ => return self.defaulted_body(defined),
         };
+        self.require_certain(self.unit[of.decl].start..self.tokens().after(brace))?;
         let (env, owner) = (self.envs.add(EnvKind::Function(outer)), Owner::Body(self.context.serial));
         let closure = class.and_then(|ty| self.types.classes[self.types.class(ty)?].closure);
         (self.context.returns, self.context.closure) = (Some(returns), class.filter(|_| closure.is_some()));

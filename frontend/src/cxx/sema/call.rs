@@ -109,7 +109,7 @@ impl Sema<'_> {
         let query = self.query(set.name, at);
         if self.purpose.is_substitution {
             let mut failure = self.unknown_here(at);
-            failure.is_soft = failure.code == Code::Undeclared;
+            failure.is_soft = failure.code == Code::Undeclared && self.unit.sources.lost.is_empty();
             return Err(failure);
         }
         if let Some(Entity::Functions(later)) = self.lookup_leniently(query)? {

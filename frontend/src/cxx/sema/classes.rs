@@ -109,6 +109,7 @@ impl Sema<'_> {
     pub(super) fn instantiate_class(&mut self, ty: Ty, chosen: Candidate) -> Result<Rc<ClassBody>> {
         let decl = self.unit[chosen.decl];
         let DeclKind::Class { bases, body: Some(brace) } = decl.kind else { unreachable!("it is a definition") };
+        self.require_certain(decl.start..brace)?;
         let env = self.envs.add(EnvKind::Class(ty, chosen.env));
         let body = Rc::new(ClassBody {
             decl: chosen.decl,

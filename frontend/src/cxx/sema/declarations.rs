@@ -86,6 +86,7 @@ impl Sema<'_> {
 
     /// Parses what follows `using`, which may bring in the functions of each base of a pack.
     fn used_entity(&mut self, name: Symbol) -> Result<Entity> {
+        self.require_certain(self.cursor.pos..self.cursor.pos + 1)?;
         self.eat(Kind::Typename);
         let mut candidates = Found::new();
         for entity in self.one_or_each(Self::name)? {
@@ -98,6 +99,7 @@ impl Sema<'_> {
     /// An alias or a variable, with any template parameters bound in its environment.
     pub(super) fn defined_entity(&mut self, of: Candidate) -> Result<Entity> {
         let decl = self.unit[of.decl];
+        self.require_certain(decl.start..self.tokens().find(decl.at, &[Kind::Semicolon]))?;
         if let DeclKind::Alias(start) = decl.kind {
             return self.visit(start, of.env, |this| {
                 let ty = this.type_id()?;

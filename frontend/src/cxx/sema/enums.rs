@@ -39,7 +39,8 @@ impl Sema<'_> {
         let DeclKind::Enum { underlying, body, is_scoped } = self.unit[decl].kind else {
             unreachable!("it is an enum")
         };
-        let outer = self.cursor.env;
+        let (outer, start) = (self.cursor.env, self.unit[decl].start);
+        self.require_certain(start..self.tokens().after(body.unwrap_or(start)))?;
         if self.tag_attributes(&self.unit[decl], body).next().is_some() {
             return Err(self.unsupported("an enum that is packed or aligned"));
         }

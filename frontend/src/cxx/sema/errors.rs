@@ -1,14 +1,17 @@
 //! The failures that analysis makes.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use vfjit_ir::Code;
 
 use super::Sema;
+use crate::cxx::Result;
 use crate::cxx::failure::{Cause, Failure};
 use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::Ty;
-use crate::lex::{Kind, Origin};
+use crate::lex::{Kind, Origin, Symbol};
+use crate::prelude;
 use crate::unit::Pos;
 
 impl Sema<'_> {
@@ -67,6 +70,29 @@ impl Sema<'_> {
             _ => (Code::Syntax, format!("expected {what}, found `{text:.40}`")),
         };
         Failure::new(code, at, message)
+    }
+
+    /// Fails if a declaration, from its start up to a token, depends on a macro that may be missing.
+    pub(super) fn require_certain(&self, tokens: Range<Pos>) -> Result<()> {
+        self.tokens().doubt_in(tokens).map_or(Ok(()), |at| Err(self.missing_macro(at, self.tokens()[at].symbol)))
+    }
+
+    /// Fails if text that such a macro leaves out may declare one more function or specialization of this name.
+    pub(super) fn require_all_of(&self, name: Symbol) -> Result<()> {
+        let doubt = self.unit.sources.doubted_names.get(&name);
+        doubt.map_or(Ok(()), |&doubt| {
+            Err(self.missing_macro(self.tokens().doubt_at(doubt).unwrap_or(self.site), doubt.symbol))
+        })
+    }
+
+    fn missing_macro(&self, at: Pos, name: Symbol) -> Box<Failure> {
+        let text = self.text(name);
+        let why = match self.unit.sources.lost.first().filter(|_| !prelude::is_set_by_build(text)) {
+            Some(lost) => format!("{lost} or another include that was not found may define it"),
+            None => format!("the vendor's build sets it: give it as `-D {text}=VALUE`"),
+        };
+        Failure::new(Code::Undeclared, at, format!("the kernel depends on the macro `{text}`, and {why}"))
+            .because(Cause::Unknown(name))
     }
 
     /// The failure of a name that is not known. `owner` is what it was sought in, if that was said. It `may_exist` if

@@ -106,6 +106,13 @@ impl Sema<'_> {
         self.unit[self.functions[function].of.decl].name == special.symbol()
     }
 
+    /// The words such as `inline` that stand before the names of some declarations.
+    pub fn qualifiers_of(&self, functions: [FunctionId; 2]) -> impl Iterator<Item = &str> {
+        let decls = functions.into_iter().map(|function| &self.unit[self.functions[function].of.decl]);
+        let tokens = decls.flat_map(|decl| self.tokens().slice(decl.start..decl.at));
+        tokens.filter(|token| token.kind == Kind::Specifier).map(|token| self.text(token.symbol))
+    }
+
     /// The type of `*this`, if a function as it is declared in its class has one.
     pub fn object_type(&self, function: FunctionId) -> Option<Ty> {
         let Function { of, class, .. } = self.functions[function];

@@ -99,7 +99,9 @@ impl Sema<'_> {
         let mut layout = Layout {
             extent: Extent { size: 0, alignment: whole.alignment },
             slots: Vec::new(),
-            doubt: self.doubt(ty, body, members),
+            doubt: self
+                .doubt(ty, body, members)
+                .or(self.require_certain(decl.start..self.tokens().after(brace.unwrap_or(decl.start))).err()),
             data_size: 0,
             is_pod: body.bases.is_empty() && !self.has_own_special_members(ty)?,
             is_empty: !self.unit[body.scope].is_polymorphic,

@@ -248,7 +248,12 @@ impl Sema<'_> {
         let innermost = self.envs.enclosing_namespace(self.cursor.env);
         self.unit.outwards(innermost).for_each(|scope| self.unit.nominate(scope, Pos::MAX, &mut nominated));
         self.text(name).starts_with("__")
-            || self.unit.sources.skipped.iter().any(|include| include.starts_with('<'))
+            || self
+                .unit
+                .sources
+                .skipped
+                .iter()
+                .any(|include| include.starts_with('<') && !self.unit.sources.lost.contains(include))
             || nominated.iter().any(|&scope| self.library_of(scope).is_some())
     }
 }

@@ -59,6 +59,7 @@ impl Sema<'_> {
         };
         let (mut initializer, mut width) = (None, None);
         let parse = |this: &mut Self| {
+            this.require_certain(this.cursor.pos..this.tokens().find(this.cursor.pos, &[Kind::Semicolon]))?;
             let (_, ty) = this.variable_type(field)?;
             if this.eat(Kind::Colon) {
                 let given = this.conditional()?;

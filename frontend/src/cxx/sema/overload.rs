@@ -96,6 +96,7 @@ impl Sema<'_> {
         arguments: &[Expr],
         users: Users,
     ) -> Result<()> {
+        self.require_all_of(set.name)?;
         for &candidate in &set.candidates {
             let params = self.params(self.syntax(candidate.decl).params);
             let is_open = params.iter().any(|param| param.is_pack || param.takes == Takes::Anything);

@@ -27,6 +27,7 @@ pub struct Specializations {
 impl Sema<'_> {
     /// Analyses the specializations of a template that have not been.
     fn index_specializations(&mut self, primary: Candidate) -> Result<()> {
+        self.require_all_of(self.unit[primary.decl].name)?;
         if !self.definitions.specializations.contains_key(&primary) {
             let waiting = self.specializing(primary)?.into_iter().rev().collect();
             self.definitions
