@@ -160,7 +160,7 @@ impl Ty {
         Ty::at(FIRST_SHAPES.len() + Element::ALL.len() + index)
     }
 
-    pub fn with(self, qualifiers: u8) -> Ty {
+    pub const fn with(self, qualifiers: u8) -> Ty {
         Ty { qualifiers: self.qualifiers | qualifiers, ..self }
     }
 

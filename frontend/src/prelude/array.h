@@ -58,6 +58,7 @@ struct array {
     friend constexpr bool operator<=(const array& a, const array& b) { return !(b < a); }
     friend constexpr bool operator>=(const array& a, const array& b) { return !(a < b); }
 };
+template <typename T, typename... Rest> array(T, Rest...) -> array<T, 1 + sizeof...(Rest)>;
 
 //: size
 template <typename T, size_t length> constexpr size_t size(const T (&)[length]) { return length; }

@@ -172,7 +172,12 @@ mod tests {
             let mut unit = empty.clone();
             let (scope, start) = (unit.built_in_namespace(part.namespace), unit.append(part.text, Origin::BUILT_IN));
             unit.skim(scope, start).unwrap();
-            let declared: BTreeSet<_> = unit.names().skip(empty.names().count()).map(|name| unit.text(name)).collect();
+            let declared: BTreeSet<_> = unit
+                .names()
+                .skip(empty.names().count())
+                .map(|name| unit.text(name))
+                .filter(|&name| name != "<guide>")
+                .collect();
             assert_eq!(declared, part.names.iter().collect());
         }
     }

@@ -82,6 +82,7 @@ struct tuple<Head, Tail...> {
     template <typename... U> constexpr bool operator<=(const tuple<U...>& other) const { return !(other < *this); }
     template <typename... U> constexpr bool operator>=(const tuple<U...>& other) const { return !(*this < other); }
 };
+template <typename... T> tuple(T...) -> tuple<T...>;
 
 //: make_tuple
 template <typename... T>

@@ -183,6 +183,7 @@ pub struct Unit {
     pub(crate) no_reserved_ub: bool,
     /// Whether the source can make copies repeat. If not, they are compiled without the loops.
     pub(crate) has_loop_mode: bool,
+    pub(crate) has_friends: bool,
     /// That of the kernel that is being compiled.
     pub(crate) launch: crate::api::Launch,
 }
@@ -207,6 +208,7 @@ impl Unit {
         let (text, mut sources) = preprocess::preprocess(path, text, options)?;
         let set_loop_mode = sources.symbols.intern("SetLoopModePara");
         let has_loop_mode = text.iter().any(|token| token.symbol == set_loop_mode);
+        let has_friends = text.iter().any(|token| token.kind == Kind::Friend);
         let mut tokens = Tokens::default();
         tokens.append(text, Origin(0), &mut sources);
         let mut unit = Unit {
@@ -224,6 +226,7 @@ impl Unit {
             initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,
             no_reserved_ub: options.no_reserved_ub,
             has_loop_mode,
+            has_friends,
             launch: Default::default(),
         };
         unit.open_prelude();

@@ -43,14 +43,14 @@ pub fn scan_params(tokens: &Tokens, open: Pos) -> Vec<Param> {
             is_pack |= end > start && tokens.kind(if is_inside { end + 2 } else { end }) == Kind::Ellipsis;
             end = tokens.step(end);
         }
-        let is_named = end > start + 1 && tokens.kind(end - 1) == Kind::Name && tokens.kind(end - 2) != Kind::Scope;
         let takes = match tokens.kind(start) {
             Kind::Typename | Kind::Class if end <= start + 2 + usize::from(is_pack) => Takes::Type,
             Kind::Template => Takes::Template,
             Kind::Ellipsis => Takes::Anything,
             _ => Takes::Value,
         };
-        let (name, default) = (is_named.then(|| tokens[end - 1].symbol), (end < last).then_some(end + 1));
+        let (name, default) =
+            (name_in(tokens, start, end).map(|at| tokens[at].symbol), (end < last).then_some(end + 1));
         params.push(Param { start, end, name, takes, default, is_pack });
         if tokens.kind(last) != Kind::Comma {
             break;
@@ -58,4 +58,19 @@ pub fn scan_params(tokens: &Tokens, open: Pos) -> Vec<Param> {
         start = last + 1;
     }
     params
+}
+
+/// The name that the tokens `start..end` declare, as in `int N`, `int F()` or `const int (&A)[2]`.
+fn name_in(tokens: &Tokens, start: Pos, end: Pos) -> Option<Pos> {
+    let mut at = start;
+    while at < end
+        && (!matches!(tokens.kind(at), Kind::OpenParen | Kind::OpenBracket) || tokens.kind(at - 1) == Kind::Decltype)
+    {
+        at = tokens.step(at);
+    }
+    if at < end && matches!(tokens.kind(at + 1), Kind::Star | Kind::And) {
+        return (at..tokens.after(at)).find(|&at| tokens.kind(at) == Kind::Name);
+    }
+    let last = at.min(end) - 1;
+    (last > start && tokens.kind(last) == Kind::Name && tokens.kind(last - 1) != Kind::Scope).then_some(last)
 }

@@ -104,10 +104,37 @@ fn objects_with_addresses() {
 }
 
 #[test]
+fn what_a_name_means() {
+    check(
+        "int F() { return 2; } int One() { return 1; } template <int (*F)()> int Call() { return F(); }
+        template <int N> int Sized(const std::array<int, N>&) { return 1; } template <class T> int Sized(const T&) { return 2; }
+        struct Base { protected: int Get(); }; struct Open : Base { using Base::Get; };
+        template <class T, class = decltype(T().Get())> int Has(int) { return 1; } template <class T> int Has(...) { return 0; }
+        template <class T> int Late(T) { return 1; } template <> int Late(int*) { return 2; }
+        template <class T> int Late(T*) { return 3; }
+        namespace n { struct Q {}; int Adl(void (*)(Q)) { return 1; } } template <class T> int Adl(T) { return 2; }
+        void Takes(n::Q) {} struct Friendly { friend int Hidden(Friendly) { return 4; } };
+        struct Half { int a, b; Half() : b(1) {} }; const Half half_set;",
+        &[
+            ("Call<One>()", 1),
+            ("Sized(std::array{1, 2})", 2),
+            ("Has<Open>(0) * 10 + Has<Base>(0)", 10),
+            ("Late(&n) * 10 + Late<int*>(&n)", 32),
+            ("Adl(Takes)", 1),
+            ("Hidden(Friendly{})", 4),
+            ("half_set.a + std::max({1, n, 3})", 5),
+        ],
+    );
+    let shadowed = "struct T { T() {} T(const T&) {} }; void K() { T t;\n[=] { int t = 1; }; }";
+    check_error(shadowed, Unsupported, 2, "`[=]`");
+}
+
+#[test]
 fn layout() {
     check(
         "struct alignas(32) Wide { char c; }; struct __attribute__((packed)) Tight { char c; int i; };
         struct Bits { unsigned low : 3; int high : 5; union { short s; char c[2]; }; };
+        enum Kind { A, B, C, D }; struct Tagged { Kind kind : 2; };
         #pragma pack(2)
         struct __attribute__((packed)) Both { char c; int bits : 3; };
         #pragma pack()
@@ -119,6 +146,7 @@ fn layout() {
                 -147,
             ),
             ("alignof(Both)", 2),
+            ("Tagged{D}.kind", 3),
         ],
     );
 }

@@ -91,7 +91,7 @@ pub(crate) struct Program {
 impl Program {
     pub fn new(function: &Function) -> Program {
         let (program, offsets) = (Program::default(), SecondaryMap::new());
-        let mut layout = Layout { function, program, offsets, targets: Vec::new(), site: Site::default() };
+        let mut layout = Layout { function, program, offsets, targets: Vec::new(), depth: 0, site: Site::default() };
         for (value, &data) in function.values.iter().filter(|(_, data)| !matches!(data, ValueData::Computed(_))) {
             let offset = layout.define(&[value]);
             let mut place = Results::new(&mut layout.program.frame[offset..]);
@@ -163,6 +163,7 @@ struct Layout<'a> {
     program: Program,
     offsets: SecondaryMap<Value, usize>,
     targets: Vec<Target<'a>>,
+    depth: usize,
     site: Site,
 }
 
@@ -212,7 +213,11 @@ impl<'a> Layout<'a> {
                 }
                 self.push(Step::Op { op: *op, access: op.access(), operands, results });
             }
-            Kind::Construct(construct) => self.construct(construct, inst),
+            Kind::Construct(construct) => {
+                self.depth += 1;
+                crate::with_stack(self.depth, || self.construct(construct, inst));
+                self.depth -= 1;
+            }
         }
         self.site = outer;
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use vfjit_ir::{DivideOp, Element, FloatOp, IntOp, Op, Width};
 
-use super::Machine;
+use super::{Demand, Machine, Mode};
 use crate::cxx::failure::Result;
 use crate::cxx::sema::compares;
 use crate::cxx::types::complex_part;
@@ -43,6 +43,19 @@ fn integer_op(operator: Kind, is_signed: bool) -> Option<IntegerOp> {
 
 fn is_computable(element: Element) -> bool {
     element == Element::Bool || element.is_integer() || element.is_float()
+}
+
+/// Whether an operation on integers is no constant expression.
+fn is_undefined(operator: Kind, element: Element, a: i128, b: i128) -> bool {
+    let exact = match operator {
+        ShiftLeft | ShiftRight => return !(0..element.width().bits().into()).contains(&b),
+        _ if !element.is_signed() => return false,
+        Plus => a + b,
+        Minus => a - b,
+        Star => a * b,
+        _ => return false,
+    };
+    !element.integer_range().contains(&exact)
 }
 
 /// How some values of the IR were made, so that later ops take the forms that the JIT reasons about.
@@ -106,6 +119,11 @@ impl Machine<'_, '_> {
         }
         if !element.is_float() {
             let result = self.op(op, &[a, b])?;
+            if let (Mode::Constant(Demand::Tested), Val::Known(a), Val::Known(b)) = (self.mode, a, b)
+                && is_undefined(operator, element, a.into(), b.into())
+            {
+                return Err(self.fail_here(vfjit_ir::Code::Invalid, "this constant overflows"));
+            }
             if let (Op::Int(IntOp::LtSigned | IntOp::LeSigned), Val::Run(_)) = (op, result) {
                 self.known.ordered.insert(result, [a, b]);
             }

@@ -91,7 +91,9 @@ impl Machine<'_, '_> {
     /// The one leaf of a scalar, a reference, a vector or a mask.
     pub(super) fn leaf(&mut self, ty: Ty) -> Result<Leaf> {
         let types = &self.sema.types;
-        let (content, bytes) = match (types[ty], types.element(ty)) {
+        // A bit field of an enum is extended as its underlying type is.
+        let stored = if let Shape::Enum(index) = types[ty] { types.enums[index].underlying } else { ty };
+        let (content, bytes) = match (types[ty], types.element(stored)) {
             (_, Some(Element::Bool)) => (Content::Bool, 1),
             (_, Some(element)) => {
                 (if element.is_signed() { Content::Signed } else { Content::Unsigned }, element.bytes())

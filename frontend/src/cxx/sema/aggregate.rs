@@ -23,8 +23,7 @@ type Written = Vec<(Entity, Init)>;
 impl Sema<'_> {
     pub(super) fn is_aggregate(&mut self, ty: Ty) -> Result<bool> {
         let Some(body) = self.complete_class(ty)? else { return Ok(matches!(self.types[ty], Shape::Array(..))) };
-        let is_closure = self.types.classes[self.class_index(ty)?].closure.is_some();
-        Ok(!is_closure
+        Ok(!self.is_closure(ty)
             && !self.has_own_constructors(ty)?
             && !self.is_polymorphic(ty)?
             && body.bases.iter().all(|base| base.access == Access::Public)
@@ -102,7 +101,12 @@ impl Sema<'_> {
             }
         }
         let is_unset_union = is_union && parts.is_empty();
-        Ok(self.prvalue(ty, if is_unset_union { Node::Zeroed(None) } else { Node::Members(parts.into()) }))
+        if let (true, Some(index)) = (is_unset_union, members.iter().position(|member| !self.is_padding(member))) {
+            let first = self.unwritten(ty, &members[index], Self::empty_list)?.map(|first| (index, first));
+            let first = self.prvalue(ty, Node::Members(first.into_iter().collect()));
+            return Ok(self.prvalue(ty, Node::Zeroed(Some(first))));
+        }
+        Ok(self.prvalue(ty, Node::Members(parts.into())))
     }
 
     fn is_padding(&self, member: &Member) -> bool {
@@ -220,6 +224,15 @@ impl Sema<'_> {
         self.members_initializer(class, &mut Written::new(), Some((index, base)))
     }
 
+    /// Whether a member that is given nothing deletes a defaulted constructor.
+    fn needs_initializer(&mut self, ty: Ty, is_union: bool, members: &[Member]) -> Result<bool> {
+        if !is_union {
+            return Ok(ty.is_const() && self.types.leaf(self.types.innermost(ty)).is_some());
+        }
+        let made = self.default_initialize(ty)?;
+        Ok(!matches!(self.node(made), Node::Uninitialized) && members.iter().all(|member| member.initializer.is_none()))
+    }
+
     fn members_initializer(&mut self, class: Ty, written: &mut Written, given: Option<(usize, Expr)>) -> Result<Expr> {
         let (members, is_union, mut parts) = (self.members(class)?, self.class_body(class)?.is_union, Vec::new());
         let mut chosen = None;
@@ -239,6 +252,13 @@ impl Sema<'_> {
                 _ if self.is_padding(member) => None,
                 (None, &Ok(ty)) if is_anonymous => {
                     Some(self.nested(|this| this.members_initializer(ty, written, None))?)
+                }
+                (_, &Ok(ty))
+                    if member.initializer.is_none()
+                        && self.purpose.is_substitution
+                        && self.needs_initializer(ty, is_union, &members)? =>
+                {
+                    return Err(self.invalid("this member needs an initializer"));
                 }
                 _ if is_union && member.initializer.is_none() => None,
                 _ => self.unwritten(class, member, Self::default_initialize)?,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Sema;
 use super::functions::Candidate;
 use super::lookup::{Found, Query, Scopes};
-use crate::cxx::failure::Result;
+use crate::cxx::failure::{Result, defer};
 use crate::cxx::tree::Expr;
 use crate::cxx::types::{Entity, Shape, Ty};
 use crate::unit::DeclKind;
@@ -28,7 +28,10 @@ impl Sema<'_> {
         is_dependent: bool,
     ) -> Result<()> {
         let mut associated = Associated::default();
-        arguments.iter().try_for_each(|argument| self.associate(argument.ty, &mut associated))?;
+        for &argument in arguments {
+            let named = defer(self.only_function(argument))?.unwrap_or(argument);
+            self.associate(named.ty, &mut associated)?;
+        }
         let query = Query { is_in_prelude: false, ..if is_dependent { query.anywhere() } else { query } };
         let mut found = Found::new();
         for candidate in self.declared_in(&associated.namespaces, query) {
@@ -57,6 +60,12 @@ impl Sema<'_> {
         match self.types[ty] {
             Shape::Pointer(to) | Shape::Reference { to, .. } | Shape::Array(to, _) => {
                 self.nested(|this| this.associate(to, associated))
+            }
+            Shape::Function { returns, params, .. } => {
+                let params = self.types[params].clone();
+                let params =
+                    params.iter().filter_map(|param| if let Entity::Type(ty) = *param { Some(ty) } else { None });
+                params.chain([returns]).try_for_each(|ty| self.nested(|this| this.associate(ty, associated)))
             }
             Shape::Enum(index) => {
                 self.associate_home(self.types.enums[index].env, associated);

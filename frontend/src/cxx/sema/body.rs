@@ -75,7 +75,7 @@ impl Sema<'_> {
         let serial = self.nodes.len() + 1;
         let context = Context { function: Some(function), serial, ..Context::default() };
         let outer = std::mem::replace(&mut self.context, context);
-        let body = self.apart(|this| this.analyse(function));
+        let body = self.at_point(self.functions[function].of, |this| this.analyse(function));
         self.context = outer;
         self.functions[function].analysis = Analysis::Done(body.clone());
         body

@@ -98,10 +98,19 @@ impl Sema<'_> {
             set.object = self.implicit_object(class)?;
         }
         let function = self.resolve(&set, arguments, Users::Implicit)?.function?.expect("no call is built in");
-        if let Some(class) = set.class {
-            self.check_access(class, self.unit[self.functions[function].of.decl].access)?;
+        let object = self.accessed_object(&set, function)?;
+        self.call_function(function, object, arguments, manner)
+    }
+
+    /// Checks that a function of a set is accessible, and gives its object. One that a `using` brings in has its access.
+    pub(super) fn accessed_object(&mut self, set: &Overloads, function: FunctionId) -> Result<Option<Expr>> {
+        let (Some(class), Some(home)) = (set.class, self.functions[function].class) else { return Ok(set.object) };
+        let used = set.used.filter(|_| home != class);
+        self.check_access(class, used.unwrap_or(self.unit[self.functions[function].of.decl].access))?;
+        match set.object.filter(|_| used.is_some()) {
+            Some(object) => self.apart(|this| this.upcast(object, home)).map(Some),
+            None => Ok(set.object),
         }
-        self.call_function(function, set.object, arguments, manner)
     }
 
     /// Fills a set of which the rules find no function.

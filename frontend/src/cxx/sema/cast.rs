@@ -14,6 +14,9 @@ impl Sema<'_> {
         if self.types.has_hole(to) {
             return Err(self.dependent());
         }
+        if self.purpose.is_substitution && self.is_misused(keyword, from, to) {
+            return Err(self.mismatch(from, to));
+        }
         let is_static = keyword == Kind::StaticCast && self.purpose.is_substitution;
         let is_scalar = |this: &Self, ty| this.types.element(ty).is_some();
         let tries_static = keyword != Kind::ReinterpretCast || is_scalar(self, to) && is_scalar(self, from.ty);
@@ -24,6 +27,26 @@ impl Sema<'_> {
         };
         // A node of its own, so that it is no longer a name or a literal.
         Ok(self.result(to, Node::Relabel(cast)))
+    }
+
+    /// Whether `reinterpret_cast` or `const_cast` is asked for what only another cast does.
+    fn is_misused(&mut self, keyword: Kind, from: Expr, to: Ty) -> bool {
+        let source = self.types.decay(from.ty);
+        let ends =
+            self.types.pointee(source).zip(self.types.pointee(to)).or(self.types.referent(to).map(|to| (from.ty, to)));
+        match (keyword, ends) {
+            (Kind::ReinterpretCast, Some((from, to))) => !to.covers(from),
+            (Kind::ReinterpretCast, None) => self.types.element(to).is_some_and(|element| {
+                !source.is_like(to) && (self.types.pointee(source).is_none() || element.bytes() < 8)
+            }),
+            (Kind::ConstCast, Some((mut from, mut to))) => {
+                while let Some(inner) = self.types.pointee(from).zip(self.types.pointee(to)) {
+                    (from, to) = inner;
+                }
+                !from.is_like(to)
+            }
+            (keyword, _) => keyword == Kind::ConstCast,
+        }
     }
 
     fn static_cast(&mut self, from: Expr, to: Ty, drops_const: bool) -> Result<Option<Expr>> {

@@ -16,7 +16,8 @@ use super::{Env, Sema};
 use crate::cxx::failure::{Cause, Failure, Result, defer, unless_ill_formed};
 use crate::cxx::types::{List, Shape, Ty};
 use crate::lex::Kind;
-use crate::unit::{Access, Decl, DeclId, DeclKind, Pos, Scope};
+use crate::lex::Symbol;
+use crate::unit::{Access, Decl, DeclId, DeclKind, Pos, Scope, Unit};
 
 /// The indices of the bases that lead from a class to one of its ancestors.
 pub type Path = SmallVec<[u32; 4]>;
@@ -33,6 +34,14 @@ pub struct Class {
     pub(super) members: Option<Rc<[Member]>>,
     pub(super) layout: Option<Rc<Layout>>,
     pub(super) specials: Specials,
+}
+
+impl Class {
+    /// Whether a name is its own, or that of a member. With bases, any may be.
+    pub(super) fn declares(&self, unit: &Unit, name: Symbol) -> bool {
+        let Some(Ok(body)) = &self.body else { return true };
+        unit[self.decl].name == name || !body.bases.is_empty() || !unit.declared(body.scope, name).is_empty()
+    }
 }
 
 /// A class once its specialization is chosen and its body skimmed.
@@ -62,6 +71,10 @@ impl Sema<'_> {
 
     pub(super) fn class_index(&self, ty: Ty) -> Result<usize> {
         self.types.class(ty).ok_or_else(|| self.invalid(format!("`{}` is not a class", self.show(ty))))
+    }
+
+    pub(super) fn is_closure(&self, ty: Ty) -> bool {
+        self.types.class(ty).is_some_and(|class| self.types.classes[class].closure.is_some())
     }
 
     /// Instantiates a class. The only soft failure is that it has no definition.
@@ -218,7 +231,11 @@ impl Sema<'_> {
         let ancestry = self.ancestry(derived)?;
         let mut paths = ancestry.iter().filter(|found| found.0.is_like(base));
         let (Some((_, path)), None) = (paths.next(), paths.next()) else {
-            return Err(self.invalid(format!("a `{}` has no single `{}`", self.show(derived), self.show(base))));
+            let message = format!("a `{}` has no single `{}`", self.show(derived), self.show(base));
+            // A qualifier may have picked one, which is not modelled.
+            return Err(
+                self.fail(if self.purpose.is_substitution { Code::Invalid } else { Code::Unsupported }, message)
+            );
         };
         let (mut steps, mut class) = (Vec::new(), derived.unqualified());
         for &index in path {

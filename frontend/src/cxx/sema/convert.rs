@@ -90,7 +90,7 @@ impl Sema<'_> {
         if from.ty.is_like(Ty::NULL) && to.is_like(Ty::BOOL) && users == Users::Explicit {
             return Ok(self.prvalue(to, Node::Convert(from)));
         }
-        let Some(sequence) = self.sequence(from, to, users)? else { return Err(self.refusal(from, to)) };
+        let Some(sequence) = self.sequence(from, to, users)? else { return Err(self.mismatch(from, to)) };
         let converted = match sequence.via {
             Via::Nothing => from,
             Via::Function(function) if self.is_named(function, crate::lex::Kind::Constructor) => {
@@ -116,16 +116,6 @@ impl Sema<'_> {
                 let value = self.rvalue(converted)?;
                 self.convert_scalar(value, to)
             }
-        }
-    }
-
-    fn refusal(&self, from: Expr, to: Ty) -> Box<crate::cxx::Failure> {
-        let is_closure = self.types.class(from.ty).is_some_and(|class| self.types.classes[class].closure.is_some());
-        match self.types.pointee(to) {
-            Some(to) if is_closure && self.types.is_function(to) => {
-                self.unsupported("a lambda as a pointer to a function")
-            }
-            _ => self.mismatch(from, to),
         }
     }
 

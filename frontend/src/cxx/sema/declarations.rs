@@ -61,7 +61,7 @@ impl Sema<'_> {
         if let Some(&entity) = self.entities.get(&of) {
             return Ok(entity);
         }
-        let entity = self.apart(|this| match decl.kind {
+        let entity = self.at_point(of, |this| match decl.kind {
             DeclKind::Class { .. } | DeclKind::Enum { .. } if this.defining(id) != id => {
                 this.declared_entity(Candidate { decl: this.defining(id), env })
             }
@@ -202,12 +202,19 @@ impl Sema<'_> {
             let message = "a variable outside a function that is not a constant is not modelled";
             return Err(Failure::new(Code::Unsupported, Failure::AT_USE, message.into()));
         }
-        let address = self.apart(|this| {
+        let address = self.at_point(of, |this| {
             let (ty, value) = this.global_initializer(of)?;
+            let value = if this.unit.is_marked(of.decl, Kind::Constexpr) { value } else { this.on_zeros(ty, value) };
             let made = eval::constant_object(this, ty, value, eval::Demand::Required);
             made.map_err(|failure| this.unless_constexpr(failure, this.unit.is_marked(of.decl, Kind::Constexpr)))
         });
         self.globals[index].address.insert(address).clone()
+    }
+
+    /// An initializer that runs on zeros, as that of a static variable does.
+    pub(super) fn on_zeros(&mut self, ty: Ty, value: Expr) -> Expr {
+        let may_leave_gaps = self.types.is_class(self.types.innermost(ty));
+        if may_leave_gaps { self.prvalue(ty, Node::Zeroed(Some(value))) } else { value }
     }
 
     /// A static variable that is only `const` may be initialized at run time, which is not modelled.

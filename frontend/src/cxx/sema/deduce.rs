@@ -406,6 +406,9 @@ impl Sema<'_> {
     }
 }
 
+/// The type of a length that is deduced. Unlike a template argument, it fits a parameter of any integer type.
+pub const LENGTH: Ty = Ty::SIZE.with(Ty::CONST);
+
 fn length_argument(length: usize) -> Entity {
-    Entity::Constant(Ty::SIZE, Value::Scalar(Val::Known(length as i64)))
+    Entity::Constant(LENGTH, Value::Scalar(Val::Known(length as i64)))
 }

@@ -192,8 +192,10 @@ impl Sema<'_> {
         }
         let ty = match self.type_in_parentheses()? {
             Some(ty) => self.types.without_reference(ty),
+            None if !is_size => return Err(self.unsupported("the alignment of an expression")),
             None => self.unevaluated(Self::operand)?.ty,
         };
+        self.refuse_early_test(ty)?;
         let extent = self.extent(if is_size { ty } else { self.types.innermost(ty) })?;
         match defer(self.require_true_layout(ty))? {
             Ok(()) => Ok(self.number(Ty::SIZE, if is_size { extent.size } else { extent.alignment } as i64)),
@@ -202,6 +204,18 @@ impl Sema<'_> {
                 self.unknown_sizes.extend(is_size.then_some((unknown.node, ty)));
                 Ok(unknown)
             }
+        }
+    }
+
+    /// Fails if a substitution may be asking whether a class is complete, before it is.
+    fn refuse_early_test(&self, ty: Ty) -> Result<()> {
+        let decl = self.types.class(ty).map(|class| &self.unit[self.types.classes[class].decl]);
+        let is_later =
+            decl.is_some_and(|decl| !decl.is_built_in && self.unit.is_namespace(decl.scope) && decl.start > self.point);
+        if is_later && self.purpose.is_substitution {
+            Err(self.unsupported("a test of a class before its definition"))
+        } else {
+            Ok(())
         }
     }
 

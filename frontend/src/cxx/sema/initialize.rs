@@ -209,6 +209,13 @@ impl Sema<'_> {
         constructors.candidates.retain(|of| may_be_explicit || !self.unit.is_marked(of.decl, Kind::Explicit));
         let best = self.resolve(&constructors, arguments, users)?;
         let function = best.function?.expect("it is a constructor");
+        if let (&[only], Users::ExplicitForCopy, None) = (arguments, users, self.special_kind(function)?)
+            && self.converts_itself(only.ty, ty)?
+        {
+            return Err(
+                self.unsupported("direct initialization from a class that has a conversion function to the same type")
+            );
+        }
         // As compilers do, a conversion function makes its result in place, and not in a temporary to be moved.
         if let ([Some(first)], Some(_)) = (&best.sequences[..], self.special_kind(function)?)
             && let Via::Function(converter) = first.via
@@ -218,6 +225,19 @@ impl Sema<'_> {
             return self.call_function(converter, Some(arguments[0]), &[], Default::default());
         }
         self.call_constructor(function, ty, arguments, users)
+    }
+
+    /// Whether a class has a conversion function that gives another. Compilers may prefer it to a constructor.
+    fn converts_itself(&mut self, from: Ty, to: Ty) -> Result<bool> {
+        for of in self.conversion_functions(from)? {
+            if self.unit[of.decl].head.is_none() {
+                let function = self.apart(|this| this.instance(of, &[]))?;
+                if self.functions[function].returns.as_ref().is_ok_and(|returns| returns.is_like(to)) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// A call of a constructor of a class, or of one that it inherits. `users` holds for the first argument.
@@ -261,6 +281,15 @@ impl Sema<'_> {
                 | Node::Relabel(inner)
                 | Node::Comma(_, inner) => {
                     waiting.push(*inner);
+                }
+                // A cast to a derived class.
+                &mut Node::Deref(pointer) => {
+                    if let Node::Adjust { pointer, .. } = *self.node(pointer)
+                        && let Node::Address(object) = *self.node(pointer)
+                        && !object.is_lvalue()
+                    {
+                        waiting.push(object);
+                    }
                 }
                 Node::Conditional { then, otherwise, .. } => waiting.extend([*then, *otherwise]),
                 Node::Members(members) => waiting.extend(members.iter().map(|member| member.1)),

@@ -12,7 +12,7 @@ use super::members::Member;
 use super::packs::Expansion;
 use super::scopes::EnvKind;
 use super::variables::{Owner, Variable};
-use crate::cxx::failure::Result;
+use crate::cxx::failure::{Result, unless_ill_formed};
 use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::{Entity, List, Ty};
 use crate::lex::Kind::*;
@@ -47,7 +47,7 @@ impl Sema<'_> {
             self.bump();
             self.eat(Comma);
         }
-        let mut captures = Vec::new();
+        let (mut captures, uses) = (Vec::new(), self.dependent_uses);
         while !self.eat(CloseBracket) {
             captures.extend(self.written_capture()?);
             if self.kind() != CloseBracket {
@@ -85,8 +85,9 @@ impl Sema<'_> {
                     expr =
                         if self.types.is_class(declared) { self.unary(And, expr, false)? } else { self.rvalue(expr)? };
                 }
-                let (declared, is_dependent) =
-                    original.map_or((declared, true), |original| (original.declared, original.is_dependent));
+                let (declared, is_dependent) = original.map_or((declared, self.dependent_uses != uses), |original| {
+                    (original.declared, original.is_dependent)
+                });
                 variables.push(self.add_variable(Variable { expr, declared, owner: Owner::Closure(ty), is_dependent }));
             }
             let entity = if capture.is_pack { self.pack(&variables) } else { variables[0] };
@@ -147,6 +148,37 @@ impl Sema<'_> {
         Ok((is_pack || !members.is_empty()).then_some(Capture { name, members, is_pack }))
     }
 
+    /// Whether capturing a variable by copy runs code of the user's, or cannot be done.
+    fn copy_shows(&mut self, name: Symbol, at: Pos) -> Result<bool> {
+        let Some(Entity::Variable(index)) = self.envs.nearest(self.cursor.env, name, at) else { return Ok(false) };
+        let Variable { expr, owner, .. } = self.variables[index];
+        if owner == Owner::Anyone || !self.types.is_class(self.types.innermost(expr.ty)) {
+            return Ok(false);
+        }
+        let copy = unless_ill_formed(self.unevaluated(|this| this.copy_part(expr.ty, expr)))?;
+        Ok(copy.is_none_or(|copy| !matches!(self.node(copy), Node::Copy(_))) || self.destruction(expr.ty)?.is_some())
+    }
+
+    /// Whether some tokens may declare a name again, or name it only where it is not evaluated.
+    fn may_be_unused(&self, name: Symbol, body: std::ops::Range<Pos>) -> bool {
+        let (tokens, mut unevaluated_until, mut is_used) = (self.tokens(), 0, false);
+        for at in body {
+            let before = tokens[at - 1];
+            match tokens.kind(at) {
+                Sizeof | Alignof | Decltype => unevaluated_until = unevaluated_until.max(tokens.after(at + 1)),
+                _ if tokens[at].symbol != name || at < unevaluated_until => {}
+                _ if before.is_word() && !matches!(before.kind, Return | Else) => return true,
+                _ if matches!(before.kind, Greater | Star | And | AndAnd | Comma)
+                    && matches!(tokens.kind(at + 1), Assign | OpenBrace | Colon) =>
+                {
+                    return true;
+                }
+                _ => is_used = true,
+            }
+        }
+        !is_used
+    }
+
     fn add_default_captures(
         &mut self,
         by_reference: bool,
@@ -157,7 +189,7 @@ impl Sema<'_> {
         let mut seen: rustc_hash::FxHashSet<_> = captures.iter().map(|capture| capture.name).collect();
         seen.extend(self.params(params).iter().filter_map(|param| param.name));
         self.spend(body.len() / 16)?;
-        for at in body {
+        for at in body.clone() {
             let token = self.tokens()[at];
             // Any name may be a member.
             let names = [
@@ -166,6 +198,12 @@ impl Sema<'_> {
             ];
             for name in names.into_iter().flatten().filter(|_| matches!(token.kind, Name | This)) {
                 if seen.insert(name) {
+                    if !by_reference && self.copy_shows(name, at)? && self.may_be_unused(name, body.clone()) {
+                        let name = self.text(name);
+                        return Err(self.unsupported(format!(
+                            "`[=]` around a body that may name `{name}` and not use it, where its copy is not trivial,"
+                        )));
+                    }
                     captures.extend(self.capture(name, at, by_reference)?);
                 }
             }

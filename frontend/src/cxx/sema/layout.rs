@@ -179,12 +179,17 @@ impl Sema<'_> {
 
     fn doubt(&self, ty: Ty, body: &ClassBody, members: &[Member]) -> Option<Box<Failure>> {
         let is_state = |member: &Member| self.field_name(member).is_some_and(|name| self.text(name).starts_with("__"));
-        let is_closure = self.types.class(ty).is_some_and(|class| self.types.classes[class].closure.is_some());
+        let is_unspecified = self.library_of_class(ty) == Some(Library::Standard)
+            && match self.text(self.unit[body.decl].name) {
+                "tuple" => !members.is_empty(),
+                name => name == "array" && self.show(ty).ends_with(", 0>"),
+            };
         let why = match () {
             _ if self.unit.sources.has_unknown_layout => "in source that packs by a pragma that is not understood",
             _ if self.unit[body.scope].is_polymorphic => "with its virtual functions",
             _ if self.unit[body.scope].unreadable.is_some() => "with a member that is not understood",
-            _ if is_closure => "with its captures",
+            _ if self.is_closure(ty) => "with its captures",
+            _ if is_unspecified => "which each standard library chooses",
             _ if self.library_of_class(ty) == Some(Library::Vendor) && members.iter().any(is_state) => "in the SDK",
             _ => return None,
         };

@@ -60,7 +60,8 @@ impl Sema<'_> {
                 EnvKind::Class(_, outer) if skips_members => outer,
                 EnvKind::Class(ty, outer) => {
                     if let Some(found) = self.member(ty, if is_complete { query.anywhere() } else { query }, false)? {
-                        self.dependent_uses += usize::from(self.envs.is_templated(outer));
+                        let is_dependent = self.envs.is_templated(outer) && self.member_may_depend(ty, query.name)?;
+                        self.dependent_uses += usize::from(is_dependent);
                         return Ok(Some(found));
                     }
                     outer
@@ -94,6 +95,25 @@ impl Sema<'_> {
             next = self.unit[scope].parent;
         }
         Ok(None)
+    }
+
+    /// Whether a member of a class template may depend on its parameters. An alias or a variable does not if it names
+    /// none of them, and no other member.
+    fn member_may_depend(&mut self, class: Ty, name: Symbol) -> Result<bool> {
+        let (body, [member]) = (self.class_body(class)?, &self.own_members(class, name)?[..]) else { return Ok(true) };
+        let decl = &self.unit[member.decl];
+        let is_plain = matches!(decl.kind, DeclKind::Alias(_) | DeclKind::Variable { .. })
+            && decl.head.is_none()
+            && body.bases.is_empty();
+        let is_inner = |at: Pos| {
+            let symbol = self.tokens()[at].symbol;
+            let is_member = |class| {
+                self.types.class(class).is_some_and(|class| self.types.classes[class].declares(self.unit, symbol))
+            };
+            self.envs.nearest(body.env, symbol, at).is_some() || self.envs.classes(body.env).any(is_member)
+        };
+        Ok(!is_plain
+            || (decl.start..self.tokens().find(decl.at, &[Kind::Semicolon])).any(|at| at != decl.at && is_inner(at)))
     }
 
     /// Looks for a name that the rules do not find. The vendor's compiler also looks in bases that depend on a template

@@ -101,7 +101,9 @@ impl Sema<'_> {
             let index = self.hidden_variable(Ty::LONG, Init::Copy(zero), into)?;
             (index, self.binary(Less, index, end, false)?, self.subscript(range, index)?, length <= LONGEST_UNROLLED)
         } else {
-            let (begin, end) = (self.call_by_name("begin", None, range)?, self.call_by_name("end", None, range)?);
+            let are_members = self.has_member(range.ty, "begin")? && self.has_member(range.ty, "end")?;
+            let mut call = |name| self.call_by_name(name, None, range, are_members);
+            let (begin, end) = (call("begin")?, call("end")?);
             let (begin, end) = (
                 self.hidden_variable(Ty::AUTO, Init::Copy(begin), into)?,
                 self.hidden_variable(Ty::AUTO, Init::Copy(end), into)?,
@@ -134,12 +136,23 @@ impl Sema<'_> {
         self.hidden_variable(ty, Init::Copy(range), into)
     }
 
-    /// Calls a method of an object or, if it has none of that name, the function that its type leads to.
-    pub(super) fn call_by_name(&mut self, name: &str, explicit: Option<&[Entity]>, object: Expr) -> Result<Expr> {
+    pub(super) fn has_member(&mut self, class: Ty, name: &str) -> Result<bool> {
+        let name = self.unit.sources.symbols.intern(name);
+        Ok(self.member(class, self.implied(name).anywhere(), true)?.is_some())
+    }
+
+    /// Calls a method of an object, or else the function that its type leads to.
+    pub(super) fn call_by_name(
+        &mut self,
+        name: &str,
+        explicit: Option<&[Entity]>,
+        object: Expr,
+        is_member: bool,
+    ) -> Result<Expr> {
         let (name, explicit) = (self.unit.sources.symbols.intern(name), explicit.map(Into::into));
         let query = self.implied(name).anywhere();
         let (set, arguments) = match self.member(object.ty, query, true)? {
-            Some(Entity::Functions(set)) => {
+            Some(Entity::Functions(set)) if is_member => {
                 (Overloads { object: Some(object), explicit, ..self.overloads[set].clone() }, &[][..])
             }
             _ => {

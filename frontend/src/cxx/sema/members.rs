@@ -94,7 +94,12 @@ impl Sema<'_> {
     /// Looks up a member, own or inherited. An unqualified name is not sought `in_dependent_bases`.
     pub(super) fn member(&mut self, ty: Ty, query: Query, in_dependent_bases: bool) -> Result<Option<Entity>> {
         let (class, ty) = (self.class_index(ty)?, ty.unqualified());
-        if [self.unit[self.types.classes[class].decl].name, Kind::ThisClass.symbol()].contains(&query.name) {
+        let is_own_name =
+            [self.unit[self.types.classes[class].decl].name, Kind::ThisClass.symbol()].contains(&query.name);
+        // A field may have the name of its class.
+        let is_field = matches!(self.tokens().kind(self.cursor.pos.max(2) - 2), Kind::Dot | Kind::Arrow)
+            && self.kind() != Kind::Scope;
+        if is_own_name && (!is_field || self.own_members(ty, query.name)?.is_empty()) {
             return Ok(Some(Entity::Type(ty)));
         }
         let mut found = self.own_members(ty, query.name)?;
@@ -104,7 +109,11 @@ impl Sema<'_> {
         }
         if let Some(entity) = self.entity_of(&found, query)? {
             match entity {
-                Entity::Functions(set) => self.overloads[set].class = Some(ty),
+                Entity::Functions(set) => {
+                    let mut decls = found.iter().map(|member| &self.unit[member.decl]);
+                    let used = decls.find(|decl| matches!(decl.kind, DeclKind::Using(_))).map(|decl| decl.access);
+                    (self.overloads[set].class, self.overloads[set].used) = (Some(ty), used);
+                }
                 _ => self.check_access(ty, self.unit[found[0].decl].access)?,
             }
             return Ok(Some(entity));

@@ -99,6 +99,8 @@ pub struct Sema<'u> {
     stack_depth: usize,
     /// The operator, call or statement that is being analysed.
     site: Pos,
+    /// The start of the latest declaration outside any template that is being analysed.
+    point: Pos,
     purpose: Purpose,
     context: body::Context,
     envs: scopes::Envs,
@@ -131,6 +133,7 @@ impl<'u> Sema<'u> {
             depth: 0,
             stack_depth: 0,
             site: start,
+            point: Pos::MAX,
             purpose: Purpose::default(),
             context: Default::default(),
             envs: Default::default(),
@@ -249,6 +252,17 @@ impl<'u> Sema<'u> {
         let result = self.with_purpose(Purpose::default(), run);
         self.dependent_uses = uses;
         result.map_err(|failure| failure.hard())
+    }
+
+    /// Analyses a declaration. Unless it is in a template, it is where the templates that it needs are instantiated.
+    fn at_point<T>(&mut self, of: Candidate, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (decl, outer) = (&self.unit[of.decl], self.point);
+        if !decl.is_built_in && decl.head.is_none() && !self.envs.is_templated(of.env) {
+            self.point = decl.start;
+        }
+        let result = self.apart(run);
+        self.point = outer;
+        result
     }
 
     /// Walks on, and also says whether what was walked depends on a template parameter.

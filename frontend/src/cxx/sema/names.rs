@@ -69,13 +69,20 @@ impl Sema<'_> {
             None if self.may_be_called(query.name, at) => {
                 self.add_overloads(Overloads::new(query.name, Default::default()))
             }
-            None => self.lookup_leniently(query)?.ok_or_else(|| self.unknown_here(at))?,
+            None => match self.lookup_leniently(query)? {
+                Some(entity) => entity,
+                // A friend is not known before its class is complete.
+                None if self.kind() == Kind::OpenParen && self.unit.has_friends => {
+                    self.add_overloads(Overloads::new(query.name, Default::default()))
+                }
+                None => return Err(self.unknown_here(at)),
+            },
         };
         self.with_arguments(entity, query.name, Some(at))
     }
 
     fn may_be_called(&self, name: Symbol, at: Pos) -> bool {
-        // A friend is not known before its class is complete, and a candidate may test whether a function exists.
+        // A candidate may test whether a function exists.
         let is_possible =
             self.unit.has_function(name) || self.purpose.is_substitution && self.kind() == Kind::OpenParen;
         matches!(self.kind(), Kind::OpenParen | Kind::Less)

@@ -51,13 +51,13 @@ impl Sema<'_> {
             return Ok(None);
         }
         let name = self.unit.sources.symbols.operator(operator);
-        let (query, mut contest, mut class) = (self.implied(name), Contest::default(), None);
+        let (query, mut contest, mut members) = (self.implied(name), Contest::default(), None);
         if self.complete_class(operands[0].ty)?.is_some()
             && let Some(Entity::Functions(set)) = self.member(operands[0].ty, query.anywhere(), true)?
         {
             let methods = Overloads { object: Some(operands[0]), ..self.overloads[set].clone() };
             self.enter(&mut contest, &methods, &operands[1..], Users::Implicit)?;
-            class = methods.class;
+            members = Some(methods);
         }
         if !matches!(operator, Assign | OpenBracket | Arrow) && (has_class || self.unit.has_function(name)) {
             let mut found = match self.lookup(query, true)? {
@@ -86,10 +86,10 @@ impl Sema<'_> {
             is_reversed: operator == Assign || compound(operator).is_some() && operands.len() == 2,
             is_qualified: false,
         };
-        match class.filter(|_| self.functions[function].class.is_some()) {
-            Some(class) => {
-                self.check_access(class, self.unit[self.functions[function].of.decl].access)?;
-                self.call_function(function, Some(operands[0]), &operands[1..], manner).map(Some)
+        match members.filter(|_| self.functions[function].class.is_some()) {
+            Some(methods) => {
+                let object = self.accessed_object(&methods, function)?;
+                self.call_function(function, object, &operands[1..], manner).map(Some)
             }
             None => self.call_function(function, None, operands, manner).map(Some),
         }

@@ -16,7 +16,7 @@ use crate::cxx::tree::{Expr, FunctionId, Node};
 use crate::cxx::types::{Entity, Shape, Ty};
 use crate::cxx::value::{Pointer, Value};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{Pos, Takes};
+use crate::unit::{Access, Pos, Takes};
 
 /// The functions that a name may call.
 #[derive(Clone)]
@@ -27,6 +27,8 @@ pub struct Overloads {
     pub explicit: Option<Rc<[Entity]>>,
     /// The class that they were found in.
     pub class: Option<Ty>,
+    /// The access of the `using` that brings some of them into that class.
+    pub used: Option<Access>,
     /// The object before `.`.
     pub object: Option<Expr>,
     /// Where its name stands, if it has no qualifier.
@@ -35,7 +37,7 @@ pub struct Overloads {
 
 impl Overloads {
     pub fn new(name: Symbol, candidates: Found) -> Overloads {
-        Overloads { name, candidates, explicit: None, class: None, object: None, unqualified: None }
+        Overloads { name, candidates, explicit: None, class: None, used: None, object: None, unqualified: None }
     }
 }
 
@@ -202,7 +204,13 @@ impl Sema<'_> {
             }
             patterns.iter().try_for_each(|pattern| pattern.clone().map(drop).map_err(|failure| failure.hard()))?;
         }
-        self.well_formed_instance(of, &deduced).map(Some)
+        let function = self.well_formed_instance(of, &deduced)?;
+        // A value that is deduced is not converted.
+        let written = set.explicit.as_ref().map_or(0, |written| written.len());
+        let is_converted = deduced.iter().zip(self.types[self.functions[function].arguments].iter()).skip(written).any(|pair| {
+    matches!(pair, (&Some(Entity::Constant(found, _)), &Entity::Constant(ty, _)) if found != ty && found != super::deduce::LENGTH)
+});
+        Ok((!is_converted).then_some(function))
     }
 
     /// An instance whose parameters and result can all be substituted.
@@ -288,11 +296,16 @@ impl Sema<'_> {
             return Ok(templates[1]);
         }
         let (&Ok(Some(x)), &Ok(Some(y))) = (&a.function, &b.function) else { return Ok(false) };
+        if templates[0] && self.is_named(x, Kind::Operator) && self.is_named(y, Kind::Operator) {
+            let [first, second] = [self.result_pattern(first)?, self.result_pattern(second)?]
+                .map(|ty| Vec::from_iter(ty.map(Entity::Type)));
+            return Ok(self.covers(&second, &first) && !self.covers(&first, &second));
+        }
         if templates[0] {
             let is_method = [x, y].map(|function| {
                 self.functions[function].class.is_some() && !self.is_named(function, Kind::Constructor)
             });
-            let count = a.sequences.len() - usize::from(is_method.contains(&true));
+            let count = a.sequences.len().saturating_sub(usize::from(is_method.contains(&true)));
             let pair =
                 [(first, usize::from(is_method == [false, true])), (second, usize::from(is_method == [true, false]))];
             if self.is_more_specialized(pair, count)? {

@@ -115,7 +115,10 @@ impl Sema<'_> {
             Entity::Value(expr) => return Ok(expr),
             Entity::Functions(set) => return Ok(self.prvalue(Ty::UNTYPED, Node::Functions(set))),
             Entity::Field(class, index) => {
-                let object = match self.implicit_object(class)? {
+                // Only the member decides whether this is dependent.
+                let (uses, object) = (self.dependent_uses, self.implicit_object(class)?);
+                self.dependent_uses = uses;
+                let object = match object {
                     Some(object) => object,
                     None if self.purpose.is_unevaluated => self.lvalue(class, Node::Uninitialized),
                     None => return Err(self.invalid("this member needs an object")),

@@ -251,6 +251,9 @@ impl Sema<'_> {
         if users == Users::None {
             return Ok(None);
         }
+        if self.is_closure(from.ty) && self.types.pointee(to).is_some_and(|to| self.types.is_function(to)) {
+            return Err(self.unsupported("a lambda as a pointer to a function"));
+        }
         let mut contest = Contest::default();
         if self.complete_class(to)?.is_some() {
             let mut constructors = self.constructors(to)?;
@@ -422,6 +425,13 @@ impl Sema<'_> {
             |sequence: &Sequence| is_pointer(sequence.target) && !sequence.source.is_like(sequence.target);
         let [source, first, second] = [a.source, a.target, b.target].map(|ty| self.types.pointee(ty).unwrap_or(ty));
         Ok(match a.rank {
+            // Of two arrays that take a list, the shorter.
+            Rank::Exact
+                if let (Shape::Array(_, Length::Of(x)), Shape::Array(_, Length::Of(y))) =
+                    (self.types[a.target], self.types[b.target]) =>
+            {
+                x < y
+            }
             Rank::Exact if is_qualified(a) != is_qualified(b) => is_qualified(b),
             Rank::Exact => {
                 is_pointer(a.target) && !a.target.is_like(b.target) && self.adds_qualifiers(a.target, b.target)

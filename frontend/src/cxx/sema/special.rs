@@ -114,7 +114,11 @@ impl Sema<'_> {
     }
 
     pub(super) fn implicit_assignments(&mut self, ty: Ty) -> Result<Found> {
-        self.implicit(ty, Special::CopyAssignment, Special::MoveAssignment)
+        if self.is_closure(ty) {
+            Ok(Found::new())
+        } else {
+            self.implicit(ty, Special::CopyAssignment, Special::MoveAssignment)
+        }
     }
 
     /// The constructors of a class: its own, the implicit ones, and those that it inherits.
@@ -125,7 +129,7 @@ impl Sema<'_> {
             return Ok(Overloads::new(name, found.clone()));
         }
         let mut found = self.own_functions(ty, Kind::Constructor.symbol())?;
-        if found.is_empty() {
+        if found.is_empty() && !self.is_closure(ty) {
             found.push(Candidate {
                 decl: self.unit.implicit_members()[Special::Default as usize],
                 env: self.class_body(ty)?.env,
@@ -214,7 +218,13 @@ impl Sema<'_> {
             // A member of a type that is not known is never read.
             let Ok(ty) = member.ty else { continue };
             let is_plain = self.types.leaf(self.types.innermost(ty)).is_some();
-            if assigns && (ty.is_const() && is_plain || self.types.referent(ty).is_some()) {
+            let is_moved_only =
+                matches!(self.types[ty], Shape::Reference { is_rvalue: true, .. }) && kind == Special::Copy;
+            if self.copies_only_variables(ty, kind)? {
+                return Err(self
+                    .unsupported("an implicit copy of a member that is copied from a reference that is not `const`"));
+            }
+            if is_moved_only || assigns && (ty.is_const() && is_plain || self.types.referent(ty).is_some()) {
                 return Ok(Defaulted::Deleted);
             }
             let from = self.part(source, index)?;
@@ -251,6 +261,18 @@ impl Sema<'_> {
             named_result: None,
             returns,
         })))
+    }
+
+    /// Whether a class declares a kind of copy, and none of that kind that takes a constant.
+    fn copies_only_variables(&mut self, ty: Ty, kind: Special) -> Result<bool> {
+        let ty = self.types.innermost(ty);
+        if !matches!(kind, Special::Copy | Special::CopyAssignment) || !self.types.is_class(ty) {
+            return Ok(false);
+        }
+        let declared = self.declared_specials(ty)?;
+        let mut taken =
+            declared.iter().filter(|own| own.0 == kind).flat_map(|own| &self.functions[own.1].params[0].ty).peekable();
+        Ok(taken.peek().is_some() && taken.all(|&ty| self.types.referent(ty).is_some_and(|to| !to.is_const())))
     }
 
     fn each_element(&mut self, array: Expr) -> Vec<Expr> {

@@ -166,7 +166,9 @@ impl Sema<'_> {
         let namesakes = self.unit.declared(self.unit[primary.decl].scope, decl.name).iter();
         let is_alike = |other: &&crate::unit::DeclId| {
             let own = self.syntax(special.decl);
-            matches!(self.unit[**other].kind, DeclKind::Function(other) if other.qualifiers == own.qualifiers)
+            let is_earlier = self.unit[**other].at < decl.at || self.unit[**other].is_built_in;
+            is_earlier
+                && matches!(self.unit[**other].kind, DeclKind::Function(other) if (other.qualifiers, other.reference) == (own.qualifiers, own.reference))
         };
         let candidates = namesakes.filter(is_alike).map(|&decl| Candidate { decl, ..primary }).collect();
         let explicit = Some(explicit.transpose()?.unwrap_or_default().into());

@@ -165,7 +165,14 @@ impl Sema<'_> {
     /// What `decltype` makes of the expression that was just parsed.
     pub(super) fn declared_type(&mut self, expr: Expr) -> Result<Ty> {
         Ok(match (self.named, expr.category) {
-            _ if matches!(self.node(expr), Node::Functions(_)) => self.only_function(expr)?.ty,
+            _ if let &Node::Functions(set) = self.node(expr) => {
+                let is_noexcept =
+                    |of: &Candidate| self.tokens().kind(self.tokens().after(self.syntax(of.decl).params)) == Noexcept;
+                if self.overloads[set].candidates.iter().any(is_noexcept) {
+                    return Err(self.unsupported("the type of a `noexcept` function"));
+                }
+                self.only_function(expr)?.ty
+            }
             (Some((node, declared)), _) if node == expr.node => declared,
             (_, Category::Prvalue) => expr.ty,
             (_, category) => self.types.reference(expr.ty, category == Category::Xvalue),

@@ -104,6 +104,9 @@ impl Sema<'_> {
             return Ok(false);
         }
         self.require_known(ty)?;
+        if self.is_closure(ty) {
+            self.require_true_layout(ty)?;
+        }
         Ok(self.layout(ty)?.is_empty)
     }
 

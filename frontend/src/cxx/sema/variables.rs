@@ -139,7 +139,7 @@ impl Sema<'_> {
         let start = self.cursor.pos;
         let base = self.pointers(specifiers.ty)?;
         if self.kind() == OpenBracket && self.has_auto(base) {
-            return self.structured_binding(base, given, into).map(|()| None);
+            return self.structured_binding(base, uses, given, into).map(|()| None);
         }
         let (ty, name) = self
             .declarator(base, if specifiers.is_typedef { Parentheses::Parameters } else { Parentheses::Initializer })?;
@@ -191,6 +191,7 @@ impl Sema<'_> {
             return Err(self.unsupported("a `static` variable that is not a constant"));
         }
         if specifiers.is_constexpr || specifiers.is_static {
+            let value = if specifiers.is_constexpr { value } else { self.on_zeros(ty, value) };
             let made = eval::constant_object(self, ty, value, Demand::Required);
             return made.map(Some).map_err(|failure| self.unless_constexpr(failure, specifiers.is_constexpr));
         }
@@ -221,10 +222,17 @@ impl Sema<'_> {
     }
 
     /// Parses `[a, b] = whole`, after `auto` and any `&`.
-    fn structured_binding(&mut self, declared: Ty, given: Option<Expr>, into: &mut Vec<Stmt>) -> Result<()> {
+    fn structured_binding(
+        &mut self,
+        declared: Ty,
+        uses: usize,
+        given: Option<Expr>,
+        into: &mut Vec<Stmt>,
+    ) -> Result<()> {
         self.site = self.bump();
         let names = self.list(CloseBracket, |this| this.expect(Name).map(|()| this.cursor.pos - 1))?;
         let init = given.map_or_else(|| self.initializer(), |given| Ok(Init::Copy(given)))?;
+        let is_dependent = self.dependent_uses != uses;
         let whole = match init {
             Init::Copy(array) if self.types.item(array.ty).is_some() && self.types.referent(declared).is_none() => {
                 let (ty, source) = (array.ty.without(Ty::SPACES).with(declared.qualifiers), self.materialize(array));
@@ -251,7 +259,7 @@ impl Sema<'_> {
         names
             .into_iter()
             .zip(parts)
-            .for_each(|(name, (part, declared))| self.name_variable(name, part, declared, true));
+            .for_each(|(name, (part, declared))| self.name_variable(name, part, declared, is_dependent));
         Ok(())
     }
 
@@ -293,7 +301,7 @@ impl Sema<'_> {
             let index = Entity::Value(self.number(Ty::SIZE, index));
             let Entity::Type(element) = self.standard_instance("tuple_element", &[index, ty])? else { return Ok(None) };
             let Entity::Type(declared) = self.standard_member(element, "type")? else { return Ok(None) };
-            let part = self.call_by_name("get", Some(&[index]), whole)?;
+            let part = self.call_by_name("get", Some(&[index]), whole, true)?;
             let reference = self.types.reference(declared, !part.is_lvalue());
             parts.push((self.hidden_variable(reference, Init::Copy(part), into)?, declared));
         }
