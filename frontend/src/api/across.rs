@@ -92,6 +92,9 @@ fn reduce(call: &mut Call, reduction: Reduction, group: Group) -> Expansion {
         [first, rest] => better_extreme(call, reduction, element, [first, rest], &masks)?,
         _ => call.saturated(element, results[0])?,
     };
+    // The vendor joins the parts of a 64-bit sum under the mask, in lane 0.
+    let is_joined = reduction == Sum && element.width() == Width::B64;
+    let whole = if is_joined { call.zeroing(Width::B64, masks[0], whole)? } else { whole };
     let zero = call.bits(dst.width(), 0)?;
     call.write(dst, &[whole, zero]).map(|()| None)
 }

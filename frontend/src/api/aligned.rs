@@ -147,6 +147,11 @@ fn store(call: &mut Call) -> Expansion {
 /// A stride in blocks, which the instruction holds in 16 bits.
 fn block_stride(call: &mut Call, name: &str) -> Result<Val> {
     let stride = call.value(name)?;
+    if let Val::Known(blocks) = stride
+        && !(i16::MIN.into()..=u16::MAX.into()).contains(&(blocks as i32))
+    {
+        return Err(call.invalid_if_run(format!("holds a stride in 16 bits, and {} does not fit", blocks as i32)));
+    }
     call.machine.wrap(stride, Element::S16)
 }
 

@@ -5,6 +5,7 @@ use vfjit_ir::Element::{self, *};
 use vfjit_ir::{MaskOp, Op, Relation, UnaryOp, Width};
 
 use super::types::*;
+use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule, complex};
 use crate::cxx::{Result, Val, complex_part};
 
@@ -28,11 +29,11 @@ pub const ROWS: &[Row] = &[
     Row::reg("Max", BINARY, EXTREME, |call| binary(call, Max)),
     Row::reg("Min", BINARY, EXTREME, |call| binary(call, Min)),
     Row::reg("Adds", SCALAR, &with_scalar(NUMBERS), |call| binary(call, Add)),
-    Row::reg("Muls", SCALAR, &with_scalar(SCALABLE), |call| binary(call, Mul)),
+    Row::reg("Muls", SCALAR, &with_scalar(SCALABLE), scale),
     Row::reg("Maxs", SCALAR, &with_scalar(REALS), |call| binary(call, Max)),
     Row::reg("Mins", SCALAR, &with_scalar(REALS), |call| binary(call, Min)),
 
-    Row::reg("Abs", UNARY, &zeroing(SIGNED), |call| unary(call, UnaryOp::Abs)),
+    Row::reg("Abs", UNARY, &zeroing(SIGNED), absolute),
     Row::reg("Abs", "template <class T = DefaultType, class U = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING,
         class S, class V> void (S& dst, V& a, MaskReg& mask)", MODULUS, complex::modulus),
     Row::reg("Neg", UNARY, &zeroing(SIGNED), |call| unary(call, UnaryOp::Neg)),
@@ -65,6 +66,29 @@ fn unary(call: &mut Call, op: UnaryOp) -> Expansion {
         let result = call.unary(op, element, a)?;
         call.saturated(element, result)
     })
+}
+
+/// The vendor negates the active negative lanes of `int64_t`, and copies all others.
+fn absolute(call: &mut Call) -> Expansion {
+    let dst = call.register("dst")?;
+    if dst.element != S64 {
+        return unary(call, UnaryOp::Abs);
+    }
+    let lanes = call.source("a")?.into_iter().zip(call.masks(dst)?);
+    let sizes = lanes.map(|(a, mask)| {
+        let size = call.unary(UnaryOp::Abs, S64, a)?;
+        call.select(Width::B64, mask, size, a)
+    });
+    let sizes: Vectors = sizes.collect::<Result<_>>()?;
+    call.write(dst, &sizes).map(|()| None)
+}
+
+fn scale(call: &mut Call) -> Expansion {
+    let (element, scalar) = (call.element("dst")?, call.element("U")?);
+    if complex_part(element).is_some() && complex_part(scalar).is_none() {
+        return Err(call.invalid(format!("needs a complex scalar for `{}`", element.c_name())));
+    }
+    binary(call, Mul)
 }
 
 fn relu(call: &mut Call) -> Expansion {

@@ -95,7 +95,7 @@ impl Conversion {
 /// The rounding that a `RoundMode` names, if it is among `allowed`.
 fn rounding(mode: &str, allowed: &[Rounding]) -> Option<Rounding> {
     let rounding = match mode {
-        "CAST_NONE" | "CAST_RINT" => Rounding::Even,
+        "CAST_RINT" => Rounding::Even,
         "CAST_ROUND" => Rounding::Away,
         "CAST_FLOOR" => Rounding::Floor,
         "CAST_CEIL" => Rounding::Ceil,
@@ -105,6 +105,25 @@ fn rounding(mode: &str, allowed: &[Rounding]) -> Option<Rounding> {
         _ => return None,
     };
     allowed.contains(&rounding).then_some(rounding)
+}
+
+/// The mode that a cast rounds in. The vendor makes `CAST_NONE` into `CAST_RINT` for a few pairs, and any other
+/// mode that names no rounding into `CAST_HYBRID`.
+fn resolved(mode: &str, from: Element, to: Element) -> &str {
+    use Element::*;
+    match (mode, from, to) {
+        ("CAST_NONE", F32 | S16, F16) | ("CAST_NONE", F16, S8 | U8 | S4) | ("CAST_NONE", S32, F32) => "CAST_RINT",
+        ("CAST_NONE" | "UNKNOWN", ..) => "CAST_HYBRID",
+        _ => mode,
+    }
+}
+
+/// The vendor converts to and from `fp8_e8m0_t` by way of the source, which is left with a code in each active b16 lane.
+fn exponent_codes(call: &mut Call, from: Element, vector: Val, slot: u32) -> Result<Val> {
+    let mask = call.value("mask")?;
+    let (governed, offset) = (call.zeroing(from.width(), mask, vector)?, if from == E8m0 { 8 * slot } else { 7 });
+    let (lowered, byte) = (call.shifted(BinaryOp::Shr, Width::B16, governed, offset)?, call.bits(Width::B16, 0xFF)?);
+    call.binary(BinaryOp::And, Element::U16, lowered, byte)
 }
 
 /// The number of the slot that a `RegLayout` names.
@@ -130,7 +149,7 @@ fn cast(call: &mut Call) -> Expansion {
         _ if (from, to, round) == (F32, Bf16, "CAST_NONE") => return Err(call.invalid(wrong_rounding())),
         // The 8-bit floats round, though only in one way.
         &[exact] if !pair.overflows.contains(&Overflow::SaturateKeepingNan) => exact,
-        allowed => rounding(round, allowed).ok_or_else(|| call.invalid_if_run(wrong_rounding()))?,
+        allowed => rounding(resolved(round, from, to), allowed).ok_or_else(|| call.invalid_if_run(wrong_rounding()))?,
     };
     let mut conversion = Conversion { from, to, pair, rounding, overflows: Val::Known((saturation != "SAT").into()) };
     let has_pair = dst.count() != source.count();
@@ -148,6 +167,10 @@ fn cast(call: &mut Call) -> Expansion {
         true => conversion.across_pair(call, &vectors)?,
         false => Vectors::from_elem(conversion.in_slot(call, vectors[0], slot)?, 1),
     };
+    if from == E8m0 || to == E8m0 {
+        let codes = exponent_codes(call, from, vectors[0], slot)?;
+        call.machine.write(source.low, codes)?;
+    }
     if has_pair || merges { call.write_masked(dst, &converted, merges) } else { call.write(dst, &converted) }
         .map(|()| None)
 }
@@ -166,7 +189,7 @@ fn scale_and_cast(call: &mut Call) -> Expansion {
 fn truncate(call: &mut Call) -> Expansion {
     use Rounding::*;
     let mode = call.enumerator("round")?;
-    let rounding = rounding(mode, &[Even, Away, Floor, Ceil, Trunc]);
+    let rounding = rounding(if mode == "CAST_NONE" { "CAST_RINT" } else { mode }, &[Even, Away, Floor, Ceil, Trunc]);
     let rounding = rounding.ok_or_else(|| call.invalid_if_run(format!("does not take `RoundMode::{mode}`")))?;
     call.lanewise(["a"], |call, element, [a]| call.machine.op(Op::Round(element, rounding), &[a]))
 }

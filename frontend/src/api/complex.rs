@@ -4,6 +4,7 @@ use vfjit_ir::BinaryOp::{Add, Mul, Sub};
 use vfjit_ir::{Element, Half, MaskOp, Op, Relation, UnaryOp};
 
 use super::functions::Precision;
+use super::vectors::Vectors;
 use super::{Call, Expansion};
 use crate::cxx::{Result, Val, complex_part};
 
@@ -25,8 +26,16 @@ pub fn product(call: &mut Call, part: Element, x: Val, y: Val) -> Result<Val> {
     join(call, part, real, imaginary)
 }
 
-/// Smith's method, which scales by the divisor's greater part. A zero divisor divides each part by +0.
-pub fn quotient(call: &mut Call, part: Element, x: Val, y: Val) -> Result<Val> {
+pub fn divide(call: &mut Call, part: Element) -> Expansion {
+    let dst = call.register("dst")?;
+    let lanes = call.source("a")?.into_iter().zip(call.source("b")?).zip(call.masks(dst)?);
+    let quotients: Vectors = lanes.map(|((x, y), mask)| quotient(call, part, x, y, mask)).collect::<Result<_>>()?;
+    call.write(dst, &quotients).map(|()| None)
+}
+
+/// Smith's method, which scales by the divisor's greater part. A zero divisor divides each part by +0. The vendor
+/// zeroes no lane: an inactive one is scaled by the imaginary part, whichever is greater.
+fn quotient(call: &mut Call, part: Element, x: Val, y: Val, mask: Val) -> Result<Val> {
     let ((a, b), (c, d)) = (split(call, part, &[x])?, split(call, part, &[y])?);
     let width = part.width();
     let divide = |call: &mut Call, left, right| Precision::default().quotient(call, part, left, right);
@@ -34,6 +43,8 @@ pub fn quotient(call: &mut Call, part: Element, x: Val, y: Val) -> Result<Val> {
     let (c_size, d_size) = (size(c)?, size(d)?);
     let (zero, one) = (call.bits(width, 0)?, call.number(part, 1.0)?);
     let is_flat = call.compare(Relation::Ge, part, c_size, d_size)?;
+    let active = call.machine.op(Op::MaskPack(Half::Low), &[mask])?;
+    let is_flat = call.logic(MaskOp::And, is_flat, active)?;
     let has_no_real = call.compare(Relation::Eq, part, c_size, zero)?;
     let is_zero = call.logic(MaskOp::And, is_flat, has_no_real)?;
 

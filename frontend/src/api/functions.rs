@@ -1,9 +1,9 @@
 //! Division, roots, exponentials and logarithms: the calls that have a tolerance, and that flush subnormals.
 
-use std::f64::consts::{LOG2_E, LOG10_E};
+use std::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use vfjit_ir::Element::{self, C64, F16, F32};
-use vfjit_ir::{BinaryOp, Half, Op, Overflow, Rounding, UnaryOp, Width};
+use vfjit_ir::{BinaryOp, Half, MaskOp, Op, Overflow, Relation, Rounding, UnaryOp, Width};
 
 use super::types::*;
 use super::{Call, Expansion, Row, Rule, complex};
@@ -39,8 +39,8 @@ pub const ROWS: &[Row] = &[
 #[derive(Clone, Copy, Default)]
 pub struct Precision {
     keeps_subnormals: bool,
-    /// The vendor's `precisionMode`.
-    is_precise: bool,
+    /// The vendor's `precisionMode`, or an algorithm of `0ULP`.
+    is_exact: bool,
 }
 
 impl Precision {
@@ -67,7 +67,15 @@ impl Precision {
             _ => SCALABLE,
         };
         Rule::Types("dst", types).check(call)?;
-        Ok(Precision { keeps_subnormals: algorithm.ends_with("FTZ_FALSE"), is_precise })
+        let is_exact = is_precise || algorithm.starts_with("PRECISION_0ULP");
+        // A quotient under `precisionMode` heeds no algorithm but the exact one.
+        let is_overruled = is_precise && algorithm == "PRECISION_1ULP_FTZ_FALSE";
+        let keeps_subnormals = algorithm.ends_with("FTZ_FALSE") && !is_overruled;
+        let uses_type = is_exact && call.element("dst")? == F32 || keeps_subnormals && structs[0] != "ExpSpecificMode";
+        if uses_type && call.stated_element("T")?.is_none() {
+            return Err(call.invalid("needs its element type, and not `DefaultType`, in this mode"));
+        }
+        Ok(Precision { keeps_subnormals, is_exact })
     }
 
     fn flush(self, call: &mut Call, element: Element, vector: Val) -> Result<Val> {
@@ -88,60 +96,138 @@ impl Precision {
         let result = call.unary(op, element, a)?;
         call.saturated(element, result)
     }
+}
 
-    /// A subnormal gives 1 whether or not it is flushed.
-    fn exponential(self, call: &mut Call, element: Element, a: Val) -> Result<Val> {
-        if element == F32 && !self.keeps_subnormals {
-            return call.unary(UnaryOp::ExpFlushing, element, a);
-        }
-        let result = call.unary(UnaryOp::Exp, element, a)?;
-        let result = self.flush(call, element, result)?;
-        call.saturated(element, result)
+/// Flushes the result. A subnormal gives 1 whether or not it is flushed.
+fn flushed_exponential(call: &mut Call, element: Element, a: Val) -> Result<Val> {
+    if element == F32 {
+        return call.unary(UnaryOp::ExpFlushing, element, a);
     }
+    let result = call.unary(UnaryOp::Exp, element, a)?;
+    let result = call.unary(UnaryOp::Flush, element, result)?;
+    call.saturated(element, result)
+}
+
+fn fraction_bits(element: Element) -> i32 {
+    if element == F16 { 10 } else { 23 }
+}
+
+/// How the vendor keeps subnormals from a `function` that flushes them: those below the greatest are multiplied by
+/// two to a `power`, and their results are corrected by an op with a constant. The greatest is still flushed.
+fn rescaling(
+    call: &mut Call,
+    (element, a): (Element, Val),
+    power: i32,
+    (op, constant): (BinaryOp, f64),
+    function: impl Fn(&mut Call, Val) -> Result<Val>,
+) -> Result<Val> {
+    let width = element.width();
+    let (greatest, factor) =
+        (call.bits(width, (1 << fraction_bits(element)) - 1)?, call.number(element, 2f64.powi(power))?);
+    let (is_small, raised) =
+        (call.compare(Relation::Lt, element, a, greatest)?, call.binary(BinaryOp::Mul, element, a, factor)?);
+    let operand = call.select(width, is_small, raised, a)?;
+    let (result, constant) = (function(call, operand)?, call.number(element, constant)?);
+    let corrected = call.arithmetic(op, element, result, constant)?;
+    call.select(width, is_small, corrected, result)
 }
 
 fn divide(call: &mut Call) -> Expansion {
     let precision = Precision::of(call, &["DivSpecificMode"])?;
-    call.lanewise(["a", "b"], |call, element, [a, b]| match complex_part(element) {
-        Some(part) => complex::quotient(call, part, a, b),
-        None if element.is_integer() => call.binary(BinaryOp::Div, element, a, b),
-        None => precision.quotient(call, element, a, b),
+    if let Some(part) = complex_part(call.element("dst")?) {
+        return complex::divide(call, part);
+    }
+    call.lanewise(["a", "b"], |call, element, [a, b]| {
+        if element.is_integer() {
+            return call.binary(BinaryOp::Div, element, a, b);
+        }
+        let quotient = precision.quotient(call, element, a, b)?;
+        if !precision.keeps_subnormals {
+            return Ok(quotient);
+        }
+        // The vendor's sequence ends by putting its own NaN where an operand is one.
+        let nans = (call.compare(Relation::Ne, element, a, a)?, call.compare(Relation::Ne, element, b, b)?);
+        let has_nan = call.logic(MaskOp::Or, nans.0, nans.1)?;
+        let nan = call.bits(element.width(), if element == F16 { 0x7E00 } else { 0x7FC0_0000 })?;
+        call.select(element.width(), has_nan, nan, quotient)
     })
 }
 
 fn square_root(call: &mut Call) -> Expansion {
-    let mut precision = Precision::of(call, &["SqrtSpecificMode"])?;
-    precision.keeps_subnormals |= precision.is_precise;
-    call.lanewise(["a"], |call, element, [a]| precision.of_flushed(call, UnaryOp::Sqrt, element, a))
+    let precision = Precision::of(call, &["SqrtSpecificMode"])?;
+    call.lanewise(["a"], |call, element, [a]| {
+        let root = |call: &mut Call, a| Precision::default().of_flushed(call, UnaryOp::Sqrt, element, a);
+        let power = if element == F16 { 12 } else { 24 };
+        match precision {
+            Precision { is_exact: true, .. } => call.unary(UnaryOp::Sqrt, element, a),
+            Precision { keeps_subnormals: false, .. } => root(call, a),
+            _ => rescaling(call, (element, a), power, (BinaryOp::Mul, 2f64.powi(-power / 2)), root),
+        }
+    })
 }
 
 fn exponential(call: &mut Call) -> Expansion {
     let precision = Precision::of(call, &["ExpSpecificMode"])?;
-    call.lanewise(["a"], |call, element, [a]| precision.exponential(call, element, a))
+    call.lanewise(["a"], |call, element, [a]| flushed_exponential(call, element, a))?;
+    if !precision.keeps_subnormals {
+        return Ok(None);
+    }
+    // Where that gave 0, the vendor squares the exponential of half the source. It reads the source again, so a call
+    // in place sees the 0.
+    call.lanewise(["a", "dst"], |call, element, [a, flushed]| {
+        let (zero, half) = (call.bits(element.width(), 0)?, call.number(element, 0.5)?);
+        let halved = call.binary(BinaryOp::Mul, element, a, half)?;
+        let root = flushed_exponential(call, element, halved)?;
+        let square = call.binary(BinaryOp::Mul, element, root, root)?;
+        let is_lost = call.compare(Relation::Eq, element, flushed, zero)?;
+        call.select(element.width(), is_lost, square, flushed)
+    })
 }
 
 /// The natural logarithm, times any factor.
 fn logarithm(call: &mut Call, structs: &[&str], factor: Option<f64>) -> Expansion {
     let precision = Precision::of(call, structs)?;
+    let has_struct = call.machine.pointee(call.expr("precision")).is_some();
+    if factor.is_some() && has_struct && !precision.keeps_subnormals && call.element("dst")? == F16 {
+        return Err(call.invalid(format!("on `half` takes a `{}` only for PRECISION_1ULP_FTZ_FALSE", structs[0])));
+    }
     call.lanewise(["a"], |call, element, [a]| {
-        let Some(factor) = factor else { return precision.of_flushed(call, UnaryOp::Ln, element, a) };
-        let (a, factor) = (precision.flush(call, element, a)?, call.number(F32, factor)?);
-        let scaled = |call: &mut Call, a| {
-            let natural = call.unary(UnaryOp::Ln, F32, a)?;
-            call.binary(BinaryOp::Mul, F32, natural, factor)
+        let function = |call: &mut Call, a| match factor {
+            Some(factor) => scaled_logarithm(call, element, a, factor),
+            None => Precision::default().of_flushed(call, UnaryOp::Ln, element, a),
         };
-        if element == F32 {
-            return scaled(call, a);
+        if !precision.keeps_subnormals {
+            return function(call, a);
         }
-        let mut in_slot = |slot| {
-            let wide = widened(call, a, slot).and_then(|wide| scaled(call, wide))?;
-            let narrow = call.machine.op(Op::Cast(F32, F16, Rounding::Even, Overflow::Plain), &[wide])?;
-            call.shifted(BinaryOp::Shl, Width::B32, narrow, 16 * slot)
-        };
-        let (even, odd) = (in_slot(0)?, in_slot(1)?);
-        let result = call.binary(BinaryOp::Or, Element::U32, even, odd)?;
-        call.saturated(F16, result)
+        let power = fraction_bits(element);
+        rescaling(
+            call,
+            (element, a),
+            power,
+            (BinaryOp::Add, -f64::from(power) * LN_2 * factor.unwrap_or(1.0)),
+            function,
+        )
     })
+}
+
+/// Computes in `float`, where no `half` is subnormal.
+fn scaled_logarithm(call: &mut Call, element: Element, a: Val, factor: f64) -> Result<Val> {
+    let factor = call.number(F32, factor)?;
+    let scaled = |call: &mut Call, a| {
+        let natural = call.unary(UnaryOp::Ln, F32, a)?;
+        call.binary(BinaryOp::Mul, F32, natural, factor)
+    };
+    if element == F32 {
+        return call.unary(UnaryOp::Flush, F32, a).and_then(|a| scaled(call, a));
+    }
+    let mut in_slot = |slot| {
+        let wide = widened(call, a, slot).and_then(|wide| scaled(call, wide))?;
+        let narrow = call.machine.op(Op::Cast(F32, F16, Rounding::Even, Overflow::Plain), &[wide])?;
+        call.shifted(BinaryOp::Shl, Width::B32, narrow, 16 * slot)
+    };
+    let (even, odd) = (in_slot(0)?, in_slot(1)?);
+    let result = call.binary(BinaryOp::Or, Element::U32, even, odd)?;
+    call.saturated(F16, result)
 }
 
 /// The even or the odd lanes of `half`, as `float`.
@@ -162,7 +248,7 @@ fn exponential_of_difference(call: &mut Call) -> Expansion {
         }
     }
     let difference = call.binary(BinaryOp::Sub, F32, a, b)?;
-    let result = Precision::default().exponential(call, F32, difference)?;
+    let result = flushed_exponential(call, F32, difference)?;
     let result = call.zeroing(Width::B32, mask, result)?;
     call.write(dst, &[result]).map(|()| None)
 }

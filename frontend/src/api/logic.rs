@@ -1,7 +1,7 @@
 //! Bitwise logic, shifts, comparison and selection on registers.
 
 use vfjit_ir::Element::{self, *};
-use vfjit_ir::{Attribute, BinaryOp, Half, IntOp, MaskOp, Op, Relation, Width};
+use vfjit_ir::{Attribute, BinaryOp, Half, IntOp, MaskOp, Op, Relation, UnaryOp, Width};
 
 use super::types::*;
 use super::vectors::Vectors;
@@ -53,17 +53,59 @@ fn shift(call: &mut Call, op: BinaryOp) -> Expansion {
     if counts.count() != dst.count() {
         return Err(call.unsupported("on a pair and a single register"));
     }
-    call.lanewise(["a", "b"], |call, element, [a, counts]| call.binary(op, element, a, counts))
+    call.lanewise(["a", "b"], |call, element, [a, mut counts]| {
+        let width = element.width();
+        if width == Width::B64 {
+            // Only the low word of a count is read.
+            let (raised, word) = (call.shifted(BinaryOp::Shl, width, counts, 32)?, call.bits(width, 32)?);
+            counts = call.binary(BinaryOp::Shr, S64, raised, word)?;
+        }
+        let (zero, sizes) = (call.bits(width, 0)?, call.unary(UnaryOp::Abs, needed, counts)?);
+        let is_negative = call.compare(Relation::Lt, needed, counts, zero)?;
+        let (forward, backward) = (moved(call, op, element, a, sizes)?, moved(call, opposite(op), element, a, sizes)?);
+        call.select(width, is_negative, backward, forward)
+    })
+}
+
+/// A negative count shifts the other way. The vendor's 64-bit shifts are built on that.
+fn opposite(op: BinaryOp) -> BinaryOp {
+    if op == BinaryOp::Shl { BinaryOp::Shr } else { BinaryOp::Shl }
+}
+
+/// A plain shift. The IR's signed left shift keeps the sign, with which the vendor's 64-bit shifts would not work.
+fn moved(call: &mut Call, op: BinaryOp, element: Element, a: Val, counts: Val) -> Result<Val> {
+    let is_signed = op == BinaryOp::Shr && element.is_signed();
+    call.binary(op, Element::integer(element.width(), is_signed), a, counts)
 }
 
 fn shift_all(call: &mut Call, op: BinaryOp) -> Expansion {
-    // A narrow lane would keep only the low bits of a large count.
     let count = call.value("scalar")?;
-    let count = call.machine.wrap(count, U16)?;
-    let count = call.machine.int(IntOp::Min, count, Val::Known(Width::B64.bits().into()))?;
+    let negated = call.machine.int(IntOp::Sub, Val::Known(0), count)?;
+    let mut size = |count| {
+        let is_positive = call.machine.int(IntOp::LtSigned, Val::Known(0), count)?;
+        let size = call.machine.op(Op::Choose, &[is_positive, count, Val::Known(0)])?;
+        // A narrow lane would keep only the low bits of a large count.
+        call.machine.int(IntOp::Min, size, Val::Known(Width::B64.bits().into()))
+    };
+    // One of these is 0, so both shifts can be made with no branch.
+    let (forward, backward) = (size(count)?, size(negated)?);
     call.lanewise(["a"], |call, element, [a]| {
-        let counts = call.machine.op(Op::Splat(element.width()), &[count])?;
-        call.binary(op, element, a, counts)
+        let by = |call: &mut Call, op, element: Element, a, size| match size {
+            Val::Known(0) => Ok(a),
+            _ => call
+                .machine
+                .op(Op::Splat(element.width()), &[size])
+                .and_then(|sizes| moved(call, op, element, a, sizes)),
+        };
+        let a = by(call, op, element, a, forward)?;
+        let result = by(call, opposite(op), element, a, backward)?;
+        if (op, element) != (BinaryOp::Shl, S64) || backward == Val::Known(0) {
+            return Ok(result);
+        }
+        // In this one case the vendor brings no sign into the low word.
+        let (logical, high_word) = (by(call, BinaryOp::Shr, U64, a, backward)?, call.bits(Width::B64, -1 << 32)?);
+        let high = call.binary(BinaryOp::And, U64, result, high_word)?;
+        call.binary(BinaryOp::Or, U64, high, logical)
     })
 }
 

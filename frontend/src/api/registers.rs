@@ -6,7 +6,7 @@ use super::special::SQUEEZED;
 use super::types::{MAY_MERGE, TYPED};
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule, UP_TO_B32};
-use crate::cxx::{Result, Val};
+use crate::cxx::{Result, Val, complex_part};
 
 const MOVE: &[Rule] = {
     use Element::*;
@@ -66,17 +66,27 @@ fn copy(call: &mut Call) -> Expansion {
 
 fn duplicate(call: &mut Call) -> Expansion {
     let dst = call.register("dst")?;
+    // The vendor drops the position and the merge mode of a complex number.
+    let is_complex = complex_part(dst.element).is_some();
     let vector = match call.has("scalar") {
         _ if dst.element == Element::S4 => return Err(call.invalid("does not take `int4x2_t`")),
         true => call.splat("scalar", dst.element)?,
-        false if call.half("part")? == Half::High => return Err(call.unsupported("from the `HIGHEST` lane")),
+        false if !is_complex && call.half("part")? == Half::High => {
+            return Err(call.unsupported("from the `HIGHEST` lane"));
+        }
         false => {
             let src = call.register("src")?;
             let first = call.read(src)?[0];
             call.machine.op(Op::SplatFirst(dst.width()), &[first])?
         }
     };
-    call.write_active(dst, &[vector; 2][..dst.count()]).map(|()| None)
+    let vectors = &[vector; 2][..dst.count()];
+    if is_complex && call.has("mask") {
+        call.write_masked(dst, vectors, false)
+    } else {
+        call.write_active(dst, vectors)
+    }
+    .map(|()| None)
 }
 
 /// The elements of `a` and `b`, and their width.

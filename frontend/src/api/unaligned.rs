@@ -40,9 +40,7 @@ pub const ROWS: &[Row] = &[
     Row::reg(POST, "template <class T, PostLiteral post = PostLiteral::POST_MODE_UPDATE>
         void (__ubuf__ T*& pointer, UnalignReg& stream, int32_t count)", &[], finish),
 
-    Row::reg("StoreUnAlign", "template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class U>
-        void (__ubuf__ T* pointer, U& reg, UnalignReg& stream)", SINGLE, append_squeezed),
-    Row::reg("DataCopyUnAlign", "template <class T = DefaultType, PostLiteral ignored = PostLiteral::POST_MODE_UPDATE,
+    Row::reg(STORE, "template <class T = DefaultType, PostLiteral ignored = PostLiteral::POST_MODE_UPDATE,
         class U> void (__ubuf__ T* pointer, U& reg, UnalignReg& stream)", SINGLE, append_squeezed),
     Row::reg(POST, "template <class T> void (__ubuf__ T* pointer, UnalignReg& stream)", &[], finish_squeezed),
 
@@ -87,6 +85,12 @@ fn store(call: &mut Call) -> Expansion {
     let source = call.register("reg")?;
     let (width, lanes) = (source.width(), Val::Known(source.width().lanes() as i64));
     let mut count = if call.has("count") { call.value("count")? } else { lanes };
+    let held = (source.count() * width.lanes()) as i64;
+    if let Val::Known(count) = count
+        && count > held
+    {
+        return Err(call.invalid_if_run(format!("is given a count of {count}, and its register has {held} lanes")));
+    }
     for (address, vector) in call.addresses(source, false)?.into_iter().zip(call.read(source)?) {
         let mask = call.machine.op(Op::MaskFirst(width), &[count])?;
         call.machine.access(Op::Store(StoreMode::unaligned(width)), &[address, vector, mask], source.objects())?;
@@ -135,13 +139,16 @@ impl Stream {
     }
 }
 
-/// Whether the call moves its pointer, or AR.
+/// Whether the call moves its pointer.
 fn updates(call: &Call) -> Result<bool> {
-    Ok(!call.has("post") || call.enumerator("post")? == "POST_MODE_UPDATE")
+    Ok(call.enumerator("post")? == "POST_MODE_UPDATE")
 }
 
 fn append_elements(call: &mut Call) -> Expansion {
     let (source, stream, pointer) = (call.register("reg")?, Stream::of(call)?, call.value("pointer")?);
+    if source.high.is_some() && !updates(call)? {
+        return Err(call.unsupported("on a register pair under POST_MODE_NORMAL"));
+    }
     let (unit, total) = (source.width().bytes(), call.scaled("count", source.element.bytes())?);
     let (mut address, mut left) = (pointer, total);
     for vector in call.read(source)? {
@@ -185,10 +192,7 @@ fn append_squeezed(call: &mut Call) -> Expansion {
     let (vector, unit) = (call.read(source)?[0], source.width().bytes());
     call.results(Op::Mark(Landmark::SqueezedStore), &[])?;
     Stream::of(call)?.append(call, address, Piece { vector, bytes, unit, named: source.objects() })?;
-    if updates(call)? {
-        add_to_ar(call, bytes)?;
-    }
-    Ok(None)
+    add_to_ar(call, bytes).map(|()| None)
 }
 
 fn finish_squeezed(call: &mut Call) -> Expansion {

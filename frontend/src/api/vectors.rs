@@ -106,7 +106,18 @@ impl Call<'_, '_, '_> {
             element,
             Element::Hif8 | Element::E4m3 | Element::E5m2 | Element::E8m0 | Element::E2m1 | Element::E1m2
         );
-        let to = self.machine.number(scalar.ty).filter(|_| takes_bits).unwrap_or(element);
+        let given = self.machine.number(scalar.ty);
+        let to = match (element, given) {
+            (
+                Element::S64 | Element::U64,
+                Some(given @ (Element::F16 | Element::Bf16 | Element::F32 | Element::F64)),
+            ) => {
+                return Err(self.invalid(format!("takes no `{}` scalar for `{}`", given.c_name(), element.c_name())));
+            }
+            (Element::Bool, _) => Element::S8,
+            (_, Some(given)) if takes_bits => given,
+            _ => element,
+        };
         let bits = self.machine.convert(scalar, to)?;
         self.machine.op(Op::Splat(element.width()), &[bits])
     }

@@ -20,6 +20,16 @@ constexpr __barrier<AscendC::Reg::MemType::VEC_LOAD, AscendC::Reg::MemType::VEC_
 constexpr __barrier<AscendC::Reg::MemType::VEC_STORE, AscendC::Reg::MemType::VEC_STORE> VST_VST = {};
 constexpr __barrier<AscendC::Reg::MemType::VEC_ALL, AscendC::Reg::MemType::VEC_ALL> VV_ALL = {};
 
+//: VST_LD VST_ST VLD_ST ST_VLD ST_VST LD_VST VS_ALL SV_ALL
+constexpr __barrier<AscendC::Reg::MemType::VEC_STORE, AscendC::Reg::MemType::SCALAR_LOAD> VST_LD = {};
+constexpr __barrier<AscendC::Reg::MemType::VEC_STORE, AscendC::Reg::MemType::SCALAR_STORE> VST_ST = {};
+constexpr __barrier<AscendC::Reg::MemType::VEC_LOAD, AscendC::Reg::MemType::SCALAR_STORE> VLD_ST = {};
+constexpr __barrier<AscendC::Reg::MemType::SCALAR_STORE, AscendC::Reg::MemType::VEC_LOAD> ST_VLD = {};
+constexpr __barrier<AscendC::Reg::MemType::SCALAR_STORE, AscendC::Reg::MemType::VEC_STORE> ST_VST = {};
+constexpr __barrier<AscendC::Reg::MemType::SCALAR_LOAD, AscendC::Reg::MemType::VEC_STORE> LD_VST = {};
+constexpr __barrier<AscendC::Reg::MemType::VEC_ALL, AscendC::Reg::MemType::SCALAR_ALL> VS_ALL = {};
+constexpr __barrier<AscendC::Reg::MemType::SCALAR_ALL, AscendC::Reg::MemType::VEC_ALL> SV_ALL = {};
+
 //: __post_update POST_UPDATE plt_b8 plt_b16 plt_b32
 struct __post_update {};
 constexpr __post_update POST_UPDATE = {};

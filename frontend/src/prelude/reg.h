@@ -9,6 +9,8 @@ struct RegTensor {
     static constexpr int REG_NUM = regTrait.REG_NUM;
     __vector reg[regTrait.REG_NUM];
     operator __vector&() { return reg[0]; }
+    // It prints only in the vendor's CPU build.
+    void Print() const {}
 };
 using MaskReg = vector_bool;
 using AddrReg = vector_address;

@@ -23,12 +23,46 @@ fn the_three_ways_to_address_agree() {
     for body in [
         "LoadAlign(r, src + 32 + i * 256); StoreAlign(dst + i * 256, r, m);",
         "src += i ? 0 : 32; DataCopy<T, POST>(r, src, 256); DataCopy<T, POST>(dst, r, 256, m);",
-        "AddrReg at = CreateAddrReg<half>(i, 100, i, 28); LoadAlign(r, src + 32, at); StoreAlign(dst, r, at, m);",
+        "AddrReg at = CreateAddrReg<half>(i, 128); LoadAlign(r, src + 32, at); StoreAlign(dst, r, at, m);",
     ] {
         let body =
             format!("__VEC_SCOPE__ {{ for (uint16_t i = 0; i < 3; ++i) {{ auto m = UpdateMask<T>(n); {body} }} }}");
         check_bytes(&body, |at| if at < 300 { at + 32 } else { 0 });
     }
+}
+
+#[test]
+fn an_address_register_goes_by_its_loops_and_not_by_its_indices() {
+    let copy = "LoadAlign(r, src + 32, at); StoreAlign(dst, r, at, all);";
+    for (loops, axes) in [
+        ("for (uint16_t i = 0; i < 2; ++i)", "1, 256"),
+        ("for (uint32_t i = 0; i < 2; i += 1)", "i + 1, 256"),
+        ("for (uint16_t i = 5; i < 7; ++i)", "i, 256"),
+        ("for (uint16_t i = 0; i < 4; i += 2)", "i, 256"),
+        ("for (int k = 0; k < 3; ++k) for (uint16_t i = 2; i > 0; --i)", "i, 256"),
+        ("for (uint16_t i = 0; i < 2; ++i) for (uint16_t k = 0; k < 3; ++k)", "0, 256, 0, 0"),
+    ] {
+        let body = format!("__VEC_SCOPE__ {{ {loops} {{ AddrReg at = CreateAddrReg<T>({axes}); {copy} }} }}");
+        check_bytes(&body, |at| if at < 512 { at + 32 } else { 0 });
+    }
+    let each = |name| format!("for (uint16_t {name} = 0; {name} < n; ++{name})");
+    let (i, k) = (each("i"), each("k"));
+    for (body, code, words) in [
+        (format!("{i} __VEC_SCOPE__ {{ CreateAddrReg<T>(i, 32); }}"), Code::Invalid, "more indices"),
+        (format!("{i} {k} CreateAddrReg<T>(k, 32, i, 64);"), Code::Unsupported, "out of the order"),
+        (format!("{i} {k} CreateAddrReg<T>(i, 32);"), Code::Unsupported, "out of the order"),
+        (format!("{i} {{ CreateAddrReg<T>(i, 32); ++i; }}"), Code::Unsupported, "changes its counter"),
+    ] {
+        check_error(&kernel(&body), code, 2, words);
+    }
+}
+
+#[test]
+fn a_squeezed_store_moves_on_in_either_mode() {
+    let round =
+        "Squeeze<T, GatherMaskMode::STORE_REG>(s, r, m); StoreUnAlign<T, PostLiteral::POST_MODE_NORMAL>(dst, s, u);";
+    let start = "UnalignReg u; auto m = CreateMask<T, MaskPattern::VL4>(); LoadAlign(r, src);";
+    check_bytes(&format!("{start} {round} {round} StoreUnAlignPost(dst, u);"), |at| if at < 8 { at % 4 } else { 0 });
 }
 
 #[test]
@@ -49,6 +83,9 @@ fn what_the_vendor_forbids_is_invalid() {
         ("LoadAlign(r, (__ubuf__ half*)src);", "a register of `uint8_t`"),
         ("LoadAlign<T, PostLiteral::POST_MODE_NORMAL>(r, src, 1);", "POST_MODE_UPDATE"),
         ("RegTensor<int64_t> w; LoadAlign<int64_t, LoadDist::DIST_BLK>(w, (__ubuf__ int64_t*)src);", "`int64_t`"),
+        ("Store(dst, r, 257);", "256 lanes"),
+        ("LoadAlign<T, DataCopyMode::DATA_BLOCK_COPY>(r, src, 65536, all);", "16 bits"),
+        ("StoreAlign<T, DataCopyMode::DATA_BLOCK_COPY, POST>(dst, r, 1, -32769, all);", "16 bits"),
         ("StoreAlign(dst, r);", "no form"),
         ("CreateAddrReg<T>(0, 1, 2);", "no form"),
         ("uint16_t narrow = 1; UpdateMask<T>(narrow);", "no form"),

@@ -6,7 +6,7 @@ use vfjit_ir::Code;
 use crate::{OUT, check, check_error, compile, run};
 
 /// The body finds `a`, `b` and `r`, which are registers of `T`, and leaves its result in `r`, or in its own `r`.
-fn kernel(ty: &str, body: &str) -> String {
+pub fn kernel(ty: &str, body: &str) -> String {
     let head = "using namespace AscendC; using namespace Reg; using M = MaskMergeMode; using L = RegLayout; \
         using R = RoundMode; template <class T> using Two = RegTensor<T, RegTraitNumTwo>; \
         template <L l, SatMode s, R r, M m> constexpr CastTrait TRAIT = {l, s, m, r}; \
@@ -31,14 +31,14 @@ fn lanes(ty: &str, body: &str, bytes: usize) -> Vec<u64> {
 
 /// Checks the first lanes of each result, after a common start.
 #[track_caller]
-fn check_lanes(ty: &str, bytes: usize, start: &str, cases: &[(&str, &[u64])]) {
+pub fn check_lanes(ty: &str, bytes: usize, start: &str, cases: &[(&str, &[u64])]) {
     for (body, expected) in cases {
         let found = lanes(ty, &format!("{start} {body}"), bytes);
         assert_eq!(format!("{:x?}", &found[..expected.len()]), format!("{expected:x?}"), "{body}");
     }
 }
 
-fn f32(value: f32) -> u64 {
+pub fn f32(value: f32) -> u64 {
     value.to_bits().into()
 }
 

@@ -3,6 +3,7 @@
 mod api;
 mod compute;
 mod guesses;
+mod headers;
 mod integers;
 mod language;
 mod library;

@@ -220,6 +220,7 @@ impl Machine<'_, '_> {
         let (old, set_in, read_in) = match cell.holder {
             Holder::Variable(variable) => {
                 let value = self.bits_of(value, cell.leaf.ty())?;
+                self.note_write(variable);
                 self.set(variable, value);
                 return Ok(());
             }

@@ -42,6 +42,7 @@ pub struct Door {
     pub has_ub_inputs: bool,
     /// Inside a vector function, how many targets of jumps lie outside it.
     pub vector_function: Option<usize>,
+    pub(super) loops: Vec<super::rounds::OpenLoop>,
 }
 
 impl Operand {
@@ -124,9 +125,9 @@ impl Machine<'_, '_> {
         self.mode != Mode::Dry
     }
 
-    /// `None` for a call that is not part of the kernel's code.
-    pub fn is_in_vector_function(&self) -> Option<bool> {
-        (self.mode == Mode::Emit).then_some(self.door.vector_function.is_some())
+    /// Whether the call is part of the kernel's code, and not of a constant.
+    pub fn emits(&self) -> bool {
+        self.mode == Mode::Emit
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

@@ -16,6 +16,7 @@ mod leaves;
 mod lifetimes;
 mod local;
 mod pointers;
+mod rounds;
 mod statement;
 
 use rustc_hash::{FxHashMap, FxHashSet};

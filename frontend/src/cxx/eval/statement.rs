@@ -260,8 +260,9 @@ impl Machine<'_, '_> {
         }
         let is_synthetic = written.is_none();
         let (name, counter) = written.unwrap_or_else(|| ("round".to_owned(), self.flag_at(self.builder.depth())));
+        self.open_loop(parts, (!is_synthetic).then_some(counter));
         let label = self.begin_loop(&name, counter)?;
-        self.with_target(Jumps::BREAK, true, |this| {
+        let flow = self.with_target(Jumps::BREAK, true, |this| {
             *this.targets.last_mut().expect("it was pushed") =
                 Target { label: Some(label), is_sealed: true, ..this.targets[this.targets.len() - 1] };
             let goes_on = this.loop_test(parts, true)?;
@@ -274,9 +275,12 @@ impl Machine<'_, '_> {
                     let next = this.plus(round, 1)?;
                     this.set(counter, next);
                 }
+                this.count_round()?;
             }
             Ok(Flow::Next)
-        })
+        });
+        self.door.loops.pop();
+        flow
     }
 
     /// Each case runs if it matches, or if the one before has run and falls through.
