@@ -10,24 +10,30 @@ mod lir;
 mod lower;
 mod plan;
 mod size;
-mod wide;
+mod x86;
 
 use smallvec::SmallVec;
 use vfjit_ir::{Error, Fault, Function, Host, NoHost, Ub};
 
 use self::executable::Executable;
 use self::frame::{Frame, Services, Site};
+use self::x86::{Avx2, Avx512, Isa};
 
 /// A kind of host code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     /// 16-byte slices through Cranelift, on x86-64 and AArch64.
     Cranelift,
+    /// 32-byte slices in AVX2.
+    Avx2,
     /// 64-byte slices in AVX-512.
     Wide,
 }
 
 impl Target {
+    /// Every target, the slowest first.
+    pub const ALL: [Target; 3] = [Target::Cranelift, Target::Avx2, Target::Wide];
+
     /// Whether this host can run it.
     pub fn is_available(self) -> bool {
         self.missing_feature().is_none()
@@ -36,14 +42,21 @@ impl Target {
     fn missing_feature(self) -> Option<&'static str> {
         match self {
             Target::Cranelift => cranelift::missing_feature(),
-            Target::Wide => wide::missing_feature(),
+            Target::Avx2 => Avx2::missing_feature(),
+            Target::Wide => Avx512::missing_feature(),
         }
     }
 
     fn lower(self, function: &Function) -> Result<(lir::Program, Vec<Site>), Error> {
         vfjit_ir::verify(function)?;
-        let traits = if self == Target::Wide { wide::traits() } else { cranelift::TRAITS };
-        size::with_room(function, || lower::lower(function, traits))
+        let traits = match self {
+            Target::Cranelift => cranelift::TRAITS,
+            Target::Avx2 => Avx2::traits(),
+            Target::Wide => Avx512::traits(),
+        };
+        let (program, sites) = size::with_room(function, || lower::lower(function, traits))?;
+        debug_assert_eq!(lir::verify(&program, &traits), Ok(()));
+        Ok((program, sites))
     }
 }
 
@@ -83,7 +96,8 @@ impl Code {
         let (program, sites) = target.lower(function)?;
         let image = match target {
             Target::Cranelift => cranelift::compile(&program, &*isa)?,
-            Target::Wide => wide::compile(&program)?,
+            Target::Avx2 => x86::compile::<Avx2>(&program)?,
+            Target::Wide => x86::compile::<Avx512>(&program)?,
         };
         let local = function.local.image();
         let room = Some(Room { stack_bytes: image.stack_bytes, parked_bytes: program.parked_bytes, local })
@@ -151,9 +165,8 @@ pub fn assembly(function: &Function, target: Target, triple: Option<&str>) -> Re
     let (program, _) = target.lower(function)?;
     match (target, isa.triple().architecture) {
         (Target::Cranelift, _) => cranelift::assembly(&program, &*isa),
-        (Target::Wide, target_lexicon::Architecture::X86_64) => wide::assembly(&program),
-        (Target::Wide, other) => {
-            Err(Error::new(vfjit_ir::Code::Engine, format!("the wide engine has no code for {other}")))
-        }
+        (Target::Avx2, target_lexicon::Architecture::X86_64) => x86::assembly::<Avx2>(&program),
+        (Target::Wide, target_lexicon::Architecture::X86_64) => x86::assembly::<Avx512>(&program),
+        (_, other) => Err(Error::new(vfjit_ir::Code::Engine, format!("this engine has no code for {other}"))),
     }
 }

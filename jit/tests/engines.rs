@@ -18,7 +18,7 @@ fn targets() -> impl Iterator<Item = Target> {
         // Straight to the stream, which the test harness does not capture.
         NOTICE.call_once(|| std::io::stderr().write_all(b"skipped the wide engine: this host lacks it\n").unwrap());
     }
-    [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available())
+    Target::ALL.into_iter().filter(|target| target.is_available())
 }
 
 /// `dst[i * step] = src[i * step]` for `count` floats in `rounds` rounds, as the front end builds it.

@@ -12,13 +12,15 @@ pub enum Engine {
     Interp,
     /// The portable JIT, with 128-bit vectors.
     Cranelift,
+    /// The JIT for hosts that have AVX2.
+    Avx2,
     /// The JIT for hosts that have AVX-512.
     Wide,
 }
 
 impl Engine {
     /// Every engine, the slowest first.
-    pub const ALL: [Engine; 3] = [Engine::Interp, Engine::Cranelift, Engine::Wide];
+    pub const ALL: [Engine; 4] = [Engine::Interp, Engine::Cranelift, Engine::Avx2, Engine::Wide];
 
     /// The engines that this host can run, the slowest first.
     pub fn available() -> impl Iterator<Item = Engine> {
@@ -35,6 +37,7 @@ impl Engine {
         match self {
             Engine::Interp => "interp",
             Engine::Cranelift => "cranelift",
+            Engine::Avx2 => "avx2",
             Engine::Wide => "wide",
         }
     }
@@ -54,6 +57,7 @@ impl Engine {
         match self {
             Engine::Interp => None,
             Engine::Cranelift => Some(Target::Cranelift),
+            Engine::Avx2 => Some(Target::Avx2),
             Engine::Wide => Some(Target::Wide),
         }
     }

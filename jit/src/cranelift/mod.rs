@@ -15,14 +15,20 @@ use target_lexicon::{Architecture, Triple};
 use vfjit_ir::{Code, Error};
 
 use crate::executable::Image;
-use crate::lir::{Program, Traits};
+use crate::lir::{Program, Traits, Tuning};
 
 pub const TRAITS: Traits = Traits {
     slice_bytes: 16,
-    works_slice_by_slice: true,
-    copies_freely: false,
-    has_optional: false,
-    rounds_to_bf16: false,
+    has: |prim| !prim.is_optional(),
+    has_shuffle: None,
+    tuning: Tuning {
+        reorders_accesses: true,
+        stages_stores: true,
+        shares_loads: true,
+        copies_freely: false,
+        watches_for_nans: false,
+        selects_freely: false,
+    },
 };
 
 /// What the target needs and this host lacks. Without SSE4.1, most primitives would be library calls.

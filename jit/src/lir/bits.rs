@@ -39,7 +39,7 @@ impl Builder {
 
     /// The portable steps also fold constants, and are empty if every place is taken.
     fn has_instruction_for(&self, value: Node, places: u64) -> bool {
-        self.traits.has_optional && self.constant(value).is_none() && places != u64::MAX
+        self.traits.has(Prim::ExtractBits(places)) && self.constant(value).is_none() && places != u64::MAX
     }
 }
 

@@ -4,12 +4,15 @@
 //! does not depend on. Within a block, memory is ordered by *segments*: nodes may change places inside one, and
 //! never leave it.
 
+use std::rc::Rc;
+
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vfjit_ir::{Element, IntOp, Width};
 
 use super::facts::Facts;
+use super::halves::{Plan, Planner};
 use super::{
     Access, Block, BlockData, Class, Condition, LaneOp, Literal, MAX_SLICE_BYTES, Node, NodeData, Prim, Program,
     Shuffle, ShuffleId, Terminator, Traits, Window, schedule,
@@ -83,6 +86,8 @@ struct Home {
     serial: u32,
 }
 
+type LoadSizes = SmallVec<[Option<u8>; 2]>;
+
 pub struct Builder {
     pub traits: Traits,
     /// The offset in a register of the bytes being worked on. The scheduler keeps the work on each part together.
@@ -106,6 +111,8 @@ pub struct Builder {
     numbered: FxHashMap<NodeData, Node>,
     literals: FxHashMap<Box<[u8]>, Literal>,
     shuffles: FxHashMap<Shuffle, ShuffleId>,
+    /// How each shuffle is cut up, for sources that are loads of some sizes.
+    plans: FxHashMap<(Shuffle, LoadSizes), Rc<Plan>>,
 }
 
 impl Builder {
@@ -134,6 +141,7 @@ impl Builder {
             numbered: FxHashMap::default(),
             literals: FxHashMap::default(),
             shuffles: FxHashMap::default(),
+            plans: FxHashMap::default(),
         };
         let params = builder.add_params(entry, [Class::Scalar; N]);
         (builder, std::array::from_fn(|index| params[index]))
@@ -178,6 +186,20 @@ impl Builder {
     }
 
     pub fn shuffle(&mut self, shuffle: Shuffle, sources: &[Node]) -> Node {
+        let (Some(has), size) = (self.traits.has_shuffle, self.traits.slice_bytes) else {
+            return self.one_shuffle(shuffle, sources);
+        };
+        let narrow_load = |&source: &Node| match self.program.prim(source) {
+            Prim::Load(window) if usize::from(window.bytes) < size => Some(window.bytes),
+            _ => None,
+        };
+        let entry = self.plans.entry((shuffle, sources.iter().map(narrow_load).collect()));
+        let plan = entry.or_insert_with_key(|(shuffle, loaded)| Planner { size, has }.plan(shuffle, loaded).into());
+        plan.clone().build(self, sources)
+    }
+
+    /// A shuffle that the target has.
+    pub(super) fn one_shuffle(&mut self, shuffle: Shuffle, sources: &[Node]) -> Node {
         let id = *self.shuffles.entry(shuffle).or_insert_with_key(|key| self.program.shuffles.push(key.clone()));
         self.pure(Prim::Shuffle(id), sources)
     }

@@ -1,17 +1,20 @@
 //! The low-level IR: host-slice primitives in basic blocks. Lowering writes it once, and each target reads it.
 //!
-//! A *slice* is one host vector, 16 or 64 bytes of a 256-byte register. A *predicate* is one truth value for each
+//! A *slice* is one host vector, 16, 32 or 64 bytes of a 256-byte register. A *predicate* is one truth value for each
 //! lane of a slice. Every primitive but a store, a load and a call is pure and total, so it may run early or not at
 //! all. No branch target has parameters or a second predecessor, so no edge is critical.
 
 mod bits;
 mod builder;
 mod facts;
+mod halves;
 mod park;
 mod scalar;
 mod schedule;
 mod shuffle;
 mod sink;
+mod target;
+mod verify;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
@@ -21,6 +24,8 @@ pub use self::builder::{Builder, Likelihood, Memory, Twin};
 pub use self::facts::Facts;
 pub use self::scalar::Operand;
 pub use self::shuffle::{Pick, Shuffle};
+pub use self::target::{Traits, Tuning};
+pub use self::verify::verify;
 
 /// The widest slice of any target.
 pub const MAX_SLICE_BYTES: usize = 64;
@@ -119,7 +124,7 @@ pub enum LaneOp {
     FromHalf,
     /// Optional. The inverse, rounded as `Round` may be.
     ToHalf(Rounding),
-    /// As `ToHalf`, to even, for `f32`s that are not subnormal. See [`Traits::rounds_to_bf16`].
+    /// Optional. As `ToHalf`, to even, for `f32`s that are not subnormal.
     ToBf16,
     /// Optional. `s64`s to `f32`s in the first half of a slice, rounded as `Round` may be.
     FromLong(Rounding),
@@ -326,19 +331,4 @@ impl Program {
             _ => None,
         }
     }
-}
-
-/// What the shared passes need to know of a target.
-#[derive(Clone, Copy, Debug)]
-pub struct Traits {
-    pub slice_bytes: usize,
-    /// Whether registers are so few that a loop should take each slice from its loads to its stores before the next.
-    pub works_slice_by_slice: bool,
-    /// Whether code is so cheap to compile that a nest may have a second copy for when its proof holds, and a loop a
-    /// third for its tail.
-    pub copies_freely: bool,
-    /// Whether it has the primitives that are marked as optional. Lowering makes do with the others if not.
-    pub has_optional: bool,
-    /// Whether it has [`LaneOp::ToBf16`].
-    pub rounds_to_bf16: bool,
 }

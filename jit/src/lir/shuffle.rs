@@ -16,6 +16,12 @@ pub enum Pick {
     Any,
 }
 
+impl Pick {
+    pub fn source(self) -> Option<usize> {
+        if let Pick::Byte(source) = self { Some(source.into()) } else { None }
+    }
+}
+
 /// One pick for each byte of a slice.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shuffle(pub SmallVec<[Pick; MAX_SLICE_BYTES]>);
@@ -37,6 +43,18 @@ impl Shuffle {
     /// Whether every byte that is kept stays in its place.
     pub fn is_in_place(&self) -> bool {
         self.0.iter().enumerate().all(|(at, pick)| !matches!(*pick, Pick::Byte(source) if usize::from(source) != at))
+    }
+
+    /// Whether no byte crosses the middle of a slice.
+    pub fn is_within_halves(&self) -> bool {
+        let half = self.0.len() / 2;
+        self.0.iter().enumerate().all(|(at, pick)| pick.source().is_none_or(|source| (source ^ at) & half == 0))
+    }
+
+    /// Whether it puts the first halves of two sources side by side.
+    pub fn joins_halves(&self) -> bool {
+        let half = self.0.len() / 2;
+        self.fits(|at| Some(at / half * 2 * half + at % half))
     }
 
     /// The lane width and the distance in bytes, upward if positive, if it shifts each lane.

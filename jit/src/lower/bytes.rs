@@ -145,8 +145,7 @@ fn load(lir: &mut Builder, access: Access, bytes: &mut [Byte]) {
     let differing_bits = wanted.iter().fold(0, |bits, &(_, offset)| bits | (offset ^ first));
     let size = (if lies_in_place { last_at } else { differing_bits } + 1).next_power_of_two().min(bytes.len());
 
-    // Where slices are narrow, one whole load that several shuffles share beats a part for each.
-    let shares = lir.traits.works_slice_by_slice && !lies_in_place && (size > 4 || wanted.len() < bytes.len());
+    let shares = lir.traits.tuning.shares_loads && !lies_in_place && (size > 4 || wanted.len() < bytes.len());
     let size = if shares { bytes.len() } else { size };
 
     let mut loaded = None;

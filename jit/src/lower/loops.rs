@@ -34,14 +34,14 @@ impl<'a> Lowering<'a> {
                 .count()
                 > LONG_BODY
         };
-        self.lir.traits.copies_freely &= !outline.nest(id).any(is_long);
+        self.lir.traits.tuning.copies_freely &= !outline.nest(id).any(is_long);
         let nest =
             matches!(self.proof, Proof::NotSought).then(|| Nest::prove(outline, self, id, steps, ends)).flatten();
         let initial = self.flatten(&outline.loops[id].inst.operands);
         self.merging(outline.loops[id].inst, |this, after| {
             this.labels.insert(label, after);
             let Some(mut nest) = nest else { return this.copies(id, counter, initial, after) };
-            if this.lir.traits.copies_freely {
+            if this.lir.traits.tuning.copies_freely {
                 let fails = this.lir.lt(nest.margin, 0);
                 this.lir.begin_if(fails, Likelihood::Rare);
                 this.proof = Proof::Failed;

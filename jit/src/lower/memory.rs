@@ -99,7 +99,9 @@ impl Lowering<'_> {
             (mask.words(&mut self.lir), if mode == MaskStoreMode::Pack { Width::B16 } else { Width::B8 });
         let words = mask_ops::extracted(&mut self.lir, &words, vfjit_ir::Mask::lane_bits(lane));
         let bytes = match *mask {
-            Mask::First { lane, count } if mode == MaskStoreMode::Norm && self.lir.traits.has_optional => {
+            Mask::First { lane, count }
+                if mode == MaskStoreMode::Norm && self.lir.traits.has_lanes(crate::lir::LaneOp::Shr, Element::U64) =>
+            {
                 Some(mask_ops::first_as_bytes(&mut self.lir, lane, count))
             }
             _ => mask_ops::as_bytes(&mut self.lir, &words),
@@ -192,7 +194,7 @@ impl Lowering<'_> {
 
     /// Whether all slices of a store must be made before the first is written, and would not fit in registers.
     fn is_short_of_registers(&self) -> bool {
-        self.lir.traits.works_slice_by_slice && !self.may_reorder()
+        self.lir.traits.tuning.stages_stores && !self.may_reorder()
     }
 
     /// Writes the first `length` bytes by way of scratch memory. That costs what spilling them would, and takes a

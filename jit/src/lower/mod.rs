@@ -150,7 +150,7 @@ impl Lowering<'_> {
             (Op::Pack(from, half), [V(vector)]) => &[V(registers::pack(from, half, vector))],
             (Op::Unpack(from, half), [V(vector)]) => &[V(registers::unpack(lir, from, half, vector))],
             (Op::Permute(lane), [V(table), V(indices)]) => &[V(self.permute(lane, table, indices))],
-            (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.has_optional => {
+            (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.has(Prim::Compress(lane)) => {
                 &[V(registers::squeeze(lir, lane, vector, mask))]
             }
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
@@ -175,7 +175,7 @@ impl Lowering<'_> {
                 &[V(compute::expecting_numbers(lir, nans, reduce).expect("every reduction has a lowering"))]
             }
 
-            (Op::Histogram(tally, half), [V(vector), M(mask)]) if lir.traits.has_optional => {
+            (Op::Histogram(tally, half), [V(vector), M(mask)]) if lir.traits.has(Prim::Compress(Width::B8)) => {
                 &[V(self.histogram(tally, half, vector, mask))]
             }
 

@@ -73,7 +73,7 @@ fn moved_up(vector: &Vector, lane: Width, lanes: usize) -> Vector {
 
 impl Lowering<'_> {
     pub(super) fn permute(&mut self, lane: Width, table: &Vector, indices: &Vector) -> Vector {
-        if !self.lir.traits.has_optional {
+        if !self.lir.traits.has(Prim::Lookup(lane)) {
             return self.permute_through_memory(lane, table, indices);
         }
         let table = table.slices(&mut self.lir);

@@ -130,7 +130,7 @@ impl Lowering<'_> {
         if let Some(added) = self.lir.constant(added) {
             return first_block(&|at| joined(at + added as usize));
         }
-        if !self.lir.traits.has_optional {
+        if !self.lir.traits.has(Prim::Lookup(Width::B8)) {
             self.write_scratch(0, &Vec::from_iter((0..BLOCK_BYTES + VECTOR_BYTES).map(joined)));
             let moved = self.read_scratch(added);
             return first_block(&|at| moved[at]);

@@ -194,7 +194,7 @@ impl<S: Scalars> Prover<'_, S> {
             self.evolution.range(&form, None);
             let (countdown, lir) = (Countdown { mask, lane, count, step }, self.evolution.scalars.lir());
             plan.countdowns.push(countdown);
-            plan.has_short_tail &= traits.copies_freely && form.steps.len() == 1;
+            plan.has_short_tail &= traits.tuning.copies_freely && form.steps.len() == 1;
             if plan.has_short_tail {
                 let full = countdown.full_rounds(lir, form.base);
                 let most = lir.add(full, 1);
@@ -204,7 +204,7 @@ impl<S: Scalars> Prover<'_, S> {
 
         let covered: Option<Vec<&Covered>> = accesses.iter().map(Option::as_ref).collect();
         let reordered =
-            covered.filter(|covered| traits.works_slice_by_slice && covered.len() <= MAX_REORDERED_ACCESSES);
+            covered.filter(|covered| traits.tuning.reorders_accesses && covered.len() <= MAX_REORDERED_ACCESSES);
         for (index, a) in reordered.iter().flatten().enumerate() {
             reordered.iter().flatten().take(index).for_each(|b| self.require_apart(a, b, conditions));
         }

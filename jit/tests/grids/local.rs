@@ -90,7 +90,7 @@ fn accesses_keep_their_order_among_those_of_vectors() {
 fn only_an_offset_that_is_not_constant_is_checked() {
     let calls = |body: &str| {
         let (function, _) = compiled::<1>(&format!("local 32\n---\n{body}"));
-        [Target::Cranelift, Target::Wide].map(|target| {
+        Target::ALL.map(|target| {
             let listing = vfjit_jit::assembly(&function, target, Some("x86_64-unknown-linux-gnu")).unwrap();
             listing.matches("call").count()
         })

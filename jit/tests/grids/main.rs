@@ -25,7 +25,7 @@ fn compiled<const N: usize>(body: &str) -> (Function, Vec<(Target, Code)>) {
     let (local, body) = body.split_once("---\n").unwrap_or(("", body));
     let text = format!("vir 1\n{params}{local}function \"edge\" {{\n{body}\n}}\n");
     let function = vfjit_ir::parse("edge.vir", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let targets = [Target::Cranelift, Target::Wide].into_iter().filter(|target| target.is_available());
+    let targets = Target::ALL.into_iter().filter(|target| target.is_available());
     let codes = targets.map(|target| (target, Code::compile(&function, target).unwrap())).collect();
     (function, codes)
 }

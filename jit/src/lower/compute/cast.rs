@@ -8,7 +8,7 @@ use super::formats::{self, Chunk, Placed, in_chunks, to_whole, without_away};
 use super::integer::extended;
 use super::slices::Slices;
 use super::{Nans, long, nibbles, tapered};
-use crate::lir::{Builder, LaneOp, Node};
+use crate::lir::{Builder, LaneOp, Node, Prim};
 use crate::lower::bytes::{Byte, Vector, ZERO};
 
 /// `None` from `hif8`, which needs a table, and between `s64` and `f32` on a target with no optional primitives.
@@ -23,14 +23,20 @@ pub fn cast(
     let lane = CastPair::of(from, to)?.lane;
     let cast = Cast { from, to, rounding, overflow, nans };
     Some(match (from, to) {
-        (S64, F32) if lir.traits.has_optional => long::from_long(lir, rounding, source),
-        (F32, S64) if lir.traits.has_optional => long::to_long(lir, rounding, overflow, source, nans),
+        (S64, F32) if lir.traits.has_lanes(LaneOp::FromLong(Rounding::Even), S64) => {
+            long::from_long(lir, rounding, source)
+        }
+        (F32, S64) if lir.traits.has_lanes(LaneOp::ToLong(Rounding::Even), S64) => {
+            long::to_long(lir, rounding, overflow, source, nans)
+        }
         (Hif8, _) | (S64, F32) | (F32, S64) => return None,
         (E8m0, _) | (_, E8m0) => cast.exponents(lir, source),
         _ if from.is_integer() && to.is_integer() => cast.integers(lir, lane, source),
-        (_, E2m1 | E1m2) if lir.traits.has_optional => nibbles::narrow(lir, to, rounding, source),
-        (F16, S8 | U8) if overflow == Overflow::Saturate && lir.traits.has_optional => cast.clamped_bytes(lir, source),
-        _ if from.is_nibble() && lir.traits.has_optional => nibbles::widen(lir, from, to, source),
+        (_, E2m1 | E1m2) if lir.traits.has(Prim::Lookup(Width::B8)) => nibbles::narrow(lir, to, rounding, source),
+        (F16, S8 | U8) if overflow == Overflow::Saturate && lir.traits.has_lanes(LaneOp::Narrow, to) => {
+            cast.clamped_bytes(lir, source)
+        }
+        _ if from.is_nibble() && lir.traits.has(Prim::Lookup(Width::B16)) => nibbles::widen(lir, from, to, source),
         _ if from.is_nibble() => cast.out_of_nibbles(lir, source),
         _ if to.is_nibble() => in_chunks(lir, from, lane, source, |s, chunk| cast.into_nibbles(s, source, chunk)),
         _ => in_chunks(lir, from, lane, source, |s, chunk| {
@@ -89,7 +95,13 @@ impl Cast<'_> {
         let mut slices = Vec::new();
         let wholes = in_chunks(lir, F16, Width::B16, source, |s, chunk| {
             let value = self.value(s, source, chunk);
-            let bounded = s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value);
+            let bounded = match s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32) {
+                true => s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value),
+                false => {
+                    let (is_number, bounded) = (s.are_numbers(value, value), s.min(value, f64::from(u8::MAX)));
+                    s.select(is_number, bounded, 0)
+                }
+            };
             let whole = self.converted(s, bounded);
             slices.push((chunk.start % 4, whole));
             Placed::low(whole, 1)
@@ -150,7 +162,10 @@ impl Cast<'_> {
         let offset = if self.from.is_signed() { 4 - size } else { 0 };
         let placed = chunk.gather(s.lir, source, size, offset, 4);
         let whole = s.signed().shr(placed, 8 * offset as u32);
-        if size == 4 && s.lir.traits.has_optional && self.rounding != Rounding::Away {
+        if size == 4
+            && s.lir.traits.has_lanes(LaneOp::FromIntRounded(self.rounding), F32)
+            && self.rounding != Rounding::Away
+        {
             return s.unary(LaneOp::FromIntRounded(self.rounding), whole);
         }
         if size < 4 || self.rounding == Rounding::Even {
@@ -186,7 +201,9 @@ impl Cast<'_> {
     fn converted(self, s: &mut Slices, value: Node) -> Node {
         match without_away(s, value, self.rounding) {
             (value, Rounding::Trunc) => s.unary(LaneOp::ToInt, value),
-            (value, rounding) if s.lir.traits.has_optional => s.unary(LaneOp::ToIntRounded(rounding), value),
+            (value, rounding) if s.lir.traits.has_lanes(LaneOp::ToIntRounded(rounding), F32) => {
+                s.unary(LaneOp::ToIntRounded(rounding), value)
+            }
             (value, rounding) => {
                 let whole = s.unary(LaneOp::Round(rounding), value);
                 s.unary(LaneOp::ToInt, whole)

@@ -57,7 +57,7 @@ pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Na
             return s.fma(a, b, c);
         }
         // A sum that is rounded to odd can be rounded again.
-        if s.lir.traits.has_optional {
+        if s.lir.traits.has_lanes(LaneOp::FmaRounded(Rounding::Floor), F32) {
             let neighbours = DOWN_AND_UP.map(|way| s.lir.lanes(LaneOp::FmaRounded(way), F32, &[a, b, c]));
             return odd_one(&mut s.signed(), neighbours);
         }
@@ -102,7 +102,7 @@ pub fn integer_max(lir: &mut Builder, element: Element, operands: [&Vector; 2], 
 fn extreme(lir: &mut Builder, is_max: bool, element: Element, [a, b]: [Node; 2], nans: Nans) -> Node {
     let mut s = Slices::of(lir, element);
     let nan = !s.sign_bit();
-    if element == F32 && s.lir.traits.has_optional {
+    if s.lir.traits.has_lanes(LaneOp::SignedZeroMax, F32) && element == F32 {
         let op = if is_max { LaneOp::SignedZeroMax } else { LaneOp::SignedZeroMin };
         if nans.are_watched(&[a, b]) {
             return s.binary(op, a, b);
@@ -169,7 +169,7 @@ impl Steps for Slices<'_> {
     }
 
     fn scale(&mut self, x: Node, n: Node) -> Node {
-        if self.lir.traits.has_optional {
+        if self.lir.traits.has_lanes(LaneOp::Scale, F32) {
             return self.binary(LaneOp::Scale, x, n);
         }
         // Each half of the power is a normal number, and only the second product can round.
@@ -183,7 +183,7 @@ impl Steps for Slices<'_> {
     }
 
     fn factor(&mut self, x: Node) -> (Node, Node) {
-        if !self.lir.traits.has_optional {
+        if !self.lir.traits.has_lanes(LaneOp::Mantissa, F32) {
             return vfjit_ir::factor_by_bits(self, x);
         }
         let (mantissa, n) = (self.unary(LaneOp::Mantissa, x), self.unary(LaneOp::Exponent, x));

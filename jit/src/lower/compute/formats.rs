@@ -129,7 +129,8 @@ pub fn in_chunks(
         (Byte::Memory(a, first), Byte::Memory(b, second)) => a == b && second == first + 2,
         _ => false,
     };
-    let is_dense = lane == Width::B32 || from == Element::F16 && lir.traits.has_optional && are_neighbours;
+    let is_dense = lane == Width::B32
+        || from == Element::F16 && lir.traits.has_lanes(LaneOp::FromHalf, Element::F32) && are_neighbours;
     let mut bytes = [ZERO; VECTOR_BYTES];
     for_each_part(lir, lane.lanes() / count, |lir, index| {
         let chunk = match is_dense {
@@ -148,7 +149,7 @@ pub fn in_chunks(
 /// if the type has no infinity.
 pub fn widen(s: &mut Slices, from: Element, vector: &Vector, chunk: Chunk) -> Node {
     let size = from.bytes();
-    if matches!(from, Element::F16 | Element::E5m2) && s.lir.traits.has_optional {
+    if matches!(from, Element::F16 | Element::E5m2) && s.lir.traits.has_lanes(LaneOp::FromHalf, Element::F32) {
         // An `e5m2` is the upper byte of an `f16`.
         let halves = chunk.gather(s.lir, vector, size, 2 - size, 2);
         return s.unary(LaneOp::FromHalf, halves);
@@ -223,7 +224,7 @@ pub fn narrow(
         (x, rounding) = (if overflow == Overflow::Plain { s.unless_nan(past, x) } else { past }, Rounding::Even);
     }
     let may_be_nan = overflow != Overflow::Saturate;
-    if to == Element::F16 && s.lir.traits.has_optional {
+    if to == Element::F16 && s.lir.traits.has_lanes(LaneOp::ToHalf(Rounding::Even), Element::F32) {
         // A comparison would compete with the conversions for their ports.
         let x = if may_be_nan && !matches!(nans, Nans::Any) { canonical(s, x, Nans::Canonical) } else { x };
         let slice = if rounding == Rounding::Odd {
@@ -234,7 +235,10 @@ pub fn narrow(
         };
         return Placed { slice, start: 0, step: 2, size: 2 };
     }
-    if (to, rounding) == (Element::Bf16, Rounding::Even) && s.lir.traits.rounds_to_bf16 && nans.can_watch() {
+    if (to, rounding) == (Element::Bf16, Rounding::Even)
+        && s.lir.traits.has_lanes(LaneOp::ToBf16, Element::F32)
+        && nans.can_watch()
+    {
         nans.except(s.lir.pure(Prim::IsSubnormal { or_nan: true }, &[x]));
         return Placed { slice: s.unary(LaneOp::ToBf16, x), start: 0, step: 2, size: 2 };
     }
@@ -271,6 +275,11 @@ pub fn odd_one(s: &mut Slices, [below, above]: [Node; 2]) -> Node {
 fn round_upper_half(s: &mut Slices, x: Node, rounding: Rounding) -> Node {
     let s = &mut s.signed();
     match rounding {
+        Rounding::Even if !s.lir.traits.tuning.selects_freely => {
+            let (upper, short) = (s.shr(x, 16), s.add(x, 0x7FFF));
+            let last_kept = s.and(upper, 1);
+            s.add(short, last_kept)
+        }
         Rounding::Even => {
             let (last_kept, up, short) = (s.and(x, 0x1_0000), s.add(x, 0x8000), s.add(x, 0x7FFF));
             s.choose((last_kept, Eq, 0), short, up)

@@ -130,7 +130,7 @@ fn shift(lir: &mut Builder, op: LaneOp, element: Element, values: &Vector, count
         match uniform {
             Some(count) if count <= last.into() => s.unary(by(count as u32), value),
             Some(_) => all_out(s),
-            None if s.lir.traits.has_optional => s.binary(op, value, count),
+            None if s.lir.traits.has_lanes(op, s.element) => s.binary(op, value, count),
             None => {
                 let stepped = (0..=last.ilog2()).fold(value, |value, power| {
                     let (bit, moved) = (s.and(count, 1 << power), s.unary(by(1 << power), value));

@@ -62,7 +62,8 @@ pub fn expecting_numbers(
     nans: Nans,
     lower: impl Fn(&mut Builder, Nans) -> Option<Vector>,
 ) -> Option<Vector> {
-    if !lir.traits.copies_freely || lir.is_rare() || matches!(nans, Nans::Any) {
+    let tuning = lir.traits.tuning;
+    if !tuning.watches_for_nans || !tuning.copies_freely || lir.is_rare() || matches!(nans, Nans::Any) {
         return lower(lir, nans);
     }
     let watched = RefCell::default();

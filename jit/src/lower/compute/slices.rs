@@ -115,7 +115,7 @@ impl<'a> Slices<'a> {
 
     /// `x`, or `otherwise` where that is NaN.
     pub fn unless_nan(&mut self, x: Node, otherwise: impl Input) -> Node {
-        if self.lir.traits.has_optional {
+        if self.lir.traits.has_lanes(LaneOp::ReplaceNan, self.element) {
             return self.binary(LaneOp::ReplaceNan, otherwise, x);
         }
         let is_number = self.are_numbers(x, x);

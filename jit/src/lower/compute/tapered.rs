@@ -127,7 +127,7 @@ fn taper(power: i64) -> &'static Taper {
 
 /// A number for each exponent up to the greatest, the same for all bare ones.
 fn by_power(s: &mut Slices, power: Node, number: impl Fn(i64) -> i64) -> Node {
-    if s.lir.traits.has_optional {
+    if s.lir.traits.has(Prim::Lookup(Width::B32)) {
         // An index counts modulo the 32 lanes of the two slices.
         let [positive, negative] =
             [0, BARE_POWER].map(|first| literal(s.lir, Width::B32, |lane| number(first + lane as i64)));

@@ -6,12 +6,12 @@ use iced_x86::RoundingControl;
 use regalloc2::VReg;
 use vfjit_ir::{Element, Relation, Rounding, Width};
 
+use super::Avx512;
 use super::codes;
-use super::machine::Arg::{self, Def, Imm8, Modify, Use};
-use super::machine::{Args, PREDICATE};
-use super::select::Selector;
-use super::vector::holding;
 use crate::lir::{Condition, LaneOp, Node, Prim};
+use crate::x86::machine::Arg::{self, Def, Imm8, Modify, Use};
+use crate::x86::machine::{Args, PREDICATE, float_relation, holding, rounding_control};
+use crate::x86::select::Selector;
 
 /// For `vfixupimm`: either kind of NaN keeps the destination, and every other class takes the source.
 const NAN_KEEPS_DESTINATION: u32 = 0x1111_1100;
@@ -26,7 +26,7 @@ struct Form {
     sources: Args,
 }
 
-impl Selector<'_> {
+impl Selector<'_, Avx512> {
     pub(super) fn lanes(&mut self, op: LaneOp, element: Element, operands: &[Node], to: VReg) {
         if let LaneOp::ToHalf(rounding) = op {
             let args = [Def(to, YMM0), self.slice(operands[0]), rounding_control(rounding)];
@@ -78,21 +78,15 @@ impl Selector<'_> {
             let args = [Def(result, K0), self.slice(bits[0]), self.slice_or_memory(bits[1], 64)];
             return self.emit(codes::TESTS_FOR_NONE[width], args);
         }
-        // The immediates for integers and for floats.
-        let relations = match condition {
-            Condition::Holds(Relation::Eq) => (0, 0),
-            Condition::Holds(Relation::Lt) => (1, 1),
-            Condition::Holds(Relation::Le) => (2, 2),
-            Condition::Holds(Relation::Ne) => (4, 4),
-            Condition::Holds(Relation::Ge) => (5, 13),
-            Condition::Holds(Relation::Gt) => (6, 14),
-            Condition::Ordered => (7, 7),
-            Condition::Unordered => (3, 3),
+        let of_integers = match condition {
+            Condition::Holds(Relation::Ge) => 5,
+            Condition::Holds(Relation::Gt) => 6,
+            _ => float_relation(condition),
         };
         let (code, relation) = match element {
-            Element::F32 => (EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, relations.1),
-            _ if element.is_signed() => (codes::SIGNED_COMPARES[width], relations.0),
-            _ => (codes::UNSIGNED_COMPARES[width], relations.0),
+            Element::F32 => (EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, float_relation(condition)),
+            _ if element.is_signed() => (codes::SIGNED_COMPARES[width], of_integers),
+            _ => (codes::UNSIGNED_COMPARES[width], of_integers),
         };
         let args = [Def(result, K0), self.slice(a), self.slice_or_memory(b, 64), Imm8(relation)];
         self.emit(code, args);
@@ -108,10 +102,6 @@ impl Selector<'_> {
         let args = [Def(result, K0), self.slice(a), self.slice_or_memory(b, 64), Imm8(NOT_LESS)];
         self.emit(EVEX_Vcmpps_kr_k1_zmm_zmmm512b32_imm8_sae, args);
         Some(result)
-    }
-
-    fn is_zero(&self, node: Node) -> bool {
-        matches!(self.program.prim(node), Prim::Literal(id) if self.program.literals[id].iter().all(|&byte| byte == 0))
     }
 
     fn emit_form(&mut self, form: Form, to: VReg, mask: Option<Arg>) {
@@ -267,14 +257,4 @@ fn embedded_rounding(op: LaneOp) -> Option<Arg> {
         Rounding::Trunc => RoundingControl::RoundTowardZero,
         _ => unreachable!("x86 does not round to `{rounding}`"),
     }))
-}
-
-fn rounding_control(rounding: Rounding) -> Arg {
-    Imm8(match rounding {
-        Rounding::Even => 0,
-        Rounding::Floor => 1,
-        Rounding::Ceil => 2,
-        Rounding::Trunc => 3,
-        _ => unreachable!("x86 does not round to `{rounding}`"),
-    })
 }

@@ -5,6 +5,9 @@ use std::ops::Range;
 use iced_x86::{Code, Register, RoundingControl};
 use regalloc2::{Block, InstRange, MachineEnv, Operand, PReg, PRegSet, RegClass, VReg};
 use smallvec::SmallVec;
+use vfjit_ir::{Relation, Rounding};
+
+use crate::lir::Condition;
 
 pub const SCALAR: RegClass = RegClass::Int;
 pub const SLICE: RegClass = RegClass::Vector;
@@ -18,25 +21,77 @@ pub const SLOT_BYTES: usize = 8;
 pub const ARGUMENTS: [usize; 5] = [7, 6, 2, 1, 8];
 pub const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
 pub const CALLEE_SAVED: [usize; 5] = [3, 12, 13, 14, 15];
-pub const SLICES: Range<usize> = 0..32;
-/// `k0` cannot mask an instruction.
-pub const PREDICATES: Range<usize> = 1..8;
+
+/// The vector registers of a target, and the instructions that move them.
+#[derive(Clone, Copy)]
+pub struct Machine {
+    pub slice_bytes: usize,
+    pub slices: usize,
+    /// Without them, a predicate takes a slice's register.
+    pub has_mask_registers: bool,
+    /// The first register, at its full size.
+    pub whole: Register,
+    pub load: Code,
+    pub store: Code,
+    pub load_constant: Code,
+    pub first_word: Code,
+}
 
 fn set(class: RegClass, numbers: impl IntoIterator<Item = usize>) -> PRegSet {
     numbers.into_iter().map(|number| PReg::new(number, class)).collect()
 }
 
-/// By class.
-fn caller_saved() -> [PRegSet; 3] {
-    [set(SCALAR, CALLER_SAVED), set(PREDICATE, PREDICATES), set(SLICE, SLICES)]
+impl Machine {
+    /// `k0` cannot mask an instruction.
+    pub fn mask_registers(&self) -> Range<usize> {
+        if self.has_mask_registers { 1..8 } else { 0..0 }
+    }
+
+    /// By class.
+    fn caller_saved(&self) -> [PRegSet; 3] {
+        [set(SCALAR, CALLER_SAVED), set(PREDICATE, self.mask_registers()), set(SLICE, 0..self.slices)]
+    }
+
+    pub fn environment(&self) -> MachineEnv {
+        MachineEnv {
+            preferred_regs_by_class: self.caller_saved(),
+            non_preferred_regs_by_class: [set(SCALAR, CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
+            scratch_by_class: [None; 3],
+            fixed_stack_slots: Vec::new(),
+        }
+    }
 }
 
-pub fn environment() -> MachineEnv {
-    MachineEnv {
-        preferred_regs_by_class: caller_saved(),
-        non_preferred_regs_by_class: [set(SCALAR, CALLEE_SAVED), PRegSet::empty(), PRegSet::empty()],
-        scratch_by_class: [None; 3],
-        fixed_stack_slots: Vec::new(),
+/// The register that holds so many bytes.
+pub fn holding(bytes: usize) -> Register {
+    match bytes {
+        64 => Register::ZMM0,
+        32 => Register::YMM0,
+        _ => Register::XMM0,
+    }
+}
+
+pub fn rounding_control(rounding: Rounding) -> Arg {
+    Arg::Imm8(match rounding {
+        Rounding::Even => 0,
+        Rounding::Floor => 1,
+        Rounding::Ceil => 2,
+        Rounding::Trunc => 3,
+        _ => unreachable!("x86 does not round to `{rounding}`"),
+    })
+}
+
+/// The immediate of `vcmpps`.
+pub fn float_relation(condition: Condition) -> u8 {
+    match condition {
+        Condition::Holds(Relation::Eq) => 0,
+        Condition::Holds(Relation::Lt) => 1,
+        Condition::Holds(Relation::Le) => 2,
+        Condition::Unordered => 3,
+        Condition::Holds(Relation::Ne) => 4,
+        Condition::Ordered => 7,
+        Condition::Holds(Relation::Ge) => 13,
+        Condition::Holds(Relation::Gt) => 14,
     }
 }
 
@@ -167,6 +222,7 @@ pub struct BlockData {
 }
 
 pub struct Function {
+    pub machine: Machine,
     pub insts: Vec<Inst>,
     pub blocks: Vec<BlockData>,
     pub register_count: usize,
@@ -222,7 +278,7 @@ impl regalloc2::Function for Function {
 
     fn inst_clobbers(&self, inst: regalloc2::Inst) -> PRegSet {
         match self.insts[inst.index()].action {
-            Action::Call => caller_saved().into_iter().flatten().collect(),
+            Action::Call => self.machine.caller_saved().into_iter().flatten().collect(),
             _ => PRegSet::empty(),
         }
     }
@@ -232,7 +288,7 @@ impl regalloc2::Function for Function {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        if class == SLICE { super::SLICE_BYTES / SLOT_BYTES } else { 1 }
+        if class == SLICE { self.machine.slice_bytes / SLOT_BYTES } else { 1 }
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

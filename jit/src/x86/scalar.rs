@@ -1,17 +1,18 @@
 //! Scalar primitives as x86 instructions.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{AL, AX, EAX, K0, RAX};
+use iced_x86::Register::{AL, AX, EAX, RAX};
 use iced_x86::{Code, Register};
 use regalloc2::{Operand, PReg, VReg};
 use vfjit_ir::{DivideOp, Element, IntOp, Mask, Width};
 
+use super::Isa;
 use super::machine::Arg::{Def, Imm8, Imm32, Imm64, Implicit, Modify, Use, UseAnywhere};
 use super::machine::{Flags, SCALAR};
 use super::select::Selector;
 use crate::lir::{Node, Prim, Window};
 
-impl Selector<'_> {
+impl<T: Isa> Selector<'_, T> {
     pub(super) fn scalar(&mut self, node: Node, result: VReg) {
         let operands = self.program.operands(node);
         match self.program.prim(node) {
@@ -47,14 +48,9 @@ impl Selector<'_> {
             }
             Prim::FirstWord => {
                 let slice = self.register(operands[0]);
-                self.emit(EVEX_Vmovq_rm64_xmm, [Def(result, RAX), Use(slice, Register::XMM0)]);
+                self.emit(T::MACHINE.first_word, [Def(result, RAX), Use(slice, Register::XMM0)]);
             }
-            Prim::PredicateToBits(Width::B8) => self.predicate_bits(operands[0], Width::B8, result),
-            Prim::PredicateToBits(lane) => {
-                let dense = self.temporary(SCALAR);
-                self.predicate_bits(operands[0], lane, dense);
-                self.move_bits(VEX_Pdep_r64_r64_rm64, dense, Mask::lane_bits(lane), result);
-            }
+            Prim::PredicateToBits(lane) => T::mask_bits(self, operands[0], lane, result),
             prim => unreachable!("{prim:?} gives no scalar"),
         }
     }
@@ -62,7 +58,7 @@ impl Selector<'_> {
     pub(super) fn extract_bits(&mut self, value: Node, places: u64, result: VReg) {
         match (self.program.prim(value), self.program.operands(value)) {
             (Prim::PredicateToBits(lane), &[predicate]) if places == Mask::lane_bits(lane) => {
-                self.predicate_bits(predicate, lane, result);
+                T::lane_bits(self, predicate, lane, result);
             }
             _ => {
                 let value = self.register(value);
@@ -71,15 +67,7 @@ impl Selector<'_> {
         }
     }
 
-    /// One bit for each lane.
-    fn predicate_bits(&mut self, predicate: Node, lane: Width, result: VReg) {
-        let forms =
-            [(VEX_Kmovq_r64_kr, RAX), (VEX_Kmovd_r32_kr, EAX), (VEX_Kmovw_r32_kr, EAX), (VEX_Kmovb_r32_kr, EAX)];
-        let ((code, size), predicate) = (forms[lane as usize], self.register(predicate));
-        self.emit(code, [Def(result, size), Use(predicate, K0)]);
-    }
-
-    fn move_bits(&mut self, code: Code, value: VReg, places: u64, result: VReg) {
+    pub(super) fn move_bits(&mut self, code: Code, value: VReg, places: u64, result: VReg) {
         let places = self.pooled_word(places);
         self.emit(code, [Def(result, RAX), Use(value, RAX), places]);
     }
@@ -131,7 +119,7 @@ impl Selector<'_> {
         if let (Prim::PredicateToBits(Width::B32), &[predicate]) =
             (self.program.prim(node), self.program.operands(node))
         {
-            return self.test_lanes(predicate);
+            return T::test_lanes(self, predicate);
         }
         let value = self.register(node);
         self.emit(Cmp_rm64_imm32, [UseAnywhere(value, RAX), Imm32(0)]);

@@ -1,18 +1,22 @@
 //! Drives instruction selection. It runs backwards, so a node that all its users absorbed is never emitted.
 
+use std::marker::PhantomData;
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 use iced_x86::{Code, Register};
 use regalloc2::{Operand, PReg, RegClass, VReg};
 use rustc_hash::FxHashMap;
 use vfjit_ir::IntOp;
 
+use super::Isa;
 use super::machine::{ARGUMENTS, Action, Arg, Args, BlockData, Function, Inst, PREDICATE, SCALAR, SLICE};
 use crate::lir::{Block, Class, Node, Prim, Program, Terminator};
 
 /// A loop cannot keep more scalars than this in registers.
 const MAX_COPIES: usize = 12;
 
-pub(super) struct Selector<'a> {
+pub struct Selector<'a, T> {
+    isa: PhantomData<T>,
     pub program: &'a Program,
     /// A node has a register once something needs it in one.
     registers: SecondaryMap<Node, Option<VReg>>,
@@ -20,15 +24,17 @@ pub(super) struct Selector<'a> {
     use_counts: SecondaryMap<Node, u32>,
     /// Nodes with one number are in one block, with no store or call between them.
     stretches: SecondaryMap<Node, u32>,
-    blocks: SecondaryMap<Node, Option<Block>>,
+    pub blocks: SecondaryMap<Node, Option<Block>>,
     node: Node,
-    block: Block,
+    pub block: Block,
     /// The instructions of the current node, in order.
     pending: Vec<Inst>,
-    pool: Vec<u8>,
-    pooled: FxHashMap<Box<[u8]>, u32>,
+    pub pool: Vec<u8>,
+    pub pooled: FxHashMap<Box<[u8]>, u32>,
     /// The constants that a block loads, at its end, for the loops that follow it.
-    preloads: SecondaryMap<Block, Vec<(u32, VReg)>>,
+    pub preloads: SecondaryMap<Block, Vec<(u32, VReg)>>,
+    /// How many of those there may be, where registers are few.
+    pub spare_registers: SecondaryMap<Block, usize>,
     /// For a block in a loop that has its own copies of the scalars from outside, the block that makes them.
     ///
     /// The allocator gives a value one home, and would leave in memory what an inner loop shares with crowded code.
@@ -40,11 +46,13 @@ pub(super) struct Selector<'a> {
     pub flag_setter: Option<Node>,
 }
 
-pub fn function(program: &Program) -> Function {
+pub fn function<T: Isa>(program: &Program) -> Function {
     let (registers, use_counts, stretches, blocks, pending, pool, pooled, preloads) = Default::default();
-    let (copiers, copies, numbers) = Default::default();
+    let (spare_registers, copiers, copies, numbers) = Default::default();
     let (block, node) = (program.layout[0], Node::from_u32(0));
-    let mut selector = Selector {
+    let mut selector = Selector::<T> {
+        isa: PhantomData,
+        spare_registers,
         program,
         registers,
         register_count: 0,
@@ -79,10 +87,10 @@ pub fn function(program: &Program) -> Function {
             blocks[successor.index()].predecessors.push(regalloc2::Block::new(index));
         }
     }
-    Function { insts, blocks, register_count: selector.register_count, pool: selector.pool }
+    Function { machine: T::MACHINE, insts, blocks, register_count: selector.register_count, pool: selector.pool }
 }
 
-impl Selector<'_> {
+impl<T: Isa> Selector<'_, T> {
     pub fn emit(&mut self, code: Code, args: impl IntoIterator<Item = Arg>) {
         self.act(Action::Encode(code), args);
     }
@@ -118,8 +126,8 @@ impl Selector<'_> {
         self.registers[node].unwrap_or_else(|| {
             let register = self.temporary(match self.program.prim(node).class().expect("the node gives a value") {
                 Class::Scalar => SCALAR,
-                Class::Slice => SLICE,
-                Class::Predicate => PREDICATE,
+                Class::Predicate if T::MACHINE.has_mask_registers => PREDICATE,
+                _ => SLICE,
             });
             *self.registers[node].insert(register)
         })
@@ -133,7 +141,11 @@ impl Selector<'_> {
     /// Whether the current node may overwrite this one's register.
     pub fn is_last_use(&self, node: Node) -> bool {
         let is_literal = matches!(self.program.prim(node), Prim::Literal(_));
-        !is_literal && !self.has_register(node) && self.blocks[node] == Some(self.block)
+        !is_literal && !self.has_register(node) && self.is_in_block(node)
+    }
+
+    pub fn is_in_block(&self, node: Node) -> bool {
+        self.blocks[node] == Some(self.block)
     }
 
     /// Whether the current node is the only user of this one, and could do its work in its place.
@@ -168,47 +180,6 @@ impl Selector<'_> {
         self.program.constant(term).is_none() && (is_local || matches!(self.program.prim(term), Prim::Param(_)))
     }
 
-    /// A constant slice as an operand that may be memory. In a loop it is given the chance of a register.
-    pub fn constant_operand(&mut self, bytes: &[u8], size: Register) -> Arg {
-        match self.program.blocks[self.block].preheader {
-            Some(_) => Arg::UseAnywhere(self.constant_register(bytes), size),
-            None => Arg::Pool(self.pool_offset(bytes)),
-        }
-    }
-
-    pub fn constant_register(&mut self, bytes: &[u8]) -> VReg {
-        let offset = self.pool_offset(bytes);
-        let preheader = self.program.blocks[self.block].preheader;
-        if let Some(&(_, register)) =
-            preheader.and_then(|block| self.preloads[block].iter().find(|load| load.0 == offset))
-        {
-            return register;
-        }
-        let register = self.temporary(SLICE);
-        match preheader {
-            Some(block) => self.preloads[block].push((offset, register)),
-            None => self.load_constant(offset, register),
-        }
-        register
-    }
-
-    pub fn pooled_word(&mut self, word: u64) -> Arg {
-        Arg::Pool(self.pool_offset([word.to_le_bytes(); 8].as_flattened()))
-    }
-
-    fn load_constant(&mut self, offset: u32, register: VReg) {
-        self.emit(Code::EVEX_Vmovdqu64_zmm_k1z_zmmm512, [Arg::Def(register, Register::ZMM0), Arg::Pool(offset)]);
-    }
-
-    fn pool_offset(&mut self, bytes: &[u8]) -> u32 {
-        self.pooled.get(bytes).copied().unwrap_or_else(|| {
-            let offset = self.pool.len() as u32;
-            self.pool.extend(bytes);
-            self.pooled.insert(bytes.into(), offset);
-            offset
-        })
-    }
-
     fn survey(&mut self) {
         let mut stretch = 0;
         for (number, &id) in self.program.layout.iter().enumerate() {
@@ -233,6 +204,9 @@ impl Selector<'_> {
             if let Some(entry) = header.loop_entry.filter(|_| header.is_loop_header && !header.is_cold) {
                 has_inner_loop.extend(blocks[entry].loop_entry);
             }
+        }
+        if !T::MACHINE.has_mask_registers {
+            self.count_spare_registers(&has_inner_loop);
         }
         for &block in &self.program.layout {
             let Some(entry) = blocks[block].loop_entry else { continue };
@@ -278,7 +252,7 @@ impl Selector<'_> {
                 (None, _) => self.effect(node),
                 (Some(_), None) => continue,
                 (Some(Class::Scalar), Some(result)) => self.scalar(node, result),
-                (Some(_), Some(result)) => self.vector(node, result),
+                (Some(_), Some(result)) => T::vector(self, node, result),
             }
             reversed.extend(self.pending.drain(..).rev());
         }
@@ -305,7 +279,13 @@ impl Selector<'_> {
                 }
             }
             Prim::StoreScalar(window) => self.store_scalar(window, operands),
-            prim => self.store_slice(prim, operands),
+            Prim::Store(window)
+                if let Prim::Splat(lane) = self.program.prim(operands[1])
+                    && usize::from(window.bytes) <= lane.bytes() =>
+            {
+                self.store_scalar(window, &[operands[0], self.program.operands(operands[1])[0]]);
+            }
+            prim => T::store_slice(self, prim, operands),
         }
     }
 }

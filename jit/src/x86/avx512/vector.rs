@@ -1,25 +1,17 @@
 //! Slice and predicate primitives as AVX-512 instructions.
 
 use iced_x86::Code::{self, *};
-use iced_x86::Register::{self, EAX, K0, RAX, XMM0, YMM0, ZMM0};
+use iced_x86::Register::{EAX, K0, RAX, ZMM0};
 use regalloc2::VReg;
 use vfjit_ir::{Element, IntOp, Mask, MaskOp, Width};
 
-use super::machine::Arg::{self, Def, Imm8, Modify, Use, UseAnywhere};
-use super::machine::{Flags, PREDICATE, SCALAR};
-use super::select::Selector;
+use super::Avx512;
 use crate::lir::{Condition, Node, Prim, Window};
+use crate::x86::machine::Arg::{self, Def, Imm8, Modify, Use};
+use crate::x86::machine::{Flags, PREDICATE, SCALAR, holding};
+use crate::x86::select::Selector;
 
-/// The register that holds so many bytes.
-pub(super) fn holding(bytes: usize) -> Register {
-    match bytes {
-        64 => ZMM0,
-        32 => YMM0,
-        _ => XMM0,
-    }
-}
-
-impl Selector<'_> {
+impl Selector<'_, Avx512> {
     pub(super) fn vector(&mut self, node: Node, result: VReg) {
         let operands = self.program.operands(node);
         match self.program.prim(node) {
@@ -128,11 +120,6 @@ impl Selector<'_> {
 
     pub(super) fn store_slice(&mut self, prim: Prim, operands: &[Node]) {
         let (Prim::Store(window) | Prim::StoreMasked(_, window)) = prim else { unreachable!("{prim:?} is no store") };
-        if let (Prim::Store(_), Prim::Splat(lane)) = (prim, self.program.prim(operands[1]))
-            && usize::from(window.bytes) <= lane.bytes()
-        {
-            return self.store_scalar(window, &[operands[0], self.program.operands(operands[1])[0]]);
-        }
         let slice = Use(self.register(operands[1]), holding(window.bytes.into()));
         let memory = self.memory(operands[0], window.offset);
         match (prim, window.bytes) {
@@ -148,23 +135,12 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn slice(&mut self, node: Node) -> Arg {
-        Use(self.register(node), ZMM0)
-    }
-
-    /// The first bytes of a slice, for an operand that may be memory.
-    pub(super) fn slice_or_memory(&mut self, node: Node, bytes: usize) -> Arg {
-        match self.program.prim(node) {
-            Prim::Literal(literal) => self.constant_operand(&self.program.literals[literal], holding(bytes)),
-            _ => self.absorbed_load(node, bytes).unwrap_or_else(|| UseAnywhere(self.register(node), holding(bytes))),
-        }
-    }
-
-    /// The memory operand that stands for a load's first bytes, if the load need not be made by itself.
-    pub(super) fn absorbed_load(&mut self, node: Node, bytes: usize) -> Option<Arg> {
-        let Prim::Load(window) = self.program.prim(node) else { return None };
-        (usize::from(window.bytes) >= bytes && self.can_absorb(node))
-            .then(|| self.memory(self.program.operands(node)[0], window.offset))
+    /// One bit for each lane.
+    pub(super) fn lane_bits(&mut self, predicate: Node, lane: Width, result: VReg) {
+        let forms =
+            [(VEX_Kmovq_r64_kr, RAX), (VEX_Kmovd_r32_kr, EAX), (VEX_Kmovw_r32_kr, EAX), (VEX_Kmovb_r32_kr, EAX)];
+        let ((code, size), predicate) = (forms[lane as usize], self.register(predicate));
+        self.emit(code, [Def(result, size), Use(predicate, K0)]);
     }
 
     pub(super) fn mask(&mut self, predicate: Node, zeroes: bool) -> Arg {

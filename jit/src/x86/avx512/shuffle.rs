@@ -6,9 +6,10 @@ use regalloc2::VReg;
 use smallvec::SmallVec;
 use vfjit_ir::{Attribute, Width};
 
-use super::machine::Arg::{Def, Imm8, Modify, Use};
-use super::select::Selector;
+use super::Avx512;
 use crate::lir::{LaneOp, Node, Pick, Prim, Shuffle};
+use crate::x86::machine::Arg::{Def, Imm8, Modify, Use};
+use crate::x86::select::Selector;
 
 type Table = SmallVec<[u8; 64]>;
 
@@ -23,7 +24,7 @@ pub(super) const TWO_SOURCE_PERMUTES: [iced_x86::Code; 4] = [
     EVEX_Vpermt2q_zmm_k1z_zmm_zmmm512b64,
 ];
 
-impl Selector<'_> {
+impl Selector<'_, Avx512> {
     pub(super) fn shuffle(&mut self, shuffle: &Shuffle, sources: &[Node], result: VReg) {
         let found = match *sources {
             [source] => self
@@ -99,14 +100,14 @@ impl Selector<'_> {
         let is_rounding = |&source: &Node| {
             matches!(self.program.prim(source), Prim::Lanes(LaneOp::ToBf16, _)) && self.can_absorb(source)
         };
-        (sources.iter().all(is_rounding) && joins_halves(shuffle)).then_some(())?;
+        (sources.iter().all(is_rounding) && shuffle.joins_halves()).then_some(())?;
         let [low, high] = sources.map(|source| self.slice(self.program.operands(source)[0]));
         self.emit(EVEX_Vcvtne2ps2bf16_zmm_k1z_zmm_zmmm512b32, [Def(result, ZMM0), high, low]);
         Some(())
     }
 
     fn insert_load(&mut self, shuffle: &Shuffle, low: Node, high: Node, result: VReg) -> Option<()> {
-        let high = joins_halves(shuffle).then(|| self.absorbed_load(high, 32))??;
+        let high = shuffle.joins_halves().then(|| self.absorbed_load(high, 32))??;
         let args = [Def(result, ZMM0), self.slice(low), high, Imm8(1)];
         self.emit(EVEX_Vinserti64x4_zmm_k1z_zmm_ymmm256_imm8, args);
         Some(())
@@ -154,9 +155,4 @@ impl Selector<'_> {
         let first = Modify { from: self.register(sources[0]), to, size: ZMM0 };
         self.emit(TWO_SOURCE_PERMUTES[lane as usize], [first, table, second]);
     }
-}
-
-/// Whether it puts the first halves of two sources side by side.
-fn joins_halves(shuffle: &Shuffle) -> bool {
-    shuffle.fits(|at| Some(at / 32 * 64 + at % 32))
 }

@@ -3,13 +3,13 @@
 //! The image is the constants, the entry, the common blocks, the exit, the rare blocks, then the call stub.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{AL, K0, RAX, RBP, RDI, RIP, RSP, ZMM0};
+use iced_x86::Register::{AL, K0, RAX, RBP, RDI, RIP, RSP};
 use iced_x86::{Code, Encoder, Instruction, OpKind, Register, RoundingControl};
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, RegClass};
 use smallvec::SmallVec;
 
 use super::machine::{
-    Action, Arg, CALLEE_SAVED, CALLER_SAVED, Function, Inst, PREDICATE, PREDICATES, SCALAR, SLICE, SLICES, SLOT_BYTES,
+    Action, Arg, CALLEE_SAVED, CALLER_SAVED, Function, Inst, Machine, PREDICATE, SCALAR, SLICE, SLOT_BYTES,
 };
 use crate::executable::Image;
 use crate::frame::{Frame, Services};
@@ -104,10 +104,10 @@ fn place(allocation: Allocation, size: Register) -> Place {
 }
 
 /// A class's whole register, and the moves from a register or memory, and to memory.
-fn moves(class: RegClass) -> (Register, Code, Code) {
+fn moves(machine: &Machine, class: RegClass) -> (Register, Code, Code) {
     match class {
         SCALAR => (RAX, Mov_r64_rm64, Mov_rm64_r64),
-        SLICE => (ZMM0, EVEX_Vmovdqa64_zmm_k1z_zmmm512, EVEX_Vmovdqa64_zmmm512_k1z_zmm),
+        SLICE => (machine.whole, machine.load, machine.store),
         PREDICATE => (K0, VEX_Kmovq_kr_km64, VEX_Kmovq_m64_kr),
     }
 }
@@ -170,8 +170,10 @@ impl Emitter<'_> {
             let (inst, places) = match item {
                 InstOrEdit::Inst(inst) => (&self.function.insts[inst.index()], self.allocation.inst_allocs(inst)),
                 InstOrEdit::Edit(&Edit::Move { from, to }) => {
-                    let (size, load, store) =
-                        moves(from.as_reg().or(to.as_reg()).expect("one side is a register").class());
+                    let (size, load, store) = moves(
+                        &self.function.machine,
+                        from.as_reg().or(to.as_reg()).expect("one side is a register").class(),
+                    );
                     self.put(if to.is_reg() { load } else { store }, &[place(to, size), place(from, size)]);
                     continue;
                 }
@@ -318,9 +320,12 @@ impl Emitter<'_> {
         if self.branches.iter().all(|&(_, label)| label != Label::CallStub) {
             return;
         }
-        let registers = SLICES.map(|number| (SLICE, number)).chain(PREDICATES.map(|number| (PREDICATE, number)));
+        let machine = &self.function.machine;
+        let registers = (0..machine.slices)
+            .map(|number| (SLICE, number))
+            .chain(machine.mask_registers().map(|number| (PREDICATE, number)));
         let slots = registers.zip((0..).step_by(LINE_BYTES)).map(|((class, number), offset)| {
-            let (size, load, store) = moves(class);
+            let (size, load, store) = moves(machine, class);
             (Place::Register(numbered(size, number)), Place::Memory(RSP, offset), load, store)
         });
         let slots: Vec<_> = slots.collect();
