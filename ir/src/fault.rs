@@ -45,6 +45,8 @@ pub enum FaultKind {
     },
     /// A queue or a pool was misused.
     Queue(QueueRule),
+    /// A write to CTRL set a bit whose effect is not modelled.
+    Ctrl,
     /// A scalar was divided by zero.
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
@@ -77,6 +79,7 @@ impl FaultKind {
             },
             FaultKind::Index { .. } | FaultKind::Pointer => Code::OutOfBounds,
             FaultKind::Queue(_) => Code::Queue,
+            FaultKind::Ctrl => Code::Unsupported,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit | FaultKind::MoveLimit => Code::StepLimit,
             FaultKind::Stopped => Code::Stopped,

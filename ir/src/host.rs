@@ -110,10 +110,14 @@ attribute! {
         NotInitialized = "not_initialized",
         /// A pipe is asked for more buffers than it has.
         TooManyBuffers = "too_many_buffers",
-        /// A pipe is made while another still has buffers.
+        /// A pipe is made, or asked for a buffer, while another still has buffers.
         SecondPipe = "second_pipe",
         /// A tensor is asked for that ends past its buffer.
         TooLong = "too_long",
+        /// The queues have more buffers in all than the core has mutex ids.
+        TooManyMutexes = "too_many_mutexes",
+        /// The current pipe is asked for a buffer after its life has ended.
+        NoPipe = "no_pipe",
     }
 }
 
@@ -145,7 +149,7 @@ impl Op {
     #[inline]
     pub const fn uses_host(self) -> bool {
         use Op::*;
-        matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_))
+        matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_) | CheckReach)
             || matches!(
                 self,
                 CheckCopy | CopyIn(_) | CopyOut(_) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_)

@@ -143,6 +143,8 @@ ops! {
     CheckPointer = "check_pointer" (Count, Count) -> ();
     /// Faults unless the operand, which says that the rule is broken, is 0.
     CheckQueue(rule: QueueRule) = "check_queue" (Scalar) -> ();
+    /// Faults unless the operand, the bits of a write to CTRL that are not modelled, is 0.
+    CheckCtrl = "check_ctrl" (Scalar) -> ();
     /// Float arithmetic or comparison on the operands' low bits. A computed NaN is all ones with a clear sign.
     Float(op: FloatOp, element: Element) = "float" (Scalar, Scalar) -> (Scalar)
         if matches!(element, Element::F32 | Element::F64);
@@ -270,6 +272,8 @@ ops! {
     DeclareAnywhere = "declare_anywhere" (Count, Count) -> ();
     /// Faults if a parameter of a copy is above the second operand. Both are unsigned.
     CheckCopy = "check_copy" (Count, Count) -> ();
+    /// Faults if the address at which a copy ends in UB is above that at which its buffer does. Both are unsigned.
+    CheckReach = "check_reach" (Count, Count) -> ();
     /// Copies rows from GM to UB. Takes the UB address, a multiple of 32; the GM address, a multiple of the width; the
     /// number of rows, at most 65535; the bytes in a row; and the distances between rows in UB and in GM.
     CopyIn(align: Width) = "copy_in" (Address, Global, Count, Count, Count, Count) -> ();
@@ -331,7 +335,7 @@ impl Op {
     /// Whether it neither touches memory nor can fault, so that it may be moved or dropped.
     pub const fn is_pure(self) -> bool {
         self.access().is_none()
-            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckPointer | Op::CheckQueue(_))
+            && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckPointer | Op::CheckQueue(_) | Op::CheckCtrl)
             && !self.is_inert()
             && !self.uses_host()
             && !self.uses_local()

@@ -31,6 +31,9 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
         FaultKind::Pointer => error("a pointer to a variable is null, dangling or outside its object".to_owned()),
         FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
+        FaultKind::Ctrl => error(
+            "`SetCtrlSpr` makes copies atomic, or its value spills into higher bits, which is not modelled".to_owned(),
+        ),
         FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::Stopped => error("the run was stopped".to_owned()),
@@ -49,6 +52,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
 /// The read-only buffer that a fault is a write to.
 fn refused(fault: FaultKind, buffers: &[Buffer]) -> Option<&Buffer> {
     let (gm, byte) = match fault {
+        FaultKind::Transfer { op: Op::CheckReach, .. } => return None,
         FaultKind::Transfer { space: Space::Gm, violation: Violation::Overrun(address), .. } => split_global(address),
         FaultKind::Access { violation: Violation::Overrun(byte), .. }
         | FaultKind::Transfer { violation: Violation::Overrun(byte), .. } => (None, byte),
@@ -75,7 +79,12 @@ fn queue_misuse(rule: QueueRule) -> &'static str {
         QueueRule::Foreign => "the kernel does not hold this tensor: it is freed, still queued, or from another queue",
         QueueRule::NotInitialized => "the queue or buffer is used before `InitBuffer`",
         QueueRule::TooManyBuffers => "the pipe is asked for more buffers than it has",
-        QueueRule::SecondPipe => "a `TPipe` is made while another still has buffers; call `Destroy` on that one first",
+        QueueRule::SecondPipe => {
+            "a `TPipe` is made or given buffers while another still has some, and they would overlap; \
+            call `Destroy` on that one first"
+        }
+        QueueRule::TooManyMutexes => "the queues have more than 28 buffers in all, and each needs a mutex id",
+        QueueRule::NoPipe => "`GetTPipePtr` points at a `TPipe` whose life has ended",
         QueueRule::TooLong => "a `TBuf` is asked for a tensor that ends past the size that `InitBuffer` gave it",
     }
 }
@@ -101,6 +110,9 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         Op::DeclareAnywhere => ("a buffer", 1),
         Op::CheckCopy => {
             return format!("a count, length, padding or stride of a copy is {address}, which it may not be");
+        }
+        Op::CheckReach => {
+            return format!("a copy runs past the end of its tensor's buffer, at {byte}; `InitBuffer` counts in bytes");
         }
         Op::CopyIn(width) => ("a copy to UB", width.bytes()),
         Op::CopyOut(width) => ("a copy to GM", width.bytes()),

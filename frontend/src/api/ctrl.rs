@@ -2,7 +2,7 @@
 //!
 //! Each bit that a kernel may write is a variable of its own, so that setting one never makes another less constant.
 
-use vfjit_ir::{BinaryOp, Code, Element, Error, IntOp, UnaryOp, Width};
+use vfjit_ir::{BinaryOp, Code, Element, Error, IntOp, Op, UnaryOp, Width};
 
 use super::{Call, Expansion, Row};
 use crate::cxx::{Operand, Result, Val};
@@ -17,11 +17,13 @@ pub const CASTS_WRAP: u32 = 59;
 /// Whether casts follow the global setting, and not their own `SatMode`.
 pub const IS_GLOBAL: u32 = 60;
 
-/// The bits that a kernel may write, each with its variable's name. Those below 48 govern other units.
+/// The bits that make copies to GM atomic. That is not modelled, so they stay clear.
+const ATOMIC: std::ops::RangeInclusive<u32> = 6..=10;
+
+/// The other bits that a kernel may write, each with its variable's name. Bit 45 governs the cube unit.
 #[rustfmt::skip]
 const WRITABLE: &[(u32, &str)] = &[
-    (6, "CTRL[6]"), (7, "CTRL[7]"), (8, "CTRL[8]"), (9, "CTRL[9]"), (10, "CTRL[10]"), (45, "CTRL[45]"),
-    (48, "CTRL[48]"), (50, "CTRL[50]"), (53, "CTRL[53]"), (59, "CTRL[59]"), (60, "CTRL[60]"),
+    (45, "CTRL[45]"), (48, "CTRL[48]"), (50, "CTRL[50]"), (53, "CTRL[53]"), (59, "CTRL[59]"), (60, "CTRL[60]"),
 ];
 
 /// What `ResetCtrlSpr` restores.
@@ -45,6 +47,7 @@ pub const ROWS: &[Row] = &[
     Row::reg("SetCtrlSpr", "template <int8_t first, int8_t last> void (int64_t value)", &[], set).within("AscendC"),
     Row::reg("ResetCtrlSpr", "template <int8_t first, int8_t last> void ()", &[], set).within("AscendC"),
     Row::reg("GetCtrlSpr", "template <int8_t first, int8_t last> int64_t ()", &[], get).within("AscendC"),
+    Row::hidden("__reset_ctrl", "void ()", reset_all),
 ];
 
 fn range(call: &mut Call) -> Result<(u32, u32)> {
@@ -57,14 +60,27 @@ fn range(call: &mut Call) -> Result<(u32, u32)> {
 
 fn set(call: &mut Call) -> Expansion {
     let (first, last) = range(call)?;
-    let value = if call.has("value") { call.value("value")? } else { Val::Known(RESET >> first) };
-    for bit in first..=last {
-        let Some(variable) = call.ctrl_variable(bit)?.filter(|_| first == last || last <= 10) else {
-            return Err(call.invalid("takes bits from 6 to 10, or one of 45, 48, 50, 53, 59 and 60"));
-        };
-        let lowered = call.machine.int(IntOp::ShrUnsigned, value, Val::Known((bit - first).into()))?;
-        let is_set = call.machine.int(IntOp::And, lowered, Val::Known(1))?;
-        call.machine.write(variable, is_set)?;
+    let is_atomic = ATOMIC.contains(&first) && ATOMIC.contains(&last);
+    let variable = call.ctrl_variable(first)?.filter(|_| first == last);
+    if variable.is_none() && !is_atomic {
+        return Err(call.invalid("takes bits from 6 to 10, or one of 45, 48, 50, 53, 59 and 60"));
+    }
+    let value = if call.has("value") { call.value("value")? } else { Val::Known(RESET >> first & 1) };
+    // The vendor does not cut the value to its range, so what is left over would set other bits.
+    match call.machine.int(IntOp::ShrUnsigned, value, Val::Known((!is_atomic).into()))? {
+        Val::Known(0) => {}
+        Val::Known(_) if is_atomic => return Err(call.unsupported("that makes copies atomic, with bits 6 to 10,")),
+        Val::Known(_) => return Err(call.unsupported("with a value that spills into higher bits")),
+        rest => drop(call.results(Op::CheckCtrl, &[rest])?),
+    }
+    variable.map_or(Ok(()), |variable| call.machine.write(variable, value)).map(|()| None)
+}
+
+/// Resets every bit but the one for the overflow of floats.
+fn reset_all(call: &mut Call) -> Expansion {
+    for &(bit, _) in WRITABLE.iter().filter(|writable| writable.0 != FLOATS_OVERFLOW) {
+        let variable = call.ctrl_variable(bit)?.expect("it is writable");
+        call.machine.write(variable, Val::Known(RESET >> bit & 1))?;
     }
     Ok(None)
 }

@@ -11,6 +11,25 @@ const COPY: &str = "template <class T>
 /// The two counts of loop mode, as `__pair` packs them, when it is off.
 const ONE_ROUND: i64 = 1 << 21 | 1;
 
+/// Each enumerator of the prelude's `__State`, with what it holds when a kernel starts.
+const STATES: &[(&str, Option<i64>)] = &[
+    ("PIPES_MADE", Some(0)),
+    ("CURRENT_PIPE", Some(0)),
+    ("PIPES_USED", Some(0)),
+    ("POOL_OWNER", Some(0)),
+    ("POOL_IS_BUSY", Some(0)),
+    ("POOL_BYTES", Some(0)),
+    ("POOL_BUFFERS", Some(0)),
+    ("MUTEXES", Some(0)),
+    ("PAD_VALUE", None),
+    ("IN_ROUNDS", Some(ONE_ROUND)),
+    ("IN_INNER", Some(0)),
+    ("IN_OUTER", Some(0)),
+    ("OUT_ROUNDS", Some(ONE_ROUND)),
+    ("OUT_INNER", Some(0)),
+    ("OUT_OUTER", Some(0)),
+];
+
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     Row::hidden("__block_index", "int64_t ()", |call| ask(call, Op::BlockIndex)),
@@ -22,7 +41,11 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__pad", "template <class T, bool repeats_first = false> void (__ubuf__ void* ub, int64_t rows,
         int64_t pitch, int64_t length, int64_t data, int64_t margin, uint64_t bits)", pad),
     Row::hidden("__has_loop_mode", "bool ()", |call| Ok(Some(Val::Known(call.machine.unit().has_loop_mode.into())))),
-    Row::hidden("__check_copy", "void (uint64_t value, uint64_t most)", |call| act(call, Op::CheckCopy, &["value", "most"])),
+    Row::hidden("__check_copy", "void (uint64_t value, uint64_t most)", check_copy),
+    Row::hidden("__check_reach", "void (uint64_t reach, uint64_t end)", |call| act(call, Op::CheckReach, &["reach", "end"])),
+    Row::hidden("__check_wide_padding", "void (uint64_t value)", check_wide_padding),
+    Row::hidden("__check_constant_strides", "template <bool goes_in> void (int64_t src, int64_t dst, int64_t bytes)",
+        check_constant_strides),
     Row::hidden("__check_constants", "template <class T> void (int64_t rows, int64_t bytes, int64_t left, int64_t right)",
         check_constants),
     Row::hidden("__get", "template <__State state> int64_t ()", get),
@@ -74,21 +97,51 @@ fn check_constants(call: &mut Call) -> Expansion {
     Ok(None)
 }
 
-fn state(call: &mut Call) -> Result<Operand> {
-    let (name, initial) = match call.enumerator("state")? {
-        "PIPES" => ("pipes", 0),
-        "PIPE_BYTES" => ("pipe bytes", 0),
-        "PIPE_BUFFERS" => ("pipe buffers", 0),
-        "PIPE_OWNER" => ("pipe owner", i32::MAX.into()),
-        "IN_ROUNDS" => ("rounds of a copy in", ONE_ROUND),
-        "IN_INNER" => ("inner pitches of a copy in", 0),
-        "IN_OUTER" => ("outer pitches of a copy in", 0),
-        "OUT_ROUNDS" => ("rounds of a copy out", ONE_ROUND),
-        "OUT_INNER" => ("inner pitches of a copy out", 0),
-        "OUT_OUTER" => ("outer pitches of a copy out", 0),
-        _ => return call.machine.state("pad value", None),
+fn check_copy(call: &mut Call) -> Expansion {
+    match (call.value("value")?, call.value("most")?) {
+        (Val::Known(value), Val::Known(most)) if value as u64 > most as u64 => {
+            let reason = format!("a count, length, padding or stride of a copy is {value}, which it may not be");
+            Err(call.machine.fail_here(Code::Invalid, reason))
+        }
+        _ => act(call, Op::CheckCopy, &["value", "most"]),
+    }
+}
+
+/// The card pads 32 bits at a time, so the vendor allows only 0 for wider elements.
+fn check_wide_padding(call: &mut Call) -> Expansion {
+    match call.value("value")? {
+        Val::Known(0) => Ok(None),
+        Val::Known(_) => Err(call.machine.fail_here(Code::Invalid, "`paddingValue` must be 0 for 64-bit elements")),
+        value => call.results(Op::CheckCopy, &[value, Val::Known(0)]).map(|_| None),
+    }
+}
+
+/// Holds those strides of a padded copy that are constants to the vendor's ranges.
+fn check_constant_strides(call: &mut Call) -> Expansion {
+    let (in_ub, most_in_gm) = (0..=0xFFFF, (1 << 40) - 1);
+    // Rows that are read may overlap, as far as to coincide.
+    let ranges = match (call.value("goes_in")?, call.value("bytes")?) {
+        (Val::Known(0), _) => [in_ub, 0..=most_in_gm],
+        (_, Val::Known(bytes)) => [-bytes..=most_in_gm, in_ub],
+        (_, Val::Run(_)) => [1 - (1 << 21)..=most_in_gm, in_ub],
     };
-    call.machine.state(name, Some(initial))
+    for (side, range) in ["src", "dst"].into_iter().zip(ranges) {
+        if let Val::Known(stride) = call.value(side)?
+            && !range.contains(&stride)
+        {
+            let reason = format!("`{side}Stride` is {stride}, and must be from {} to {}", range.start(), range.end());
+            return Err(call.machine.fail_here(Code::Invalid, reason));
+        }
+    }
+    Ok(None)
+}
+
+fn state(call: &mut Call) -> Result<Operand> {
+    let sought = call.enumerator("state")?;
+    match STATES.iter().find(|state| state.0 == sought) {
+        Some(&(name, initial)) => call.machine.state(name, initial),
+        None => Err(call.invalid(format!("has no state `{sought}`"))),
+    }
 }
 
 fn get(call: &mut Call) -> Expansion {

@@ -1,6 +1,6 @@
 //! The checks behind the queues and buffers of the prelude.
 
-use vfjit_ir::{Code, Op, QueueRule};
+use vfjit_ir::{Attribute, Code, IntOp, Op, QueueRule};
 
 use super::{Call, Expansion, Row};
 use crate::cxx::{Result, Val};
@@ -11,10 +11,14 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
     Row::hidden("__check", "template <__Rule rule> void (bool is_broken)", check),
     Row::hidden("__check_depth", "template <int32_t depth> void ()", check_depth),
+    Row::hidden("__check_mutexes", "void (int64_t count)", check_mutexes),
 ];
 
 /// How many indices of six bits a queue's one scalar holds.
 const DEPTH: i64 = 10;
+
+/// How many mutex ids a core has for queues. Each buffer takes one.
+const MUTEXES: i64 = 28;
 
 fn refuse(call: &Call, what: &str) -> Expansion {
     Err(call.machine.fail_here(Code::Unsupported, format!("{what} is not modelled")))
@@ -48,16 +52,9 @@ fn declare(call: &mut Call) -> Expansion {
 }
 
 fn check(call: &mut Call) -> Expansion {
-    let rule = match call.enumerator("rule")? {
-        "NO_FREE_BUFFER" => QueueRule::NoFreeBuffer,
-        "EMPTY" => QueueRule::Empty,
-        "FULL" => QueueRule::Full,
-        "FOREIGN" => QueueRule::Foreign,
-        "NOT_INITIALIZED" => QueueRule::NotInitialized,
-        "SECOND_PIPE" => QueueRule::SecondPipe,
-        "TOO_LONG" => QueueRule::TooLong,
-        _ => QueueRule::TooManyBuffers,
-    };
+    // The prelude spells a rule as the IR does.
+    let name = call.enumerator("rule")?;
+    let rule = QueueRule::from_name(name).ok_or_else(|| call.invalid(format!("has no rule `{name}`")))?;
     let is_broken = call.value("is_broken")?;
     fault_if(call, rule, is_broken)
 }
@@ -67,6 +64,19 @@ fn fault_if(call: &mut Call, rule: QueueRule, is_broken: Val) -> Expansion {
         call.machine.access(Op::CheckQueue(rule), &[is_broken], [None; 2])?;
     }
     Ok(None)
+}
+
+fn check_mutexes(call: &mut Call) -> Expansion {
+    match call.value("count")? {
+        Val::Known(count) if count > MUTEXES => {
+            let reason = format!("the queues have {count} buffers in all, and there are mutex ids for {MUTEXES}");
+            Err(call.machine.fail_here(Code::Invalid, reason))
+        }
+        count => {
+            let is_broken = call.machine.int(IntOp::LtSigned, Val::Known(MUTEXES), count)?;
+            fault_if(call, QueueRule::TooManyMutexes, is_broken)
+        }
+    }
 }
 
 fn check_depth(call: &mut Call) -> Expansion {

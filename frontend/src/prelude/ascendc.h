@@ -110,16 +110,19 @@ template <typename T, typename U> constexpr U GetScalarBitcodeValue(T bits) { re
 template <typename T>
 struct NumericLimits {
     using __limits = std::numeric_limits<T>;
-    static constexpr T Max() { return __limits::max(); }
-    static constexpr T Min() { return __limits::min(); }
-    static constexpr T Lowest() { return __limits::lowest(); }
-    static constexpr T Infinity() {
-        static_assert(__limits::has_infinity, "this needs a float type");
-        return __limits::infinity();
+    static constexpr T __of_any(T value) {
+        static_assert(SupportType<T, uint8_t, int8_t, uint16_t, int16_t, uint32_t, int32_t, half, bfloat16_t, float>(),
+            "this needs an integer of up to 32 bits, half, bfloat16_t or float");
+        return value;
     }
+    static constexpr T __of_float(T value) {
+        static_assert(SupportType<T, half, bfloat16_t, float>(), "this needs a float type");
+        return value;
+    }
+    static constexpr T Max() { return __of_any(__limits::max()); }
+    static constexpr T Min() { return __of_any(__limits::min()); }
+    static constexpr T Lowest() { return __of_any(__limits::lowest()); }
+    static constexpr T Infinity() { return __of_float(__limits::infinity()); }
     static constexpr T NegativeInfinity() { return -Infinity(); }
-    static constexpr T QuietNaN() {
-        static_assert(__limits::has_quiet_NaN, "this needs a float type");
-        return __limits::quiet_NaN();
-    }
+    static constexpr T QuietNaN() { return __of_float(__limits::quiet_NaN()); }
 };

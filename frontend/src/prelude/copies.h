@@ -21,17 +21,30 @@ struct DataCopyExtParams {
         : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
 };
 
-//: DataCopyPadExtParams DataCopyPadParams
-template <typename T>
-struct DataCopyPadExtParams {
+//: DataCopyPadParams
+struct DataCopyPadParams {
     bool isPad = false;
     uint8_t leftPadding = 0, rightPadding = 0;
-    T paddingValue = {};
-    constexpr DataCopyPadExtParams() {}
-    constexpr DataCopyPadExtParams(bool pads, uint8_t left, uint8_t right, T value)
+    uint64_t paddingValue = 0;
+    constexpr DataCopyPadParams() {}
+    constexpr DataCopyPadParams(bool pads, uint8_t left, uint8_t right, uint64_t value)
         : isPad(pads), leftPadding(left), rightPadding(right), paddingValue(value) {}
 };
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+
+//: DataCopyPadExtParams
+template <typename T>
+struct DataCopyPadExtParams {
+    // The floats of a byte or less are held as their bits.
+    static constexpr bool __is_raw = sizeof(T) == 1 &&
+        SupportType<T, fp8_e5m2_t, fp8_e4m3fn_t, fp8_e8m0_t, hifloat8_t, fp4x2_e2m1_t, fp4x2_e1m2_t>();
+    using TYPE = std::conditional_t<__is_raw, uint8_t, T>;
+    bool isPad = false;
+    uint8_t leftPadding = 0, rightPadding = 0;
+    TYPE paddingValue = {};
+    constexpr DataCopyPadExtParams() {}
+    constexpr DataCopyPadExtParams(bool pads, uint8_t left, uint8_t right, T value)
+        : isPad(pads), leftPadding(left), rightPadding(right), paddingValue(*(const TYPE*)&value) {}
+};
 
 //: PaddingMode
 enum class PaddingMode : uint8_t { Normal, Compact };
@@ -63,84 +76,133 @@ template <typename T> void __check_rows(uint64_t rows, uint64_t bytes, uint64_t 
     __at_most(right, 32 / sizeof(T));
 }
 
-//: __rows_in __rows_out
+//: __check_strides
+// No stride counts for a single row, so only a constant one is refused there.
+template <bool goes_in> void __check_strides(const DataCopyExtParams& p) {
+    __check_constant_strides<goes_in>(p.srcStride, p.dstStride, p.blockLen);
+    const int64_t in_ub = goes_in ? p.dstStride : p.srcStride, in_gm = goes_in ? p.srcStride : p.dstStride;
+    if ((uint64_t)in_ub > 0xFFFF && p.blockCount > 1) __check_copy(in_ub, 0xFFFF);
+    if ((uint64_t)in_gm >> 40 && p.blockCount > 1) {
+        // Rows that are read may overlap.
+        __at_most(in_gm, goes_in & (in_gm < 0) & (in_gm >= -(int64_t)p.blockLen) ? ~0ul : 0);
+    }
+}
+
+//: __stay_home
+// Faults if rows run past the end of the buffer that their tensor came from.
+void __stay_home(uint32_t home, __ubuf__ void* ub, int64_t rows, int64_t bytes, int64_t pitch) {
+    const uint64_t end = (home & 0xFFFFF) - 1ul, reach = (uint64_t)ub + (rows - 1) * pitch + bytes;
+    // A copy that leaves UB has a fault of its own.
+    if ((reach > end) & (reach <= 256 * 1024) & (rows > 0) & (bytes > 0)) __check_reach(reach, end);
+}
+
+//: __rows_in
 template <typename T>
-void __rows_in(__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch) {
+void __rows_in(__ubuf__ void* ub, __gm__ void* gm, uint32_t home, int64_t rows, int64_t bytes, int64_t ub_pitch,
+    int64_t gm_pitch) {
+    __stay_home(home, ub, rows, bytes, ub_pitch);
     __copy_in<T>(ub, gm, rows, bytes, ub_pitch, gm_pitch);
 }
+
+//: __rows_out
 template <typename T>
-void __rows_out(__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch) {
+void __rows_out(__ubuf__ void* ub, __gm__ void* gm, uint32_t home, int64_t rows, int64_t bytes, int64_t ub_pitch,
+    int64_t gm_pitch) {
+    __stay_home(home, ub, rows, bytes, ub_pitch);
     __copy_out<T>(ub, gm, rows, bytes, ub_pitch, gm_pitch);
 }
 
-//: DataCopy
+//: __rows_within
+template <typename T>
+void __rows_within(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t rows, int64_t bytes, int64_t dst_pitch,
+    int64_t src_pitch) {
+    __stay_home(src.__home, src.__bound, rows, bytes, src_pitch);
+    __stay_home(dst.__home, dst.__bound, rows, bytes, dst_pitch);
+    __copy_within(dst.__bound, src.__bound, rows, bytes, dst_pitch, src_pitch);
+}
+
+//: __copied_bytes DataCopy
+// To and from GM, 4-bit floats are counted one by one. In every other copy, a count is of pairs.
+template <typename T> uint64_t __copied_bytes(uint32_t count) {
+    return (SupportType<T, fp4x2_e2m1_t, fp4x2_e1m2_t>() ? count / 2 : count * sizeof(T)) & ~31ul;
+}
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count) {
-    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, dst.__home, 1, __copied_bytes<T>(count), 0, 0);
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, src.__home, 1, __copied_bytes<T>(count), 0, 0);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    __copy_within(dst.__bound, src.__bound, 1, count / dst.__packed * sizeof(T) & ~31ul, 0, 0);
+    __rows_within(dst, src, 1, count * sizeof(T) & ~31ul, 0, 0);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p) {
     __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
-    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
-        32 * (p.blockLen + p.srcGap));
+    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, dst.__home, p.blockCount, 32 * p.blockLen,
+        32 * (p.blockLen + p.dstGap), 32 * (p.blockLen + p.srcGap));
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
     __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
-    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, p.blockCount, 32 * p.blockLen,
+    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, src.__home, p.blockCount, 32 * p.blockLen,
         32 * (p.blockLen + p.srcGap), 32 * (p.blockLen + p.dstGap));
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
     __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
-    __copy_within(dst.__bound, src.__bound, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap),
-        32 * (p.blockLen + p.srcGap));
+    __rows_within(dst, src, p.blockCount, 32 * p.blockLen, 32 * (p.blockLen + p.dstGap), 32 * (p.blockLen + p.srcGap));
 }
 
-//: __padded_rows_in DataCopyPad
-template <typename T, PaddingMode mode, typename U>
-void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, const DataCopyExtParams& p,
-    const DataCopyPadExtParams<U>& pad) {
-    using B = __Bits<T>;
+//: __padded_rows_in __padded_copy_in DataCopyPad
+template <typename T, PaddingMode mode, typename Padding>
+void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, uint32_t home, const DataCopyExtParams& p, const Padding& pad) {
+    // A 64-bit element is padded as two of 32 bits.
+    using B = std::conditional_t<sizeof(T) == 8, uint32_t, __Bits<T>>;
     constexpr bool packs = mode == PaddingMode::Compact;
     const int64_t left = packs ? 0 : pad.leftPadding, sides = packs ? 0 : left + pad.rightPadding;
     __check_rows<T>(p.blockCount, p.blockLen, left, sides - left);
     const int64_t padded = __whole_blocks(p.blockLen + sides * sizeof(T));
     const int64_t pitch = packs ? p.blockLen : padded + 32 * p.dstStride;
+    __stay_home(home, ub, p.blockCount, packs ? p.blockLen : padded * (p.blockLen != 0), pitch);
     __copy_in<uint8_t>(ub, gm, p.blockCount, p.blockLen, pitch, p.blockLen + p.srcStride);
 
     // Rows that are packed are padded as one, though with the first element of the last.
-    const int64_t rows = packs ? 1 : p.blockCount, data = (packs ? p.blockCount * pitch : p.blockLen) / sizeof(T);
-    const int64_t length = (packs ? __whole_blocks(p.blockCount * pitch) : padded) / sizeof(T);
+    const int64_t rows = packs ? 1 : p.blockCount, data = (packs ? p.blockCount * pitch : p.blockLen) / sizeof(B);
+    const int64_t length = (packs ? __whole_blocks(p.blockCount * pitch) : padded) / sizeof(B);
     if ((length == data) | (data == 0)) return;
     if (pad.isPad | (sides != 0)) {
-        const B fill = pad.isPad ? (B)__bits(pad.paddingValue) : (B)__get<__State::PAD_VALUE>();
-        __pad<B>(ub, rows, pitch, length, data, left, fill);
+        __pad<B>(ub, rows, pitch, length, data, left * (sizeof(T) / sizeof(B)), (B)__get<__State::PAD_VALUE>());
     } else if constexpr (packs) {
         __pad<B>(ub, 1, 0, length, data, 0, *(__ubuf__ B*)((uint64_t)ub + (p.blockCount - 1) * pitch));
     } else {
         __pad<B, true>(ub, rows, pitch, length, data, 0, 0);
     }
 }
+template <PaddingMode mode, typename T, typename Padding>
+void __padded_copy_in(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
+    const Padding& pad) {
+    if (pad.isPad) {
+        if constexpr (sizeof(T) == 8) __check_wide_padding(__bits(pad.paddingValue));
+        SetPadValue(pad.paddingValue);
+    }
+    __repeat<true, __padded_rows_in<T, mode, Padding>>(dst.__bound, src.__bound, dst.__home, p, pad);
+}
 
-template <typename T, PaddingMode mode = PaddingMode::Normal, typename U = T>
+template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
-    const DataCopyPadExtParams<U>& pad) {
-    __repeat<true, __padded_rows_in<T, mode, U>>(dst.__bound, src.__bound, p, pad);
+    const DataCopyPadExtParams<T>& pad) {
+    __check_strides<true>(p);
+    __padded_copy_in<mode>(dst, src, p, pad);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p) {
     __check_rows<T>(p.blockCount, p.blockLen, 0, 0);
+    __check_strides<false>(p);
     const int64_t pitch = mode == PaddingMode::Compact ? p.blockLen : __whole_blocks(p.blockLen) + 32 * p.srcStride;
-    __repeat<false, __rows_out<uint8_t>>(src.__bound, dst.__bound, p.blockCount, p.blockLen, pitch,
+    __repeat<false, __rows_out<uint8_t>>(src.__bound, dst.__bound, src.__home, p.blockCount, p.blockLen, pitch,
         p.blockLen + p.dstStride);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p,
     const DataCopyPadParams& pad) {
-    DataCopyPad<T, mode>(dst, src, DataCopyExtParams(p.blockCount, p.blockLen, p.srcGap, p.dstGap, 0), pad);
+    __padded_copy_in<mode>(dst, src, DataCopyExtParams(p.blockCount, p.blockLen, p.srcGap, p.dstGap, 0), pad);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {

@@ -21,7 +21,7 @@ use crate::unit::{Body, Decl, DeclKind, FunctionDecl, Scope, Unit};
 pub const MACROS: &str = include_str!("macros.h");
 
 /// Other names for namespaces, each in `AscendC`.
-const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg"), ("Std", "std")];
+const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg")];
 
 /// The global types that are no keywords to the lexer, besides the numbers.
 const PRIMITIVES: &[(&str, Ty)] = &[

@@ -22,6 +22,7 @@ pub const HEADERS: &[(&str, &str)] = &[
     ("AscendC", include_str!("queues.h")),
     ("AscendC", include_str!("pipes.h")),
     ("AscendC", include_str!("bits.h")),
+    ("AscendC::Std", include_str!("vendor_std.h")),
     ("", include_str!("intrinsics.h")),
     ("AscendC::Reg", include_str!("reg.h")),
     ("ops", include_str!("ops.h")),

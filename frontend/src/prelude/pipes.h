@@ -12,9 +12,13 @@ using TEventID = int8_t;
 template <HardEvent event> void SetFlag(int32_t) {}
 template <HardEvent event> void WaitFlag(int32_t) {}
 
-//: PipeBarrier InitSocState
+//: PipeBarrier
 template <pipe_t pipe> void PipeBarrier() { static_assert(pipe != PIPE_S, "the scalar pipe takes no barrier"); }
+
+//: InitSocState
 void InitSocState() {
+    __reset_ctrl();
+    ResetMask();
     if constexpr (__has_loop_mode()) {
         ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
         ResetLoopModePara(DataCopyMVType::UB_TO_OUT);
@@ -24,50 +28,75 @@ void InitSocState() {
 //: __State
 // What a block remembers outside its objects.
 enum class __State {
-    PIPES, PIPE_BYTES, PIPE_BUFFERS, PIPE_OWNER, PAD_VALUE,
+    PIPES_MADE, CURRENT_PIPE, PIPES_USED, POOL_OWNER, POOL_IS_BUSY, POOL_BYTES, POOL_BUFFERS, MUTEXES, PAD_VALUE,
     IN_ROUNDS, IN_INNER, IN_OUTER, OUT_ROUNDS, OUT_INNER, OUT_OUTER
 };
 
-//: TPipe __Stateless __pipe GetTPipePtr
-// One pipe has buffers at a time, so its state is the block's, and any object stands for it. `PIPES` counts those
-// that are alive, and `PIPE_OWNER` is that pipe's place among them, from 1, or 0 if it is an input.
+//: TPipe __Handle __current_pipe GetTPipePtr
+// Every pipe allocates from address 0, so only one may have buffers at a time, and the block keeps one pool for it.
+// `PIPES_USED` has a bit for each pipe that has allocated since it was last reset.
 struct TPipe {
-    TPipe() {
-        __check<__Rule::SECOND_PIPE>(__get<__State::PIPE_OWNER>() <= __get<__State::PIPES>());
-        __set<__State::PIPES>(__get<__State::PIPES>() + 1);
+    // Counts from 1. It is 0 for an input, and -1 behind `GetTPipePtr`, which stands for the pipe last initialized.
+    int64_t __number;
+    int64_t __self() const { return __number < 0 ? __get<__State::CURRENT_PIPE>() : __number; }
+
+    TPipe() : __number(__get<__State::PIPES_MADE>() + 1) {
+        __check<__Rule::second_pipe>(__get<__State::POOL_IS_BUSY>());
+        __set<__State::PIPES_MADE>(__number);
+        __set<__State::CURRENT_PIPE>(__number);
         Reset();
     }
-    ~TPipe() { __set<__State::PIPES>(__get<__State::PIPES>() - 1); }
-    static void Init() { Reset(); }
-    static void Destroy() { Reset(); }
-    static void DestroyWithoutPipeAll() { Reset(); }
-    static void Reset() {
-        __set<__State::PIPE_OWNER>(0x7FFFFFFF);
-        __set<__State::PIPE_BYTES>(0);
-        __set<__State::PIPE_BUFFERS>(0);
+    ~TPipe() {
+        Destroy();
+        if (__get<__State::CURRENT_PIPE>() == __number) __set<__State::CURRENT_PIPE>(-1);
+    }
+    void Init() {
+        __set<__State::CURRENT_PIPE>(__self());
+        __empty();
+    }
+    void Reset() {
+        InitSocState();
+        __empty();
+    }
+    // This lets another pipe have buffers, but its own next one still follows its last.
+    void Destroy() {
+        __set<__State::MUTEXES>(0);
+        __set<__State::POOL_IS_BUSY>(__get<__State::POOL_IS_BUSY>() & (__get<__State::POOL_OWNER>() != __self()));
+    }
+    void DestroyWithoutPipeAll() { Destroy(); }
+    void __empty() {
+        Destroy();
+        __set<__State::PIPES_USED>(__get<__State::PIPES_USED>() & ~(1ul << (__self() & 63)));
     }
 
-    template <typename Queue> static bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
-        // A queue tells its buffers apart by their addresses, so none is empty.
-        __carve(queue, Queue::__position, count, std::max(bytes, 1u));
-        queue.__clear();
+    template <typename Queue> bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+        __set<__State::MUTEXES>(__get<__State::MUTEXES>() + count);
+        __check_mutexes(__get<__State::MUTEXES>());
+        queue.__start(__carve(queue, Queue::__position, count, bytes));
         return true;
     }
-    template <TPosition position> static bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
+    template <TPosition position> bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
         __carve(buffer, position, 1, bytes);
         return true;
     }
-    static void __carve(__Pool& pool, const TPosition position, uint8_t count, uint64_t bytes) {
-        const uint64_t start = __get<__State::PIPE_BYTES>(), each = __whole_blocks(bytes);
-        const int64_t buffers = __get<__State::PIPE_BUFFERS>() + count;
-        __check<__Rule::TOO_MANY_BUFFERS>(buffers > 64);
+    // Gives the number of the first buffer.
+    uint32_t __carve(__Pool& pool, const TPosition position, uint8_t count, uint64_t bytes) {
+        const int64_t self = __self(), goes_on = __get<__State::PIPES_USED>() >> (self & 63) & 1;
+        __check<__Rule::no_pipe>(self < 0);
+        __check<__Rule::second_pipe>((__get<__State::POOL_OWNER>() != self) & (goes_on | __get<__State::POOL_IS_BUSY>()));
+        const uint64_t start = goes_on * __get<__State::POOL_BYTES>(), each = __whole_blocks(bytes);
+        const int64_t before = goes_on * __get<__State::POOL_BUFFERS>();
+        __check<__Rule::too_many_buffers>(before + count > 64);
         for (uint32_t slot = 0; slot < count; ++slot) __declare(position, start + slot * each, each);
-        __set<__State::PIPE_BYTES>(start + count * each);
-        __set<__State::PIPE_BUFFERS>(buffers);
-        __set<__State::PIPE_OWNER>(__get<__State::PIPES>());
+        __set<__State::PIPES_USED>(__get<__State::PIPES_USED>() | 1ul << (self & 63));
+        __set<__State::POOL_OWNER>(self);
+        __set<__State::POOL_IS_BUSY>(1);
+        __set<__State::POOL_BYTES>(start + count * each);
+        __set<__State::POOL_BUFFERS>(before + count);
         pool.__bound = (__ubuf__ void*)start;
         pool.__bytes = each;
         pool.__count = count;
+        return before + 1;
     }
 
     static TEventID FetchEventID(HardEvent) { return 0; }
@@ -75,14 +104,14 @@ struct TPipe {
     template <HardEvent event> static TEventID AllocEventID() { return 0; }
     template <HardEvent event> static void ReleaseEventID(TEventID) {}
 };
-struct __Stateless {};
-constexpr __Stateless __pipe = {};
-TPipe* GetTPipePtr() { return (TPipe*)&__pipe; }
+struct __Handle { int64_t __number; };
+constexpr __Handle __current_pipe = {-1};
+TPipe* GetTPipePtr() { return (TPipe*)&__current_pipe; }
 
 //: MIX AIC AIV
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
 //: SetSysWorkspace GetUserWorkspace
-// As in the vendor's build for the CPU, the system keeps no part of the workspace.
+// The entry that the vendor's build wraps a kernel in has passed it the user's part already.
 void SetSysWorkspace(__gm__ uint8_t*) {}
 __gm__ uint8_t* GetUserWorkspace(__gm__ uint8_t* workspace) { return workspace; }

@@ -1,5 +1,8 @@
 //: __Rule
-enum class __Rule { NO_FREE_BUFFER, EMPTY, FULL, FOREIGN, NOT_INITIALIZED, TOO_MANY_BUFFERS, SECOND_PIPE, TOO_LONG };
+enum class __Rule {
+    no_free_buffer, empty, full, foreign, not_initialized, too_many_buffers, second_pipe, too_long, too_many_mutexes,
+    no_pipe
+};
 
 //: __Pool
 // Buffers of one size that lie end to end.
@@ -15,39 +18,48 @@ struct __Pool {
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 struct TQueBind : __Pool {
     static constexpr TPosition __position = from == TPosition::GM ? to : from;
+    // The number of its first buffer in the pipe, and the slot at which the search for a free one starts.
+    uint32_t __first = 0, __next = 0;
     // A bit for each buffer that is not free, and for each that the kernel holds.
     uint64_t __taken = 0, __held = 0;
     // Six bits for each buffer that waits, with the oldest lowest.
     uint64_t __waiting = 0;
     uint32_t __length = 0;
 
-    void __clear() { __taken = __held = __waiting = __length = 0; }
+    void __start(uint32_t first) {
+        __first = first;
+        __taken = __held = __waiting = __length = __next = 0;
+    }
     template <typename T> LocalTensor<T> __hold(uint64_t slot) {
         __held |= 1ul << slot;
-        return {(__ubuf__ T*)((uint64_t)__bound + slot * __bytes), __bytes};
+        const uint64_t start = (uint64_t)__bound + slot * __bytes;
+        return {(__ubuf__ T*)start, __bytes, (uint32_t)(__first + slot << 20 | start + __bytes + 1)};
     }
     template <typename T> LocalTensor<T> __hold_input() {
         __lend<from, to>(__held);
         __held = 1;
-        return {(__ubuf__ T*)__bound, __bytes};
+        return {(__ubuf__ T*)__bound, __bytes, 0};
     }
-    uint64_t __release(uint64_t address) {
-        __check<__Rule::NOT_INITIALIZED>(__count == 0);
-        const uint64_t slot = (address - (uint64_t)__bound) / __bytes;
-        __check<__Rule::FOREIGN>((slot >= __count) | !(__held >> (slot & 63) & 1));
+    uint64_t __release(uint32_t home) {
+        __check<__Rule::not_initialized>(__count == 0);
+        const uint64_t slot = (home >> 20) - __first;
+        __check<__Rule::foreign>((slot >= __count) | !(__held >> (slot & 63) & 1));
         __held ^= 1ul << slot;
         return slot;
     }
     uint64_t __take_free() {
         __lend<from, to>(false);
-        __check<__Rule::NOT_INITIALIZED>(__count == 0);
-        const uint64_t slot = sff0(__taken);
-        __check<__Rule::NO_FREE_BUFFER>(slot >= __count);
+        __check<__Rule::not_initialized>(__count == 0);
+        // The buffers go round in turn, and those in use are passed over.
+        const uint64_t passed = sff0((__taken | __taken << __count) >> __next), turn = __next + passed;
+        __check<__Rule::no_free_buffer>(passed >= __count);
+        const uint64_t slot = turn < __count ? turn : turn - __count;
+        __next = slot + 1;
         __taken |= 1ul << slot;
         return slot;
     }
     uint64_t __take_oldest() {
-        __check<__Rule::EMPTY>(__length == 0);
+        __check<__Rule::empty>(__length == 0);
         const uint64_t slot = __waiting & 63;
         __waiting >>= 6;
         --__length;
@@ -55,6 +67,7 @@ struct TQueBind : __Pool {
     }
 
     template <typename T> LocalTensor<T> AllocTensor() {
+        static_assert(depth != 0, "a queue of depth 0 needs `AllocTensor(tensor)`");
         return __is_input ? __hold_input<T>() : __hold<T>(__take_free());
     }
     template <typename T> bool EnQue(const LocalTensor<T>& tensor) {
@@ -62,31 +75,48 @@ struct TQueBind : __Pool {
             __held = 0;
         } else if constexpr (depth == 0) {
             // With no depth, a tensor stays in the kernel's hands.
-            __hold<T>(__release(tensor.GetPhyAddr()));
+            __hold<T>(__release(tensor.__home));
         } else {
-            const uint64_t slot = __release(tensor.GetPhyAddr());
+            const uint64_t slot = __release(tensor.__home);
             __check_depth<depth>();
-            __check<__Rule::FULL>(__length == depth);
+            __check<__Rule::full>(__length == depth);
             __waiting |= slot << 6 * __length++;
         }
         return true;
     }
     template <typename T> LocalTensor<T> DeQue() {
+        static_assert(depth != 0, "a queue of depth 0 needs `DeQue(tensor)`");
         return __is_input ? __hold_input<T>() : __hold<T>(__take_oldest());
     }
     template <typename T> void FreeTensor(const LocalTensor<T>& tensor) {
         if (__is_input) __held = 0;
-        else __taken ^= 1ul << __release(tensor.GetPhyAddr());
+        else __taken ^= 1ul << __release(tensor.__home);
     }
 
-    template <typename T> void AllocTensor(LocalTensor<T>& tensor) { tensor = AllocTensor<T>(); }
+    template <typename T> void AllocTensor(LocalTensor<T>& tensor) {
+        static_assert(depth == 0, "`AllocTensor(tensor)` needs a queue of depth 0");
+        tensor = __is_input ? __hold_input<T>() : __hold<T>(__take_free());
+    }
     template <typename T> void DeQue(LocalTensor<T>& tensor) {
-        if (__is_input || depth != 0) tensor = DeQue<T>();
+        static_assert(depth == 0, "`DeQue(tensor)` needs a queue of depth 0");
+        if (__is_input) tensor = __hold_input<T>();
         else EnQue(tensor);
     }
-    template <TPosition, TPosition, typename T> LocalTensor<T> DeQue() { return DeQue<T>(); }
-    template <TPosition, TPosition, typename T> bool EnQue(const LocalTensor<T>& tensor) { return EnQue(tensor); }
-    void FreeAllEvent() const {}
+    template <TPosition source, TPosition target> static void __check_route() {
+        constexpr auto gm = TPosition::GM, low = TPosition::VECIN, high = TPosition::VECCALC;
+        static_assert(depth != 0, "a queue of depth 0 takes no positions here");
+        static_assert((source == gm ? target != gm : low <= source && source <= high) &&
+            (target == gm || low <= target && target <= high), "one position must be in UB, and the other in UB or GM");
+    }
+    template <TPosition source, TPosition target, typename T> LocalTensor<T> DeQue() {
+        __check_route<source, target>();
+        return DeQue<T>();
+    }
+    template <TPosition source, TPosition target, typename T> bool EnQue(const LocalTensor<T>& tensor) {
+        __check_route<source, target>();
+        return EnQue(tensor);
+    }
+    void FreeAllEvent() const { static_assert(depth != 0, "a queue of depth 0 has no events to free"); }
 };
 template <TPosition position, int32_t depth, auto mask = 0>
 struct TQue : TQueBind<position, position, depth, mask> {};
@@ -96,15 +126,16 @@ template <TPosition position = TPosition::VECCALC>
 struct TBuf : __Pool {
     template <typename T> LocalTensor<T> Get() const {
         __lend<position, position>(false);
-        if (!__is_input) __check<__Rule::NOT_INITIALIZED>(__count == 0);
-        return {(__ubuf__ T*)__bound, __bytes};
+        if (!__is_input) __check<__Rule::not_initialized>(__count == 0);
+        return {(__ubuf__ T*)__bound, __bytes, __is_input ? 0 : (uint32_t)(uint64_t)__bound + __bytes + 1};
     }
     template <typename T> LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
     template <typename T> LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) const {
         LocalTensor<T> tensor = Get<uint8_t>()[offset].template ReinterpretCast<T>();
         const uint64_t end = offset + (uint64_t)count / LocalTensor<T>::__packed * sizeof(T);
-        if (!__is_input) __check<__Rule::TOO_LONG>(end > __bytes);
-        tensor.SetSize(count);
+        if (!__is_input) __check<__Rule::too_long>(end > __bytes);
+        // Here the size counts 4-bit elements by pairs.
+        tensor.__bytes = count * sizeof(T);
         return tensor;
     }
     template <typename T> LocalTensor<T> AllocTensor() const { return Get<T>(); }

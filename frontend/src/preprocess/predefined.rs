@@ -22,7 +22,7 @@ struct Entry {
     end: u16,
 }
 
-const SLOTS: usize = 512;
+const SLOTS: usize = 1024;
 
 const fn first_slot(name: &[u8]) -> usize {
     let [first, .., last] = name else { return 0 };

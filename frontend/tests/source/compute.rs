@@ -216,7 +216,7 @@ fn ctrl_decides_what_saturates() {
         "using namespace AscendC;",
         &[
             ("GetCtrlSpr<0, 63>()", 1 << 60 | 1 << 48 | 8),
-            ("SetCtrlSpr<6, 8>(n), GetCtrlSpr<3, 9>()", 5 << 3 | 1),
+            ("SetCtrlSpr<6, 8>(n - 5), GetCtrlSpr<3, 9>()", 1),
             ("GetSaturationFlag<SaturationMode::CAST>() + 2 * GetSaturationFlag<SaturationMode::FLOAT>()", 1),
             ("GetSaturationStrategy() == OverrideStrategy::USE_GLOBAL", 1),
         ],

@@ -93,6 +93,10 @@ fn a_padded_copy_fills_whole_blocks() {
     assert_eq!(ub("DataCopyPad(ub, gm[5], {2, 3, 1, 1, 0}, {false, 0, 0, 99})"), firsts.concat());
     let repeated = [row(&[99, 99, 5, 6, 7], 99), row(&[99, 99, 5, 6, 7], 99), blank(), blank()];
     assert_eq!(ub("DataCopyPad(ub, gm[5], {2, 3, -3, 0, 0}, {true, 2, 0, 99})"), repeated.concat());
+    assert_eq!(
+        ub("DataCopyPad(ub, gm[5], DataCopyExtParams(GetBlockIdx(), 1 + GetBlockIdx(), 1, 1, 0), {})"),
+        firsts.concat()
+    );
     let set = [row(&[5, 6, 7], 42), blank(), blank(), blank()];
     assert_eq!(ub("SetPadValue<uint8_t>(42); DataCopyPad(ub, gm[5], {1, 3, 0, 0}, {false, 0, 1, 99})"), set.concat());
     let packed = [row(&[5, 6, 7, 9, 10, 11], 9), blank(), blank(), blank()];
@@ -154,7 +158,9 @@ fn misusing_a_queue_is_a_fault() {
         ("q.EnQue(spare.Get<half>());", QueueRule::Foreign),
         ("TQue<TPosition::VECOUT, 1> r; r.AllocTensor<half>();", QueueRule::NotInitialized),
         ("TBuf<> r; r.Get<half>();", QueueRule::NotInitialized),
-        ("pipe.InitBuffer(q, 61, 32);", QueueRule::TooManyBuffers),
+        ("for (int i = 0; i < 61; ++i) pipe.InitBuffer(spare, 32);", QueueRule::TooManyBuffers),
+        ("pipe.InitBuffer(q, 24 + GetBlockIdx(), 32);", QueueRule::TooManyMutexes),
+        ("pipe.Destroy(); { TPipe brief; } GetTPipePtr()->InitBuffer(spare, 32);", QueueRule::NoPipe),
         ("spare.Get<half>(17);", QueueRule::TooLong),
         ("spare.Get<int64_t>(1 << 29);", QueueRule::TooLong),
         ("spare.GetWithOffset<half>(1, 32);", QueueRule::TooLong),
@@ -167,7 +173,7 @@ fn misusing_a_queue_is_a_fault() {
 fn a_tensor_may_reach_the_end_of_its_buffer() {
     let body = r#"TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 33); printf("%d %d %d", b.Get<half>(32).GetSize(),
         b.Get<int4b_t>(128).GetSize(), b.GetWithOffset<float>(8, 32).GetSize());"#;
-    assert_eq!(printed(body), "32 128 8");
+    assert_eq!(printed(body), "32 256 8");
 }
 
 #[test]
@@ -176,6 +182,10 @@ fn one_pipe_has_buffers_at_a_time() {
     let outcome = |body: &str| launch(&format!("{op} {body}")).map(drop);
     for body in [
         "Op a; a.Run(); TPipe b;",
+        "Op a, b; a.Run(); b.Run();",
+        "Op a, b; a.Run(); GetTPipePtr()->InitBuffer(b.b, 32);",
+        "Op a, b; a.Run(); b.pipe.Reset(); b.Run();",
+        "Op a; a.Run(); a.pipe.Destroy(); Op().Run(); a.Run();",
         "Op a; a.Run(); { Op b; }",
         "Op a; a.Run(); Op().Run();",
         "Op a[2]; a[1].Run(); TPipe b;",
@@ -190,6 +200,8 @@ fn one_pipe_has_buffers_at_a_time() {
         assert_eq!(outcome(body), Err(FaultKind::Queue(QueueRule::SecondPipe)), "{body}");
     }
     for body in [
+        "Op a, b; a.Run(); a.pipe.Reset(); b.Run(); b.Run();",
+        "Op a, b; a.pipe.Init(); a.Run(); GetTPipePtr()->InitBuffer(b.b, 32);",
         "TPipe idle; { Op a; a.Run(); } Op b; b.Run();",
         "Op a; a.Run(); GetTPipePtr()->Destroy(); Op b; b.Run();",
         "Op a; a.Run(); a.pipe.DestroyWithoutPipeAll(); Op b; b.Run();",
@@ -288,6 +300,8 @@ fn the_ranges_of_a_copy_are_checked_at_run_time() {
         ("DataCopyPad(halves, ub, DataCopyExtParams(1, two + 1, 0, 0, 0))", 3),
         ("DataCopyPad(ub, halves, {1, 2, 0, 0, 0}, {true, (uint8_t)(15 + two), 0, 0})", 17),
         ("DataCopyPad(ub, halves, {1, 2, 0, 0, 0}, {true, 16, (uint8_t)(16 + two), 0})", 18),
+        ("DataCopyPad(ub, halves, {2, 2, -two - 1, 0, 0}, {})", -3),
+        ("DataCopyPad(halves, ub, {2, 2, two << 15, 0, 0})", 1 << 16),
         ("SetLoopModePara(LoopModeParams(1, 1, 1 << 30, two << 20, 0, 0), DataCopyMVType::OUT_TO_UB)", 1 << 21),
     ] {
         assert_eq!(launch(&format!("{start} {copy};")), out_of_bounds(Op::CheckCopy, value), "{copy}");
@@ -309,7 +323,7 @@ fn the_build_chooses_the_tiling_struct_and_key() {
 fn a_queue_with_no_depth_leaves_its_tensors_in_place() {
     let start = "TPipe pipe; TQue<TPosition::VECIN, 0> q; pipe.InitBuffer(q, 2, 32); LocalTensor<half> a, b;
         q.AllocTensor(a); q.AllocTensor(b); q.EnQue(a); q.EnQue(b); q.DeQue(b); q.DeQue(a); q.FreeTensor(b);";
-    let rest = r#"printf("%d %d %d", a.GetPhyAddr(), b.GetPhyAddr(), q.AllocTensor<half>().GetPhyAddr());"#;
+    let rest = r#"auto c = a; q.AllocTensor(c); printf("%d %d %d", a.GetPhyAddr(), b.GetPhyAddr(), c.GetPhyAddr());"#;
     assert_eq!(printed(&format!("{start} {rest}")), "0 32 32");
     assert_eq!(launch(&format!("{start} q.DeQue(b);")), Err(FaultKind::Queue(QueueRule::Foreign)));
 }
@@ -329,4 +343,160 @@ fn an_entry_may_start_as_production_ones_do() {
     let body = r#"if (g_coreType == AIC) return; ASSERT(p != nullptr); REGISTER_TILING_FOR_TILINGKEY("1", S);
         SetSysWorkspace(p); printf("%d", *GetUserWorkspace(p + 3));"#;
     assert_eq!(printed(body), "3");
+}
+
+#[test]
+fn a_queue_hands_out_its_buffers_in_turn() {
+    let body = r#"TPipe pipe; TQue<TPosition::VECIN, 1> q; pipe.InitBuffer(q, 3, 32); auto kept = q.AllocTensor<half>();
+        for (int i = 0; i < 5; ++i) {
+            auto x = q.AllocTensor<half>(); printf("%d ", x.GetPhyAddr()); q.FreeTensor(x);
+            if (i == 2) q.FreeTensor(kept);
+        }"#;
+    assert_eq!(printed(body), "32 64 32 64 0 ");
+}
+
+#[test]
+fn a_pipe_places_buffers_as_the_vendor_does() {
+    let body = r#"TPipe pipe; TQue<TPosition::VECIN, 2> none; TBuf<> b; pipe.InitBuffer(none, 2, 0);
+        auto x = none.AllocTensor<half>(), y = none.AllocTensor<half>(); none.FreeTensor(y); none.FreeTensor(x);
+        pipe.InitBuffer(b, 32); printf("%d ", b.Get<half>().GetPhyAddr());
+        pipe.Destroy(); pipe.InitBuffer(none, 28, 32); printf("%d ", none.AllocTensor<half>().GetPhyAddr());
+        pipe.Init(); pipe.InitBuffer(b, 32); printf("%d", b.Get<half>().GetPhyAddr());"#;
+    assert_eq!(printed(body), "0 32 0");
+}
+
+#[test]
+fn a_pipe_resets_the_state_of_the_core() {
+    let spoil = "SetCtrlSpr<48, 48>(0); SetCtrlSpr<50, 50>(1); SetCtrlSpr<53, 53>(1); SetCtrlSpr<59, 59>(1);
+        SetCtrlSpr<60, 60>(0); SetVectorMask<half>(1); SetLoopModePara({}, DataCopyMVType::OUT_TO_UB);";
+    let show = r#"LocalTensor<uint8_t> ub(TPosition::VECIN, 0, 64); DataCopy(ub, gm[7], 32);
+        __VEC_SCOPE__ { auto mask = Reg::MoveMask<half>(); Reg::StoreAlign((__ubuf__ uint32_t*)32, mask); }
+        printf("%lx %d %d", GetCtrlSpr<0, 63>(), ub(0), ub(63) != 0);"#;
+    for (reset, expected) in [
+        ("InitSocState();", "1000000000000008 7 1"),
+        ("TPipe other;", "1000000000000008 7 1"),
+        ("pipe.Reset();", "1000000000000008 7 1"),
+        ("pipe.Init(); pipe.Destroy();", "824000000000008 0 0"),
+    ] {
+        assert_eq!(printed(&format!("TPipe pipe; {spoil} {reset} {show}")), expected, "{reset}");
+    }
+    assert_eq!(printed(r#"TPipe pipe; printf("%d", GetCtrlSpr<48, 48>());"#), "1");
+}
+
+#[test]
+fn bits_of_ctrl_that_are_not_modelled_are_refused() {
+    check_error(&source("SetCtrlSpr<6, 8>(1);"), Unsupported, 1, "atomic");
+    check_error(&source("SetCtrlSpr<59, 59>(2);"), Unsupported, 1, "spills");
+    for write in ["SetCtrlSpr<9, 10>(GetBlockIdx());", "SetCtrlSpr<59, 59>(GetBlockIdx());"] {
+        assert_eq!(launch(write), Err(FaultKind::Ctrl));
+    }
+    assert!(launch("ResetCtrlSpr<6, 10>(); SetCtrlSpr<6, 8>(GetBlockIdx() - 2);").is_ok());
+}
+
+#[test]
+fn a_copy_stays_in_the_buffer_of_its_tensor() {
+    let start = "TPipe pipe; TQue<TPosition::VECIN, 1> q; TBuf<> b, rest; pipe.InitBuffer(q, 2, 64);
+        pipe.InitBuffer(b, 64); pipe.InitBuffer(rest, 1024); LocalTensor<uint8_t> fixed(TPosition::VECIN, 256, 33);
+        auto x = q.AllocTensor<half>().ReinterpretCast<uint8_t>(), y = b.Get<uint8_t>(1), z = rest.Get<uint8_t>();";
+    for (copy, end) in [
+        ("DataCopy(x, gm, 64 + more)", 64),
+        ("DataCopy(gm, y[32], 32 + more)", 192),
+        ("DataCopy(fixed, gm, 64 + more)", 320),
+        ("DataCopy(z, x, 64 + more)", 64),
+        ("DataCopy(y, z, DataCopyParams(2, 1, 0, more / 32))", 192),
+        ("DataCopyPad(x, gm, {1, 64, 0, 0, 0}, {true, 0, more, 0})", 64),
+        ("DataCopyPad(gm, x, DataCopyExtParams(2, 1, more / 32, 0, 0))", 64),
+        ("SetLoopModePara({2, 1, 0, 32u + more, 0, 0}, DataCopyMVType::OUT_TO_UB); DataCopy(x, gm, 32)", 64),
+    ] {
+        let outcome = |more| launch(&format!("{start} uint8_t more = {more} * GetBlockIdx(); {copy};")).map(drop);
+        let overrun = FaultKind::Transfer { op: Op::CheckReach, space: Space::Ub, violation: Violation::Overrun(end) };
+        assert_eq!([outcome(0), outcome(16)], [Ok(()), Err(overrun)], "{copy}");
+    }
+}
+
+#[test]
+fn a_padded_copy_leaves_its_value_for_the_next() {
+    let body = "SetPadValue<uint8_t>(7); DataCopyPad(ub[32], gm, {1, 32, 0, 0, 0}, {true, 0, 0, 3});
+        DataCopyPad(ub, gm[9], {1, 1, 0, 0, 0}, {false, 1, 0, 0});";
+    assert_eq!(launch(&format!("{TENSOR} {body}")).unwrap().0[..3], [3, 9, 3]);
+}
+
+#[test]
+fn wide_elements_are_padded_by_halves() {
+    let ub = |copy: &str| {
+        let start = "auto to = ub.ReinterpretCast<int64_t>(); auto from = gm.ReinterpretCast<int64_t>();";
+        launch(&format!("{TENSOR} {start} {copy};")).map(|left| left.0[..16].to_vec())
+    };
+    let first = ub("DataCopyPad(to, from, {1, 8, 0, 0, 0}, {})");
+    assert_eq!(first.unwrap(), [0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 0, 1, 2, 3]);
+    let set = ub("SetPadValue<int64_t>(9); DataCopyPad(to, from, {1, 8, 0, 0, 0}, {false, 1, 0, 0})");
+    assert_eq!(set.unwrap(), [9, 0, 0, 0, 9, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7]);
+    assert!(ub("DataCopyPad(to, from, {1, 8, 0, 0, 0}, {true, 1, 0, GetBlockIdx()})").is_err());
+}
+
+#[test]
+fn what_the_vendors_headers_refuse_is_invalid() {
+    let start = "TPipe pipe; TQue<TPosition::VECIN, 0> flat; TQue<TPosition::VECIN, 1> q; LocalTensor<uint8_t> ub;";
+    for (body, words) in [
+        ("pipe.InitBuffer(q, 20, 32); pipe.InitBuffer(flat, 9, 32)", "29 buffers"),
+        ("flat.AllocTensor<half>()", "depth 0"),
+        ("flat.DeQue<half>()", "depth 0"),
+        ("flat.FreeAllEvent()", "depth 0"),
+        ("q.AllocTensor(ub)", "depth 0"),
+        ("q.DeQue(ub)", "depth 0"),
+        ("q.EnQue<TPosition::GM, TPosition::GM>(ub)", "in UB"),
+        ("DataCopyPad(LocalTensor<int64_t>(), GlobalTensor<int64_t>(), {1, 8, 0, 0, 0}, {true, 0, 0, 1})", "64-bit"),
+        ("DataCopyPad(ub, gm, {2, 8, -9, 0, 0}, {})", "`srcStride` is -9"),
+        ("DataCopyPad(ub, gm, {2, 8, 0, 65536, 0}, {})", "`dstStride` is 65536"),
+        ("DataCopyPad(gm, ub, {2, 8, -1, 0, 0})", "`srcStride` is -1"),
+        ("DataCopyPad(gm, ub, {2, 8, 0, -1, 0})", "`dstStride` is -1"),
+        ("SetLoopModePara({1, 1, 0, 1 << 21, 0, 0}, DataCopyMVType::OUT_TO_UB)", "2097152"),
+        ("NumericLimits<int64_t>::Max()", "32 bits"),
+    ] {
+        check_error(&source(&format!("{start} {body};")), Invalid, 1, words);
+    }
+}
+
+#[test]
+fn tensors_count_as_the_vendors_do() {
+    let body = r#"LocalTensor<fp4x2_e2m1_t> f(TPosition::VECIN, 0, 128); auto i = f.ReinterpretCast<int4b_t>();
+        printf("%d %d %d ", f.GetPhyAddr(8), f[8].GetPhyAddr(), i.GetPhyAddr(8));
+        auto bytes = f.ReinterpretCast<uint8_t>(); auto g = gm.ReinterpretCast<int4b_t>();
+        DataCopy(i, g, 64); bytes.SetSize(7);
+        printf("%d %d ", bytes(63), bytes.ReinterpretCast<float>().ReinterpretCast<uint8_t>().GetSize());
+        g.SetGlobalBuffer((__gm__ int4b_t*)p, 5); g.SetGlobalBuffer((__gm__ int4b_t*)p);
+        printf("%d %d %d", g.GetSize(), g.ReinterpretCast<uint8_t>().GetSize(), bytes[40][-8].GetPhyAddr());"#;
+    assert_eq!(printed(body), "8 4 4 63 4 5 2 32");
+}
+
+#[test]
+fn a_tiling_struct_is_aligned_and_padded_to_eight_bytes() {
+    let body = r#"BEGIN_TILING_DATA_DEF(In) TILING_DATA_FIELD_DEF(uint8_t, a); END_TILING_DATA_DEF;
+        BEGIN_TILING_DATA_DEF(Out) TILING_DATA_FIELD_DEF(uint8_t, a); TILING_DATA_FIELD_DEF_STRUCT(In, in);
+        TILING_DATA_FIELD_DEF(uint8_t, b); END_TILING_DATA_DEF;
+        GET_TILING_DATA_WITH_STRUCT(Out, t, p); printf("%d %d %d", t.in.a, t.b, sizeof(t));"#;
+    assert_eq!(printed(body), "8 16 24");
+}
+
+#[test]
+fn the_vendors_helpers_and_macros_keep_their_meaning() {
+    crate::check(
+        "namespace Std = AscendC::Std; using namespace Ops;
+        #if defined(__DAV_VEC__) && defined(__DAV_C310__) && ASC_DEVKIT_VERSION_NUM >= 90000000
+        constexpr int numbers = 10000 * DT_BF16 + 100 * DT_INT64 + FORMAT_FRACTAL_NZ;
+        #endif",
+        &[
+            ("numbers", 270929),
+            ("Base::CeilDiv(UINT32_MAX - n, 1024u)", 1 << 22),
+            ("Base::CeilAlign(INT32_MAX - 64, n - 1)", i64::from(i32::MAX) - 63),
+            ("Base::CeilDiv(-n, 2)", -2),
+            ("Std::max(NAN, 1.0f * n) + Std::min(NAN, 1.0f)", 6),
+            ("Std::min(1l << 40, n)", 5),
+            ("Std::is_floating_point_v<half> + 2 * std::is_floating_point_v<half>", 1),
+            ("Std::get<1>(Std::make_tuple(1, n)) + Std::is_integral_v<Std::true_type>", 6),
+        ],
+    );
+    for call in ["Ops::Base::CeilDiv", "Ops::Base::FloorDiv", "Ops::Base::FloorAlign", "ops::CeilAlign"] {
+        assert_eq!(launch(&format!("*p = {call}(7l, GetBlockIdx() - 2);")), Err(FaultKind::DivisionByZero), "{call}");
+    }
 }

@@ -28,7 +28,8 @@ pub fn evaluate(op: Op, operands: Operands<'_>, mut results: Results<'_>) -> Res
         }
         Op::CheckPointer if operands.scalar(0) as u64 >= operands.scalar(1) as u64 => return Err(FaultKind::Pointer),
         Op::CheckQueue(rule) if operands.scalar(0) != 0 => return Err(FaultKind::Queue(rule)),
-        Op::CheckPointer | Op::CheckQueue(_) | Op::Barrier(..) | Op::Mark(_) => {}
+        Op::CheckCtrl if operands.scalar(0) != 0 => return Err(FaultKind::Ctrl),
+        Op::CheckPointer | Op::CheckQueue(_) | Op::CheckCtrl | Op::Barrier(..) | Op::Mark(_) => {}
         Op::Uncleared => results.push_scalar(operands.scalar(0)),
         Op::Unprepared => *results.push_vector() = *operands.vector(0),
         _ => evaluate_wide(op, operands, results),
