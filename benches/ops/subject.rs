@@ -175,9 +175,8 @@ fn number(op: Op, element: Element, data: Data, random: u64) -> u64 {
 /// The op's operands that are counts, in order. A copy moves one register's worth.
 fn counts(op: Op) -> &'static [u64] {
     match op {
-        Op::CheckIndex | Op::CheckPointer | Op::CheckCopy | Op::CheckReach | Op::Declare | Op::DeclareAnywhere => {
-            &[0, 256]
-        }
+        Op::CheckReach => &[0, 256, 32],
+        Op::CheckIndex | Op::CheckPointer | Op::CheckCopy | Op::Declare | Op::DeclareAnywhere => &[0, 256],
         Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin => &[1, 256, 256, 256],
         Op::FillLocal => &[256],
         Op::Pad(..) => &[1, 256, 32, 24, 4],

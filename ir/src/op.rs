@@ -272,8 +272,9 @@ ops! {
     DeclareAnywhere = "declare_anywhere" (Count, Count) -> ();
     /// Faults if a parameter of a copy is above the second operand. Both are unsigned.
     CheckCopy = "check_copy" (Count, Count) -> ();
-    /// Faults if the address at which a copy ends in UB is above that at which its buffer does. Both are unsigned.
-    CheckReach = "check_reach" (Count, Count) -> ();
+    /// Faults if the address at which a copy ends in UB is above that at which its buffer does; both are unsigned. The
+    /// last operand is how many bytes it moves. A copy of none passes, and so does one that leaves UB, to fault by itself.
+    CheckReach = "check_reach" (Count, Count, Count) -> ();
     /// Copies rows from GM to UB. Takes the UB address, a multiple of 32; the GM address, a multiple of the width; the
     /// number of rows, at most 65535; the bytes in a row; and the distances between rows in UB and in GM.
     CopyIn(align: Width) = "copy_in" (Address, Global, Count, Count, Count, Count) -> ();

@@ -1,6 +1,6 @@
 //! What the prelude builds whole kernels on: blocks, copies between GM and UB, and the state of a block.
 
-use vfjit_ir::{Code, Filler, Op, Width};
+use vfjit_ir::{Code, Filler, IntOp, Op, Width};
 
 use super::{Call, Expansion, Row};
 use crate::cxx::{Operand, Result, Val};
@@ -13,14 +13,6 @@ const ONE_ROUND: i64 = 1 << 21 | 1;
 
 /// Each enumerator of the prelude's `__State`, with what it holds when a kernel starts.
 const STATES: &[(&str, Option<i64>)] = &[
-    ("PIPES_MADE", Some(0)),
-    ("CURRENT_PIPE", Some(0)),
-    ("PIPES_USED", Some(0)),
-    ("POOL_OWNER", Some(0)),
-    ("POOL_IS_BUSY", Some(0)),
-    ("POOL_BYTES", Some(0)),
-    ("POOL_BUFFERS", Some(0)),
-    ("MUTEXES", Some(0)),
     ("PAD_VALUE", None),
     ("IN_ROUNDS", Some(ONE_ROUND)),
     ("IN_INNER", Some(0)),
@@ -42,14 +34,15 @@ pub const ROWS: &[Row] = &[
         int64_t pitch, int64_t length, int64_t data, int64_t margin, uint64_t bits)", pad),
     Row::hidden("__has_loop_mode", "bool ()", |call| Ok(Some(Val::Known(call.machine.unit().has_loop_mode.into())))),
     Row::hidden("__check_copy", "void (uint64_t value, uint64_t most)", check_copy),
-    Row::hidden("__check_reach", "void (uint64_t reach, uint64_t end)", |call| act(call, Op::CheckReach, &["reach", "end"])),
+    Row::hidden("__stay_home", "void (uint32_t home, __ubuf__ void* ub, int64_t rows, int64_t bytes, int64_t pitch)",
+        stay_home),
     Row::hidden("__check_wide_padding", "void (uint64_t value)", check_wide_padding),
-    Row::hidden("__check_constant_strides", "template <bool goes_in> void (int64_t src, int64_t dst, int64_t bytes)",
-        check_constant_strides),
+    Row::hidden("__check_strides", "void (bool goes_in, int64_t rows, int64_t bytes, int64_t src, int64_t dst)",
+        check_strides),
     Row::hidden("__check_constants", "template <class T> void (int64_t rows, int64_t bytes, int64_t left, int64_t right)",
         check_constants),
-    Row::hidden("__get", "template <__State state> int64_t ()", get),
-    Row::hidden("__set", "template <__State state> void (int64_t value)", set),
+    Row::hidden("__get", "int64_t (__State state)", get),
+    Row::hidden("__set", "void (__State state, int64_t value)", set),
 ];
 
 fn ask(call: &mut Call, op: Op) -> Expansion {
@@ -107,6 +100,41 @@ fn check_copy(call: &mut Call) -> Expansion {
     }
 }
 
+/// Faults if rows run past the end of the buffer that their tensor came from, as `LocalTensor::__home` gives it.
+fn stay_home(call: &mut Call) -> Expansion {
+    let (home, rows, bytes) = (call.value("home")?, call.value("rows")?, call.value("bytes")?);
+    if home == Val::Known(0) {
+        return Ok(None);
+    }
+    let (ub, pitch, machine) = (call.value("ub")?, call.value("pitch")?, &mut *call.machine);
+    let past_end = machine.int(IntOp::And, home, Val::Known(0xF_FFFF))?;
+    let end = machine.int(IntOp::Sub, past_end, Val::Known(1))?;
+    let steps = machine.int(IntOp::Sub, rows, Val::Known(1))?;
+    let skipped = machine.int(IntOp::Mul, steps, pitch)?;
+    let span = machine.int(IntOp::Add, skipped, bytes)?;
+    let reach = machine.int(IntOp::Add, ub, span)?;
+    let is_past = machine.int(IntOp::LtUnsigned, end, reach)?;
+    rarely(call, is_past, |call| {
+        let moved = call.machine.int(IntOp::Mul, rows, bytes)?;
+        call.results(Op::CheckReach, &[reach, end, moved]).map(drop)
+    })
+}
+
+/// Puts a check behind a branch, which keeps it out of a kernel's way until it may fault.
+fn rarely(call: &mut Call, condition: Val, check: impl FnOnce(&mut Call) -> Result<()>) -> Expansion {
+    match condition {
+        Val::Known(0) => {}
+        Val::Known(_) => check(call)?,
+        Val::Run(_) => {
+            call.machine.begin_if(condition)?;
+            check(call)?;
+            call.machine.begin_else();
+            call.machine.end();
+        }
+    }
+    Ok(None)
+}
+
 /// The card pads 32 bits at a time, so the vendor allows only 0 for wider elements.
 fn check_wide_padding(call: &mut Call) -> Expansion {
     match call.value("value")? {
@@ -116,21 +144,33 @@ fn check_wide_padding(call: &mut Call) -> Expansion {
     }
 }
 
-/// Holds those strides of a padded copy that are constants to the vendor's ranges.
-fn check_constant_strides(call: &mut Call) -> Expansion {
-    let (in_ub, most_in_gm) = (0..=0xFFFF, (1 << 40) - 1);
+/// Holds the strides of a padded copy to the vendor's ranges. None counts for a single row, so only a constant one is
+/// refused there.
+fn check_strides(call: &mut Call) -> Expansion {
+    let (in_ub, in_gm, zero) = (0xFFFF, (1 << 40) - 1, Val::Known(0));
     // Rows that are read may overlap, as far as to coincide.
-    let ranges = match (call.value("goes_in")?, call.value("bytes")?) {
-        (Val::Known(0), _) => [in_ub, 0..=most_in_gm],
-        (_, Val::Known(bytes)) => [-bytes..=most_in_gm, in_ub],
-        (_, Val::Run(_)) => [1 - (1 << 21)..=most_in_gm, in_ub],
+    let sides = match call.value("goes_in")? {
+        Val::Known(0) => [("src", zero, in_ub), ("dst", zero, in_gm)],
+        _ => [("src", call.value("bytes")?, in_gm), ("dst", zero, in_ub)],
     };
-    for (side, range) in ["src", "dst"].into_iter().zip(ranges) {
-        if let Val::Known(stride) = call.value(side)?
-            && !range.contains(&stride)
-        {
-            let reason = format!("`{side}Stride` is {stride}, and must be from {} to {}", range.start(), range.end());
-            return Err(call.machine.fail_here(Code::Invalid, reason));
+    for (side, overlap, most) in sides {
+        let stride = call.value(side)?;
+        match (stride, overlap) {
+            (Val::Known(stride), _) if (0..=most).contains(&stride) => continue,
+            (Val::Known(stride), Val::Known(overlap)) if !(-overlap..=most).contains(&stride) => {
+                let reason = format!("`{side}Stride` is {stride}, and must be from {} to {most}", -overlap);
+                return Err(call.machine.fail_here(Code::Invalid, reason));
+            }
+            _ => {}
+        }
+        let (rows, machine) = (call.value("rows")?, &mut *call.machine);
+        let counts = machine.int(IntOp::LtSigned, Val::Known(1), rows)?;
+        if counts != zero {
+            let span = machine.int(IntOp::Add, overlap, Val::Known(most))?;
+            let above_least = machine.int(IntOp::Add, stride, overlap)?;
+            let is_outside = machine.int(IntOp::LtUnsigned, span, above_least)?;
+            let is_wrong = machine.int(IntOp::And, is_outside, counts)?;
+            rarely(call, is_wrong, |call| call.results(Op::CheckCopy, &[stride, zero]).map(drop))?;
         }
     }
     Ok(None)

@@ -19,6 +19,7 @@ mod lanes;
 mod launch;
 mod logic;
 mod masks;
+mod pipes;
 mod print;
 mod queues;
 mod registers;
@@ -52,6 +53,7 @@ const FAMILIES: &[&[Row]] = &[
     across::ROWS,
     ctrl::ROWS,
     queues::ROWS,
+    pipes::ROWS,
     global::ROWS,
     print::ROWS,
     launch::ROWS,

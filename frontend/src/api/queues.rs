@@ -1,6 +1,6 @@
 //! The checks behind the queues and buffers of the prelude.
 
-use vfjit_ir::{Attribute, Code, IntOp, Op, QueueRule};
+use vfjit_ir::{Attribute, Code, Op, QueueRule};
 
 use super::{Call, Expansion, Row};
 use crate::cxx::{Result, Val};
@@ -9,16 +9,12 @@ use crate::cxx::{Result, Val};
 pub const ROWS: &[Row] = &[
     Row::hidden("__lend", "template <TPosition from, TPosition to> void (bool is_lent)", lend),
     Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
-    Row::hidden("__check", "template <__Rule rule> void (bool is_broken)", check),
+    Row::hidden("__check", "void (__Rule rule, bool is_broken)", check),
     Row::hidden("__check_depth", "template <int32_t depth> void ()", check_depth),
-    Row::hidden("__check_mutexes", "void (int64_t count)", check_mutexes),
 ];
 
 /// How many indices of six bits a queue's one scalar holds.
 const DEPTH: i64 = 10;
-
-/// How many mutex ids a core has for queues. Each buffer takes one.
-const MUTEXES: i64 = 28;
 
 fn refuse(call: &Call, what: &str) -> Expansion {
     Err(call.machine.fail_here(Code::Unsupported, format!("{what} is not modelled")))
@@ -59,24 +55,11 @@ fn check(call: &mut Call) -> Expansion {
     fault_if(call, rule, is_broken)
 }
 
-fn fault_if(call: &mut Call, rule: QueueRule, is_broken: Val) -> Expansion {
+pub fn fault_if(call: &mut Call, rule: QueueRule, is_broken: Val) -> Expansion {
     if is_broken != Val::Known(0) {
         call.machine.access(Op::CheckQueue(rule), &[is_broken], [None; 2])?;
     }
     Ok(None)
-}
-
-fn check_mutexes(call: &mut Call) -> Expansion {
-    match call.value("count")? {
-        Val::Known(count) if count > MUTEXES => {
-            let reason = format!("the queues have {count} buffers in all, and there are mutex ids for {MUTEXES}");
-            Err(call.machine.fail_here(Code::Invalid, reason))
-        }
-        count => {
-            let is_broken = call.machine.int(IntOp::LtSigned, Val::Known(MUTEXES), count)?;
-            fault_if(call, QueueRule::TooManyMutexes, is_broken)
-        }
-    }
 }
 
 fn check_depth(call: &mut Call) -> Expansion {

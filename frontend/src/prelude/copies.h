@@ -59,7 +59,7 @@ using __Bits = std::conditional_t<sizeof(T) == 1, uint8_t,
 template <typename T> __Bits<T> __bits(T value) { return *(const __Bits<T>*)&value; }
 
 //: SetPadValue
-template <typename T, TPosition = TPosition::MAX> void SetPadValue(T value) { __set<__State::PAD_VALUE>(__bits(value)); }
+template <typename T, TPosition = TPosition::MAX> void SetPadValue(T value) { __set(__State::PAD_VALUE, __bits(value)); }
 
 //: __at_most
 // The branch keeps the call out of a kernel's way until it faults.
@@ -74,26 +74,6 @@ template <typename T> void __check_rows(uint64_t rows, uint64_t bytes, uint64_t 
     __at_most(bytes, bytes & (1 << 21) - sizeof(T));
     __at_most(left, 32 / sizeof(T));
     __at_most(right, 32 / sizeof(T));
-}
-
-//: __check_strides
-// No stride counts for a single row, so only a constant one is refused there.
-template <bool goes_in> void __check_strides(const DataCopyExtParams& p) {
-    __check_constant_strides<goes_in>(p.srcStride, p.dstStride, p.blockLen);
-    const int64_t in_ub = goes_in ? p.dstStride : p.srcStride, in_gm = goes_in ? p.srcStride : p.dstStride;
-    if ((uint64_t)in_ub > 0xFFFF && p.blockCount > 1) __check_copy(in_ub, 0xFFFF);
-    if ((uint64_t)in_gm >> 40 && p.blockCount > 1) {
-        // Rows that are read may overlap.
-        __at_most(in_gm, goes_in & (in_gm < 0) & (in_gm >= -(int64_t)p.blockLen) ? ~0ul : 0);
-    }
-}
-
-//: __stay_home
-// Faults if rows run past the end of the buffer that their tensor came from.
-void __stay_home(uint32_t home, __ubuf__ void* ub, int64_t rows, int64_t bytes, int64_t pitch) {
-    const uint64_t end = (home & 0xFFFFF) - 1ul, reach = (uint64_t)ub + (rows - 1) * pitch + bytes;
-    // A copy that leaves UB has a fault of its own.
-    if ((reach > end) & (reach <= 256 * 1024) & (rows > 0) & (bytes > 0)) __check_reach(reach, end);
 }
 
 //: __rows_in
@@ -168,7 +148,7 @@ void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, uint32_t home, const D
     const int64_t length = (packs ? __whole_blocks(p.blockCount * pitch) : padded) / sizeof(B);
     if ((length == data) | (data == 0)) return;
     if (pad.isPad | (sides != 0)) {
-        __pad<B>(ub, rows, pitch, length, data, left * (sizeof(T) / sizeof(B)), (B)__get<__State::PAD_VALUE>());
+        __pad<B>(ub, rows, pitch, length, data, left * (sizeof(T) / sizeof(B)), (B)__get(__State::PAD_VALUE));
     } else if constexpr (packs) {
         __pad<B>(ub, 1, 0, length, data, 0, *(__ubuf__ B*)((uint64_t)ub + (p.blockCount - 1) * pitch));
     } else {
@@ -188,13 +168,13 @@ void __padded_copy_in(const LocalTensor<T>& dst, const GlobalTensor<T>& src, con
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
     const DataCopyPadExtParams<T>& pad) {
-    __check_strides<true>(p);
+    __check_strides(true, p.blockCount, p.blockLen, p.srcStride, p.dstStride);
     __padded_copy_in<mode>(dst, src, p, pad);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p) {
     __check_rows<T>(p.blockCount, p.blockLen, 0, 0);
-    __check_strides<false>(p);
+    __check_strides(false, p.blockCount, p.blockLen, p.srcStride, p.dstStride);
     const int64_t pitch = mode == PaddingMode::Compact ? p.blockLen : __whole_blocks(p.blockLen) + 32 * p.srcStride;
     __repeat<false, __rows_out<uint8_t>>(src.__bound, dst.__bound, src.__home, p.blockCount, p.blockLen, pitch,
         p.blockLen + p.dstStride);

@@ -23,13 +23,13 @@ uint64_t __pair(uint64_t high, int bits, uint64_t low) {
 void SetLoopModePara(const LoopModeParams& p, const DataCopyMVType way) {
     const uint64_t rounds = __pair(p.loop2Size, 21, p.loop1Size);
     if (way == DataCopyMVType::OUT_TO_UB) {
-        __set<__State::IN_ROUNDS>(rounds);
-        __set<__State::IN_INNER>(__pair(p.loop1SrcStride, 40, p.loop1DstStride));
-        __set<__State::IN_OUTER>(__pair(p.loop2SrcStride, 40, p.loop2DstStride));
+        __set(__State::IN_ROUNDS, rounds);
+        __set(__State::IN_INNER, __pair(p.loop1SrcStride, 40, p.loop1DstStride));
+        __set(__State::IN_OUTER, __pair(p.loop2SrcStride, 40, p.loop2DstStride));
     } else {
-        __set<__State::OUT_ROUNDS>(rounds);
-        __set<__State::OUT_INNER>(__pair(p.loop1DstStride, 40, p.loop1SrcStride));
-        __set<__State::OUT_OUTER>(__pair(p.loop2DstStride, 40, p.loop2SrcStride));
+        __set(__State::OUT_ROUNDS, rounds);
+        __set(__State::OUT_INNER, __pair(p.loop1DstStride, 40, p.loop1SrcStride));
+        __set(__State::OUT_OUTER, __pair(p.loop2DstStride, 40, p.loop2SrcStride));
     }
 }
 
@@ -40,9 +40,9 @@ void ResetLoopModePara(const DataCopyMVType way) { SetLoopModePara({1, 1, 0, 0, 
 template <bool goes_in, auto copy, typename... Rest>
 void __repeat(__ubuf__ void* ub, __gm__ void* gm, const Rest&... rest) {
     if constexpr (__has_loop_mode()) {
-        const int64_t rounds = goes_in ? __get<__State::IN_ROUNDS>() : __get<__State::OUT_ROUNDS>();
-        const int64_t inner = goes_in ? __get<__State::IN_INNER>() : __get<__State::OUT_INNER>();
-        const int64_t outer = goes_in ? __get<__State::IN_OUTER>() : __get<__State::OUT_OUTER>();
+        const int64_t rounds = goes_in ? __get(__State::IN_ROUNDS) : __get(__State::OUT_ROUNDS);
+        const int64_t inner = goes_in ? __get(__State::IN_INNER) : __get(__State::OUT_INNER);
+        const int64_t outer = goes_in ? __get(__State::IN_OUTER) : __get(__State::OUT_OUTER);
         for (int64_t i = 0; i < rounds >> 21; ++i) {
             for (int64_t j = 0; j < (rounds & 0x1FFFFF); ++j) {
                 copy((__ubuf__ uint8_t*)ub + i * (outer & 0x1FFFFF) + j * (inner & 0x1FFFFF),

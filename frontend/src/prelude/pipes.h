@@ -27,76 +27,39 @@ void InitSocState() {
 
 //: __State
 // What a block remembers outside its objects.
-enum class __State {
-    PIPES_MADE, CURRENT_PIPE, PIPES_USED, POOL_OWNER, POOL_IS_BUSY, POOL_BYTES, POOL_BUFFERS, MUTEXES, PAD_VALUE,
-    IN_ROUNDS, IN_INNER, IN_OUTER, OUT_ROUNDS, OUT_INNER, OUT_OUTER
-};
+enum class __State { PAD_VALUE, IN_ROUNDS, IN_INNER, IN_OUTER, OUT_ROUNDS, OUT_INNER, OUT_OUTER };
 
 //: TPipe __Handle __current_pipe GetTPipePtr
-// Every pipe allocates from address 0, so only one may have buffers at a time, and the block keeps one pool for it.
-// `PIPES_USED` has a bit for each pipe that has allocated since it was last reset.
+// What a pipe has allocated is kept by the block, in `api/pipes.rs`.
 struct TPipe {
     // Counts from 1. It is 0 for an input, and -1 behind `GetTPipePtr`, which stands for the pipe last initialized.
     int64_t __number;
-    int64_t __self() const { return __number < 0 ? __get<__State::CURRENT_PIPE>() : __number; }
 
-    TPipe() : __number(__get<__State::PIPES_MADE>() + 1) {
-        __check<__Rule::second_pipe>(__get<__State::POOL_IS_BUSY>());
-        __set<__State::PIPES_MADE>(__number);
-        __set<__State::CURRENT_PIPE>(__number);
-        Reset();
-    }
-    ~TPipe() {
-        Destroy();
-        if (__get<__State::CURRENT_PIPE>() == __number) __set<__State::CURRENT_PIPE>(-1);
-    }
-    void Init() {
-        __set<__State::CURRENT_PIPE>(__self());
-        __empty();
-    }
+    TPipe() : __number(__make_pipe()) { InitSocState(); }
+    ~TPipe() { __end_pipe(__number); }
+    void Init() { __init_pipe(__number); }
     void Reset() {
         InitSocState();
-        __empty();
+        __reset_pipe(__number);
     }
-    // This lets another pipe have buffers, but its own next one still follows its last.
-    void Destroy() {
-        __set<__State::MUTEXES>(0);
-        __set<__State::POOL_IS_BUSY>(__get<__State::POOL_IS_BUSY>() & (__get<__State::POOL_OWNER>() != __self()));
-    }
+    void Destroy() { __destroy_pipe(__number); }
     void DestroyWithoutPipeAll() { Destroy(); }
-    void __empty() {
-        Destroy();
-        __set<__State::PIPES_USED>(__get<__State::PIPES_USED>() & ~(1ul << (__self() & 63)));
-    }
 
     template <typename Queue> bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
-        __set<__State::MUTEXES>(__get<__State::MUTEXES>() + count);
-        __check_mutexes(__get<__State::MUTEXES>());
-        queue.__start(__carve(queue, Queue::__position, count, bytes));
+        queue.__start(__take_mutexes(count));
+        __carve(queue, Queue::__position, count, bytes);
         return true;
     }
     template <TPosition position> bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
         __carve(buffer, position, 1, bytes);
         return true;
     }
-    // Gives the number of the first buffer.
-    uint32_t __carve(__Pool& pool, const TPosition position, uint8_t count, uint64_t bytes) {
-        const int64_t self = __self(), goes_on = __get<__State::PIPES_USED>() >> (self & 63) & 1;
-        __check<__Rule::no_pipe>(self < 0);
-        __check<__Rule::second_pipe>((__get<__State::POOL_OWNER>() != self) & (goes_on | __get<__State::POOL_IS_BUSY>()));
-        const uint64_t start = goes_on * __get<__State::POOL_BYTES>(), each = __whole_blocks(bytes);
-        const int64_t before = goes_on * __get<__State::POOL_BUFFERS>();
-        __check<__Rule::too_many_buffers>(before + count > 64);
+    void __carve(__Pool& pool, const TPosition position, uint8_t count, uint64_t bytes) {
+        const uint64_t each = __whole_blocks(bytes), start = __allocate(__number, count, each);
         for (uint32_t slot = 0; slot < count; ++slot) __declare(position, start + slot * each, each);
-        __set<__State::PIPES_USED>(__get<__State::PIPES_USED>() | 1ul << (self & 63));
-        __set<__State::POOL_OWNER>(self);
-        __set<__State::POOL_IS_BUSY>(1);
-        __set<__State::POOL_BYTES>(start + count * each);
-        __set<__State::POOL_BUFFERS>(before + count);
         pool.__bound = (__ubuf__ void*)start;
         pool.__bytes = each;
         pool.__count = count;
-        return before + 1;
     }
 
     static TEventID FetchEventID(HardEvent) { return 0; }

@@ -1,8 +1,5 @@
 //: __Rule
-enum class __Rule {
-    no_free_buffer, empty, full, foreign, not_initialized, too_many_buffers, second_pipe, too_long, too_many_mutexes,
-    no_pipe
-};
+enum class __Rule { no_free_buffer, empty, full, foreign, not_initialized, too_long };
 
 //: __Pool
 // Buffers of one size that lie end to end.
@@ -18,7 +15,7 @@ struct __Pool {
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 struct TQueBind : __Pool {
     static constexpr TPosition __position = from == TPosition::GM ? to : from;
-    // The number of its first buffer in the pipe, and the slot at which the search for a free one starts.
+    // The mutex of its first buffer, counted from 1, and the slot at which the search for a free one starts.
     uint32_t __first = 0, __next = 0;
     // A bit for each buffer that is not free, and for each that the kernel holds.
     uint64_t __taken = 0, __held = 0;
@@ -41,25 +38,25 @@ struct TQueBind : __Pool {
         return {(__ubuf__ T*)__bound, __bytes, 0};
     }
     uint64_t __release(uint32_t home) {
-        __check<__Rule::not_initialized>(__count == 0);
+        __check(__Rule::not_initialized, __count == 0);
         const uint64_t slot = (home >> 20) - __first;
-        __check<__Rule::foreign>((slot >= __count) | !(__held >> (slot & 63) & 1));
+        __check(__Rule::foreign, (slot >= __count) | !(__held >> (slot & 63) & 1));
         __held ^= 1ul << slot;
         return slot;
     }
     uint64_t __take_free() {
         __lend<from, to>(false);
-        __check<__Rule::not_initialized>(__count == 0);
+        __check(__Rule::not_initialized, __count == 0);
         // The buffers go round in turn, and those in use are passed over.
         const uint64_t passed = sff0((__taken | __taken << __count) >> __next), turn = __next + passed;
-        __check<__Rule::no_free_buffer>(passed >= __count);
+        __check(__Rule::no_free_buffer, passed >= __count);
         const uint64_t slot = turn < __count ? turn : turn - __count;
         __next = slot + 1;
         __taken |= 1ul << slot;
         return slot;
     }
     uint64_t __take_oldest() {
-        __check<__Rule::empty>(__length == 0);
+        __check(__Rule::empty, __length == 0);
         const uint64_t slot = __waiting & 63;
         __waiting >>= 6;
         --__length;
@@ -79,7 +76,7 @@ struct TQueBind : __Pool {
         } else {
             const uint64_t slot = __release(tensor.__home);
             __check_depth<depth>();
-            __check<__Rule::full>(__length == depth);
+            __check(__Rule::full, __length == depth);
             __waiting |= slot << 6 * __length++;
         }
         return true;
@@ -126,14 +123,14 @@ template <TPosition position = TPosition::VECCALC>
 struct TBuf : __Pool {
     template <typename T> LocalTensor<T> Get() const {
         __lend<position, position>(false);
-        if (!__is_input) __check<__Rule::not_initialized>(__count == 0);
+        if (!__is_input) __check(__Rule::not_initialized, __count == 0);
         return {(__ubuf__ T*)__bound, __bytes, __is_input ? 0 : (uint32_t)(uint64_t)__bound + __bytes + 1};
     }
     template <typename T> LocalTensor<T> Get(uint32_t count) const { return GetWithOffset<T>(count, 0); }
     template <typename T> LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset) const {
         LocalTensor<T> tensor = Get<uint8_t>()[offset].template ReinterpretCast<T>();
         const uint64_t end = offset + (uint64_t)count / LocalTensor<T>::__packed * sizeof(T);
-        if (!__is_input) __check<__Rule::too_long>(end > __bytes);
+        if (!__is_input) __check(__Rule::too_long, end > __bytes);
         // Here the size counts 4-bit elements by pairs.
         tensor.__bytes = count * sizeof(T);
         return tensor;

@@ -16,7 +16,7 @@ struct LocalTensor {
     __ubuf__ T* __bound;
     uint32_t __bytes;
     // The buffer that it lies in. The low 20 bits are one more than the address of its end, or 0 if it is an input.
-    // Those above number the buffers of a pipe's queues, from 1.
+    // Those above are its mutex, counted from 1, if it is from a queue.
     uint32_t __home = 0;
     // A tensor counts 4-bit elements one by one, and a pointer by pairs.
     static constexpr uint32_t __packed = SupportType<T, int4x2_t, fp4x2_e2m1_t, fp4x2_e1m2_t>() ? 2 : 1;

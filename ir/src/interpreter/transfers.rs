@@ -42,8 +42,10 @@ pub fn perform(
             let limit = if op == Op::Declare { ALLOCATABLE_BYTES } else { UB_BYTES };
             ub.declare_buffer(allocatable(scalar(0), scalar(1), limit as i64).map_err(in_space(Space::Ub))?);
         }
-        Op::CheckCopy | Op::CheckReach if scalar(0) as u64 <= scalar(1) as u64 => {}
+        Op::CheckCopy if scalar(0) as u64 <= scalar(1) as u64 => {}
         Op::CheckCopy => return Err(in_space(Space::Ub)(Violation::OutOfBounds(scalar(0)))),
+        Op::CheckReach
+            if scalar(2) == 0 || scalar(0) as u64 <= scalar(1) as u64 || scalar(0) as u64 > UB_BYTES as u64 => {}
         Op::CheckReach => return Err(in_space(Space::Ub)(Violation::Overrun(scalar(1)))),
         Op::LoadGlobal(element) => {
             let ((buffer, offset), mut bytes) = (global(scalar(0), element.width())?, [0; 8]);
