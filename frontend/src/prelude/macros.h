@@ -13,8 +13,8 @@
 #define ASCEND_IS_AIV constexpr (!::AscendC::__is_cube())
 #define ASCEND_IS_AIC constexpr (::AscendC::__is_cube())
 #define UB_ADDR __ubuf__ uint8_t*
-#define ASCEND_IS_NOT_AIV constexpr (false)
-#define ASCEND_IS_NOT_AIC constexpr (true)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define BEGIN_TILING_DATA_DEF(name) struct alignas(8) name {
 #define TILING_DATA_FIELD_DEF(type, name) type name;
 #define TILING_DATA_FIELD_DEF_ARR(type, length, name) type name[length];
