@@ -38,6 +38,12 @@ pub trait Steps: Sized {
         self.bits(value.to_bits())
     }
 
+    /// What [`scale`](Steps::scale) gives, but that a result below the normal numbers is unspecified. `n` is at most
+    /// 128, and is also the low bits of `shifted`.
+    fn scale_normal(&mut self, x: Self::Value, n: Self::Value, _shifted: Self::Value) -> Self::Value {
+        self.scale(x, n)
+    }
+
     /// What [`factor_by_bits`] gives, but that either may be the one that is NaN, and any finite number may go with
     /// an infinite power.
     fn factor(&mut self, x: Self::Value) -> (Self::Value, Self::Value) {
@@ -48,19 +54,22 @@ pub trait Steps: Sized {
 /// `e^x`, with subnormal results kept. A NaN result has any payload.
 pub fn exp<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     let x = s.at_least(x, -104.0);
-    exp_above_underflow(s, x)
+    let [mantissa, n, _] = exp_factors(s, x);
+    s.scale(mantissa, n)
 }
 
 /// `e^x`, or 0 where that is subnormal. A NaN result has any payload.
 pub fn exp_flushing<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     /// The least `x` for which `e^x` is normal.
     const LEAST: f32 = -87.336_54;
-    let (least, zero, power) = (s.number(LEAST), s.number(0.0), exp_above_underflow(s, x));
+    let (least, zero, [mantissa, n, shifted]) = (s.number(LEAST), s.number(0.0), exp_factors(s, x));
+    let power = s.scale_normal(mantissa, n, shifted);
     s.if_less(x, least, zero, power)
 }
 
-/// For `x` below -104 the result is unspecified.
-fn exp_above_underflow<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
+/// `e^x` as a number near 1 and a power of two, and that power in the low bits of a value. For `x` below -104 they are
+/// unspecified.
+fn exp_factors<S: Steps>(s: &mut S, x: S::Value) -> [S::Value; 3] {
     /// Adding it rounds to a whole number.
     const SHIFTER: f32 = 12_582_912.0;
     let x = s.at_most(x, 89.0);
@@ -72,7 +81,7 @@ fn exp_above_underflow<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
         s.fma(n, part, rest)
     });
     let power = polynomial(s, rest, &[1.378_870_6e-3, 8.368_683e-3, 4.166_89e-2, 0.166_665_21, 0.499_999_9, 1.0, 1.0]);
-    s.scale(power, n)
+    [power, n, shifted]
 }
 
 /// The natural logarithm, with subnormal inputs kept. A NaN result has any payload.

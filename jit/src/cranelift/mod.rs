@@ -28,6 +28,7 @@ pub const TRAITS: Traits = Traits {
         copies_freely: false,
         watches_for_nans: false,
         selects_freely: false,
+        chains_in_flight: 1,
     },
 };
 

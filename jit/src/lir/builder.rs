@@ -148,7 +148,7 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Program {
-        schedule::run(&mut self.program, self.segments, &self.accesses);
+        schedule::run(&mut self.program, self.segments, &self.accesses, self.traits.tuning.chains_in_flight);
         super::sink::run(&mut self.program);
         super::park::run(&mut self.program, self.traits.slice_bytes);
         self.program

@@ -6,12 +6,13 @@
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
 use super::builder::{AccessData, Segment, SegmentData};
-use super::{Access, Block, Class, Node, Nodes, Program, Terminator};
+use super::{Access, Block, Class, Node, Nodes, Prim, Program, Terminator};
 
 pub(super) fn run(
     program: &mut Program,
     segments: PrimaryMap<Segment, SegmentData>,
     accesses: &PrimaryMap<Access, AccessData>,
+    chains_in_flight: usize,
 ) {
     let reachable = drop_unreachable_blocks(program);
     let mut segments: Vec<SegmentData> = segments.into_iter().map(|(_, segment)| segment).collect();
@@ -23,6 +24,7 @@ pub(super) fn run(
     for SegmentData { block, mut nodes } in segments {
         nodes.retain(|&(_, node)| live.contains(node));
         nodes.sort_by_key(|&(part, _)| part);
+        overlap(program, &mut nodes, chains_in_flight);
         waiting.extend(nodes.iter().map(|&(_, node)| node));
         let is_twinned =
             |&node: &Node| program.prim(node).window().is_some_and(|w| accesses[w.access].twin().is_some());
@@ -48,6 +50,32 @@ pub(super) fn run(
         }
         program.blocks[block].nodes = ordered;
     }
+}
+
+/// Staggers the chains of a segment's parts, if they are too long for a core to overlap by itself.
+fn overlap(program: &Program, nodes: &mut [(u8, Node)], in_flight: usize) {
+    const LONG_CHAIN: usize = 12;
+    /// The time that a chain takes.
+    const SPAN: usize = 1 << 10;
+    let work = |nodes: &[(u8, Node)]| {
+        let is_work = |node| matches!(program.prim(node), Prim::Lanes(..) | Prim::Select(_) | Prim::Shuffle(_));
+        nodes.iter().filter(|&&(_, node)| is_work(node)).count()
+    };
+    let chains = nodes.chunk_by(|a, b| a.0 == b.0);
+    if in_flight == 1 || work(nodes) < LONG_CHAIN * chains.clone().count() {
+        return;
+    }
+    let mut times = Vec::with_capacity(nodes.len());
+    for (index, chain) in chains.enumerate() {
+        let (length, mut done) = (work(chain) + 1, 0);
+        for step in chain.chunks(1) {
+            times.push(index * SPAN / in_flight + done * SPAN / length);
+            done += work(step);
+        }
+    }
+    let mut timed: Vec<_> = times.into_iter().zip(nodes.iter().copied()).collect();
+    timed.sort_by_key(|&(time, _)| time);
+    nodes.iter_mut().zip(timed).for_each(|(place, (_, node))| *place = node);
 }
 
 /// Whether two nodes of a segment may touch the same byte, one of them writing it, with `first` the earlier.

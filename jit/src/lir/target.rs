@@ -26,10 +26,12 @@ pub struct Tuning {
     /// Whether code is so cheap to compile that a nest may have a second copy for when its proof holds, and a loop a
     /// third for its tail.
     pub copies_freely: bool,
-    /// Whether an op should be lowered for numbers, and again as rare code. That needs `copies_freely`.
+    /// Whether any op should be lowered for numbers and again as rare code, or only one on a lone value. Either needs `copies_freely`.
     pub watches_for_nans: bool,
     /// Whether a select merges into the instruction before it.
     pub selects_freely: bool,
+    /// How many slices' long chains of ops are worked on at once.
+    pub chains_in_flight: usize,
 }
 
 impl Traits {

@@ -172,7 +172,7 @@ impl Lowering<'_> {
                 let reduce = |lir: &mut Builder, nans: Nans| {
                     Some(compute::reduce(lir, (reduction, group, element), vector, mask, nans))
                 };
-                &[V(compute::expecting_numbers(lir, nans, reduce).expect("every reduction has a lowering"))]
+                &[V(compute::expecting_numbers(lir, nans, &[vector], reduce).expect("every reduction has a lowering"))]
             }
 
             (Op::Histogram(tally, half), [V(vector), M(mask)]) if lir.traits.has(Prim::Compress(Width::B8)) => {
@@ -295,8 +295,10 @@ fn computed(lir: &mut Builder, op: Op, operands: &[Lowered], nans: Nans) -> Opti
         }
     }
     match scalars.is_empty() {
-        true => compute::expecting_numbers(lir, nans, |lir, nans| compute::lane_wise(lir, op, &vectors, nans))
-            .map(Lowered::Vector),
+        true => {
+            compute::expecting_numbers(lir, nans, &vectors, |lir, nans| compute::lane_wise(lir, op, &vectors, nans))
+                .map(Lowered::Vector)
+        }
         false => compute::on_scalars(lir, op, &scalars).map(Lowered::Scalar),
     }
 }

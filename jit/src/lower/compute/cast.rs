@@ -95,13 +95,20 @@ impl Cast<'_> {
         let mut slices = Vec::new();
         let wholes = in_chunks(lir, F16, Width::B16, source, |s, chunk| {
             let value = self.value(s, source, chunk);
-            let bounded = match s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32) {
+            let unrounded = self.before_rounding_to_half(s, value);
+            let value = unrounded.unwrap_or(value);
+            let mut bounded = match s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32) {
                 true => s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value),
                 false => {
                     let (is_number, bounded) = (s.are_numbers(value, value), s.min(value, f64::from(u8::MAX)));
                     s.select(is_number, bounded, 0)
                 }
             };
+            if unrounded.is_some() {
+                // Veltkamp's split keeps 11 bits. Where `f16` has fewer, or the split errs, the whole number is the same.
+                let spread = s.mul(bounded, 8193.0);
+                bounded = s.fma(bounded, -8192.0, spread);
+            }
             let whole = self.converted(s, bounded);
             slices.push((chunk.start % 4, whole));
             Placed::low(whole, 1)
@@ -120,6 +127,14 @@ impl Cast<'_> {
             }
             byte => byte,
         })
+    }
+
+    /// The `f32`s that were rounded to `f16` and back, if arithmetic can take the place of those two conversions.
+    fn before_rounding_to_half(self, s: &Slices, value: Node) -> Option<Node> {
+        let program = s.lir.program();
+        let source = |node, op| (program.prim(node) == Prim::Lanes(op, F32)).then(|| program.operands(node)[0]);
+        (self.rounding == Rounding::Even && !s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32)).then_some(())?;
+        source(source(value, LaneOp::FromHalf)?, LaneOp::ToHalf(Rounding::Even))
     }
 
     fn out_of_nibbles(self, lir: &mut Builder, source: &Vector) -> Vector {

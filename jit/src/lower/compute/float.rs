@@ -28,7 +28,7 @@ pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans:
     if (op, element) == (UnaryOp::Flush, F32) && nans.can_watch() {
         let slices = a.slices(lir);
         if slices.iter().all(|&slice| slice == slices[0]) && !lir.is_invariant(slices[0]) {
-            nans.except(lir.pure(Prim::IsSubnormal { or_nan: false }, &[slices[0]]));
+            nans.except(is_subnormal(lir, slices[0]));
             return Vector::from_slices(&slices);
         }
     }
@@ -49,6 +49,18 @@ pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans:
         UnaryOp::Ln => in_f32(lir, element, [a], nans, |s, [a]| vfjit_ir::ln(s, a)),
         _ => Vector::map(lir, [a], |lir, _, [a]| on_bits(&mut Slices::of(lir, element).signed(), a)),
     }
+}
+
+fn is_subnormal(lir: &mut Builder, x: Node) -> Node {
+    let prim = Prim::IsSubnormal { or_nan: false };
+    if lir.traits.has(prim) {
+        return lir.pure(prim, &[x]);
+    }
+    // The sum of a normal number overflows.
+    let (mut s, infinity) = (Slices::of(lir, Element::S32), Layout::of(F32).infinity());
+    let magnitude = s.magnitude(x);
+    let raised = s.add(magnitude, infinity);
+    s.compare(Gt, raised, infinity)
 }
 
 pub fn fma(lir: &mut Builder, element: Element, operands: [&Vector; 3], nans: Nans) -> Vector {
@@ -180,6 +192,16 @@ impl Steps for Slices<'_> {
             let factor = self.shl(exponent, 23);
             Slices::mul(self, x, factor)
         })
+    }
+
+    fn scale_normal(&mut self, x: Node, n: Node, shifted: Node) -> Node {
+        if self.lir.traits.has_lanes(LaneOp::Scale, F32) {
+            return self.scale(x, n);
+        }
+        let exponent = self.shl(shifted, 23);
+        let (scaled, ceiling) = (self.signed().add(x, exponent), Slices::mul(self, x, f64::INFINITY));
+        // An overflow has the bits of a NaN. If either operand is NaN, the minimum is the second.
+        self.min(scaled, ceiling)
     }
 
     fn factor(&mut self, x: Node) -> (Node, Node) {

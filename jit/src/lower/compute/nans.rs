@@ -60,10 +60,13 @@ impl Nans<'_> {
 pub fn expecting_numbers(
     lir: &mut Builder,
     nans: Nans,
+    operands: &[&Vector],
     lower: impl Fn(&mut Builder, Nans) -> Option<Vector>,
 ) -> Option<Vector> {
     let tuning = lir.traits.tuning;
-    if !tuning.watches_for_nans || !tuning.copies_freely || lir.is_rare() || matches!(nans, Nans::Any) {
+    // The rare code keeps the operands alive.
+    let has_room = tuning.watches_for_nans || operands.iter().all(|operand| operand.is_lone());
+    if !has_room || !tuning.copies_freely || lir.is_rare() || matches!(nans, Nans::Any) {
         return lower(lir, nans);
     }
     let watched = RefCell::default();
@@ -103,6 +106,13 @@ pub fn expecting_numbers(
 }
 
 impl Vector {
+    /// Whether it draws on one slice at most, as a row's sum does.
+    fn is_lone(&self) -> bool {
+        let source = |byte: &Byte| if let Byte::Slice(slice, _) = *byte { Some(slice) } else { None };
+        let first = self.iter().find_map(source);
+        self.iter().all(|byte| !matches!(byte, Byte::Memory(..)) && source(byte).is_none_or(|own| Some(own) == first))
+    }
+
     /// The same bytes, with the half-empty slices of a rounding joined in pairs, as a store will most likely want them.
     fn compacted(&self, lir: &mut Builder) -> Vector {
         let (half, mut slices) = (lir.traits.slice_bytes / 2, Vec::new());

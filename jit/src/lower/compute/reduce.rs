@@ -115,9 +115,9 @@ fn tree(
     let (lane, size) = (element.width(), lir.traits.slice_bytes);
     // The partial results are every `stride` lanes, in the first `length` bytes.
     let (mut length, mut stride) = (VECTOR_BYTES, 1_usize);
-    // Shuffles within 16 bytes are the quickest. If only they join four slices, lane `i` ends up with the partial
-    // result whose number is `i` with its two pairs of bits exchanged.
-    let is_transposed = (op, element, group_bytes, size) == (BinaryOp::Add, Element::F32, VECTOR_BYTES, 64);
+    // Shuffles within 16 bytes are the quickest. Once they have joined four slices, the partial results of each stand
+    // 16 bytes apart.
+    let is_transposed = (op, element, group_bytes) == (BinaryOp::Add, Element::F32, VECTOR_BYTES) && size > 16;
     while group_bytes > lane.bytes() {
         let moved = |source: &dyn Fn(usize) -> usize, length: usize| {
             Vector::from_lanes(lane, |i, byte| {
@@ -128,12 +128,17 @@ fn tree(
         let (a, b) = if length <= size {
             // Within a slice, swapping lanes in place takes the quickest shuffles.
             stride *= 2;
-            let partner = if is_transposed { [4, 8, 1, 2][stride.ilog2() as usize - 1] } else { stride / 2 };
+            let partner =
+                if is_transposed && size == 64 { [4, 8, 1, 2][stride.ilog2() as usize - 1] } else { stride / 2 };
             (moved(&|i| i, length), moved(&|i| i ^ partner, length))
         } else if is_transposed {
             length /= 2;
-            let even = |i: usize| i / 16 * 32 + i % 4 / 2 * 16 + i % 16 / 4 * 4 + i % 2 * 2;
-            (moved(&even, length), moved(&|i| even(i) + 1, length))
+            let lanes = size / 4;
+            let (even, odd): (&dyn Fn(usize) -> usize, _) = match length >= VECTOR_BYTES / 4 {
+                true => (&|i| i / lanes * 2 * lanes + i % 4 / 2 * lanes + i % lanes / 4 * 4 + i % 2 * 2, 1),
+                false => (&|i| i / 4 * 8 + i % 4, 4),
+            };
+            (moved(even, length), moved(&|i| even(i) + odd, length))
         } else if (op != BinaryOp::Add || element.is_integer()) && group_bytes == length {
             // Only to a sum of floats does the order matter, so here whole slices meet.
             length /= 2;

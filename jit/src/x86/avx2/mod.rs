@@ -82,6 +82,7 @@ impl Isa for Avx2 {
                 // The rare code would keep an op's operands alive, and those alone fill the registers.
                 watches_for_nans: false,
                 selects_freely: false,
+                chains_in_flight: 4,
             },
         }
     }

@@ -48,6 +48,7 @@ impl Isa for Avx512 {
                 copies_freely: true,
                 watches_for_nans: true,
                 selects_freely: true,
+                chains_in_flight: 1,
             },
         }
     }
