@@ -18,6 +18,7 @@ use crate::unit::{Body, Unit};
 
 /// Compiles the function that `kernel` names.
 pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, Error> {
+    let tests_side = unit.sources.tests_side;
     let mut side = |is_cube| {
         let translated = translate(unit, kernel, Launch::of_side(is_cube), false).builder;
         translated
@@ -27,6 +28,11 @@ pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, E
             .map_err(|failure| failure.report(unit))
     };
     let (function, has_cube) = side(false)?;
+    // The cube's side is compiled from the same tokens, in which macros have the values of the vector side.
+    if has_cube && tests_side {
+        let message = "a mixed kernel whose source tests `__DAV_CUBE__`, `__DAV_VEC__` or their like is not modelled";
+        return Err(Error::new(Code::Unsupported, message).note("test `ASCEND_IS_AIC` or `ASCEND_IS_AIV` instead"));
+    }
     let refusal = "the cube core's side of this mixed kernel does work, which is not modelled";
     match has_cube.then(|| side(true)) {
         Some(Ok((cube, _))) if api::has_cube_work(&cube) => Err(Error::new(Code::Unsupported, refusal)),

@@ -124,7 +124,10 @@ impl<'a> Lexer<'a> {
                     while self.skip_past(self.at, "\n") && self.comment_goes_on() {}
                     flags |= Token::STARTS_LINE;
                 }
-                (b'/', b'*') => drop(self.skip_past(self.at + 2, "*/")),
+                (b'/', b'*') => match self.text[self.at + 2..].find("*/") {
+                    Some(length) => self.at += length + 4,
+                    None => return flags,
+                },
                 _ => return flags,
             }
             flags |= Token::SPACED;
@@ -137,6 +140,11 @@ impl<'a> Lexer<'a> {
             b'0'..=b'9' => self.number(),
             b'.' if self.byte(1).is_ascii_digit() => self.number(),
             b'"' | b'\'' => self.quoted(),
+            // A comment that has no end.
+            b'/' if self.byte(1) == b'*' => {
+                self.at = self.bytes.len();
+                return (Kind::Stray, symbols.intern("/*"));
+            }
             byte if is_word_byte(byte) => {
                 while is_word_byte(self.byte(0)) {
                     self.at += 1;

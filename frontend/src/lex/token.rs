@@ -58,6 +58,8 @@ kinds! {
         Ignored "register" Attribute "__attribute__"
         // Around text that a missing macro may change. Dropped before skimming.
         OpenDoubt "<doubt>" CloseDoubt "</doubt>"
+        // Between those, for something that the text which is left out may declare.
+        LeftOut "<left out>"
         // Starts C++ that is not modelled.
         Foreign "goto"
         // Names of members that have none of their own.

@@ -10,6 +10,7 @@ impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, at: Token, operands: &[Token]) -> Result<bool, Error> {
         let mut tokens = Vec::new();
         self.expand(operands, Context::Condition, &mut tokens, 0)?;
+        operands.iter().chain(&tokens).for_each(|&token| self.note_side(token));
         let mut parser = Parser { sources: self.sources, tokens: &tokens, at, depth: 0, doubt: None };
         let value = parser.list(true)?;
         self.doubts.raised = self.doubts.raised.or(parser.doubt);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use vfjit_ir::{Code, Error};
 
-use super::{Preprocessor, real_path};
+use super::{Missing, Preprocessor, real_path};
 use crate::lex::{Kind, Token, lex};
 
 /// An open `#if`.
@@ -17,6 +17,8 @@ pub(super) struct Conditional {
     /// About its own conditions so far, and about the text around it.
     pub doubt: Option<Token>,
     pub outer_doubt: Option<Token>,
+    /// The doubt that was dropped because it looks like an include guard, and where its mark stood in the output.
+    pub guard: Option<(Token, usize)>,
 }
 
 impl Preprocessor<'_> {
@@ -36,6 +38,7 @@ impl Preprocessor<'_> {
                 has_else: false,
                 doubt: None,
                 outer_doubt: self.doubt(),
+                guard: None,
             },
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
                 self.file.open.pop().ok_or_else(|| self.syntax(name, format!("this `#{word}` has no `#if`")))?
@@ -43,6 +46,17 @@ impl Preprocessor<'_> {
             _ => return Ok(false),
         };
         let follows_else = std::mem::replace(&mut innermost.has_else, word == "else");
+        // An include guard has one branch.
+        if let Some((doubt, at)) = innermost.guard.take().filter(|_| word != "endif" && !is_in_call) {
+            self.output.insert(at, doubt);
+            innermost.doubt = Some(doubt);
+        }
+        if self.is_active() && !self.doubts.left_out.is_empty() {
+            let text = std::mem::take(&mut self.doubts.left_out);
+            let found = if is_in_call { Vec::new() } else { Missing::all_in(&text, &mut self.sources.symbols) };
+            self.output.extend(found.into_iter().map(|missing| missing.mark(name)));
+        }
+        let word = self.sources.symbols.text(name.symbol);
         let earlier = self.doubts.raised.take();
         innermost.is_active = match word {
             "endif" => {

@@ -17,6 +17,14 @@ pub(super) struct Doubts {
     macros: FxHashMap<Symbol, Token>,
     /// One that a use of a macro has raised, and that is not yet marked.
     pub raised: Option<Token>,
+    /// The text so far of the branch that is being left out in doubt.
+    pub left_out: Vec<Token>,
+}
+
+impl Doubts {
+    pub fn may_define(&self, name: Symbol) -> bool {
+        !self.macros.is_empty() && self.macros.contains_key(&name)
+    }
 }
 
 impl Sources {
@@ -44,6 +52,7 @@ impl Preprocessor<'_> {
     pub(super) fn test_macro(&mut self, name: Token) -> bool {
         let is_defined = self.is_defined(name.symbol);
         self.note_use(name.symbol);
+        self.note_side(name);
         if !is_defined && self.sources.may_be_missing(name, false) {
             self.doubts.raised.get_or_insert(name);
         }
@@ -54,12 +63,17 @@ impl Preprocessor<'_> {
     pub(super) fn note_definition(&mut self, operands: &[Token]) {
         let Some(name) = operands.first() else { return };
         let text = self.text(*name).trim_end_matches('_');
-        let is_guard = operands.len() == 1 || text.ends_with("_H") || text.ends_with("_HPP");
+        let is_guard = match operands[1..] {
+            [] => true,
+            [value] => self.text(value) == "1" && (text.ends_with("_H") || text.ends_with("_HPP")),
+            _ => false,
+        };
         // An include guard is the first thing in its conditional.
-        if self.output.pop_if(|last| is_guard && last.kind == Kind::OpenDoubt && last.symbol == name.symbol).is_some()
-            && let Some(conditional) = self.file.open.last_mut()
+        let opens = |last: &mut Token| is_guard && last.kind == Kind::OpenDoubt && last.symbol == name.symbol;
+        if let Some(conditional) = self.file.open.last_mut()
+            && let Some(mark) = self.output.pop_if(opens)
         {
-            conditional.doubt = None;
+            (conditional.doubt, conditional.guard) = (None, Some((mark, self.output.len())));
         }
         match self.doubt() {
             Some(doubt) => drop(self.doubts.macros.insert(name.symbol, doubt)),
@@ -68,14 +82,9 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Notes the functions and classes that text which is left out in doubt may declare.
-    pub(super) fn note_left_out(&mut self, text: &[Token]) {
-        let Some(doubt) = self.doubt() else { return };
-        for run in text.windows(3) {
-            let follows_type = run[0].is_word() && !matches!(run[0].kind, Kind::Return | Kind::Else);
-            if follows_type && run[1].kind == Kind::Name && matches!(run[2].kind, Kind::OpenParen | Kind::Less) {
-                self.sources.doubted_names.entry(run[1].symbol).or_insert(doubt);
-            }
-        }
+    /// Takes note of a word in a condition, if it is a macro that differs between the sides of a mixed kernel.
+    pub(super) fn note_side(&mut self, word: Token) {
+        self.sources.tests_side |=
+            matches!(self.text(word), "__DAV_CUBE__" | "__DAV_VEC__" | "SPLIT_CORE_CUBE" | "SPLIT_CORE_VEC");
     }
 }

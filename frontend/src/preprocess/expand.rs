@@ -78,6 +78,9 @@ impl Preprocessor<'_> {
         while let Some(mut token) = input.next(&mut self.macros) {
             token.flags |= std::mem::take(&mut space);
             let is_free = self.may_expand(token.symbol) && !token.has(Token::PAINTED);
+            if !is_free && token.is_word() {
+                self.note_use(token.symbol);
+            }
             let kept = if is_free { self.replace(token, &mut input, depth)? } else { Some(token) };
             match kept {
                 Some(mut token) => {

@@ -6,6 +6,7 @@ mod doubts;
 mod expand;
 mod library;
 mod macros;
+mod missing;
 mod packing;
 mod predefined;
 mod splices;
@@ -23,6 +24,7 @@ use vfjit_ir::{Code, Error, Place, SourceFile, plain_text, read_text};
 use self::directives::Conditional;
 use self::expand::Context;
 use self::macros::Macros;
+pub use self::missing::Missing;
 use self::packing::Packing;
 use crate::lex::{Kind, Lexer, Origin, Symbol, Symbols, Token};
 use crate::prelude::{self, Coverage};
@@ -37,8 +39,8 @@ pub struct Sources {
     pub skipped: Vec<String>,
     /// Those of them that are neither the vendor's nor standard.
     pub lost: Vec<String>,
-    /// The functions and classes that text which is left out in doubt may declare, each with that doubt.
-    pub doubted_names: FxHashMap<Symbol, Token>,
+    /// Whether a conditional asks which side of a mixed kernel is being built.
+    pub tests_side: bool,
     /// Whether something that is not modelled changes the layout of structs.
     pub has_unknown_layout: bool,
     pub library: library::Library,
@@ -215,7 +217,9 @@ impl<'a> Preprocessor<'a> {
             let start = output.len();
             self.read_lines(&mut reader, &mut output)?;
             // What comes before the first macro is not copied.
-            let first = (start..output.len()).find(|&at| self.may_expand(output[at].symbol)).unwrap_or(output.len());
+            let first = (start..output.len())
+                .find(|&at| self.may_expand(output[at].symbol) || self.doubts.may_define(output[at].symbol))
+                .unwrap_or(output.len());
             let rest = output.split_off(first);
             self.packing.mark(&mut output[start..]);
             self.expand(&rest, Context::File(&mut reader), &mut output, 0)?;
@@ -231,11 +235,19 @@ impl<'a> Preprocessor<'a> {
     fn advance(&mut self, reader: &mut Reader, token: Token) -> Result<Token, Error> {
         self.spend(1, token)?;
         reader.next = (reader.source)(&mut self.sources.symbols);
-        if token.kind == Kind::Percent
-            && token.has(Token::STARTS_LINE)
-            && reader.next.is_some_and(|it| it.kind == Kind::Colon)
-        {
-            return Err(self.sources.error(Code::Unsupported, token, "the digraph `%:` is not supported"));
+        match (token.kind, reader.next) {
+            (Kind::Percent | Kind::Less, Some(next @ Token { kind: Kind::Percent | Kind::Colon, .. }))
+                if token.kind != next.kind
+                    && !next.has(Token::SPACED)
+                    && (self.is_active() || token.has(Token::STARTS_LINE)) =>
+            {
+                let message = format!("the digraph `{}{}` is not supported", self.text(token), self.text(next));
+                return Err(self.sources.error(Code::Unsupported, token, message));
+            }
+            (Kind::Stray, None) if self.text(token) == "/*" => {
+                return Err(self.syntax(token, "this comment has no end"));
+            }
+            _ => {}
         }
         Ok(token)
     }
@@ -251,8 +263,7 @@ impl<'a> Preprocessor<'a> {
             }
         }
         if !is_active {
-            self.note_left_out(&text[start..]);
-            text.truncate(start);
+            self.doubts.left_out.extend(text.drain(start..));
         }
         Ok(())
     }
@@ -265,6 +276,9 @@ impl<'a> Preprocessor<'a> {
         }
         if line.len() > 1 && matches!(self.text(line[1]), "define" | "undef") {
             self.note_definition(&line[2..]);
+        }
+        if line.len() > 2 && self.doubt().is_some() && [self.text(line[1]), self.text(line[2])] == ["pragma", "pack"] {
+            self.sources.has_unknown_layout = true;
         }
         if line.len() > 1 && !self.conditional(line[1], &line[2..], is_in_call)? && self.is_active() {
             self.directive(&line[1..], is_in_call)?;

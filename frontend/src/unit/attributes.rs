@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Pos;
 use crate::lex::{Kind, Token};
-use crate::preprocess::Sources;
+use crate::preprocess::{Missing, Sources};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Attribute {
@@ -28,11 +28,14 @@ pub struct Extracted {
     pub attributes: Vec<(Pos, Attribute)>,
     /// Each run of text that is in doubt, with the index of its cause among the operands.
     pub doubts: Vec<(Range<Pos>, Pos)>,
+    /// What is left out in doubt, with the index of the token after it and that of its cause.
+    pub missing: Vec<(Pos, Missing, Pos)>,
     pub operands: Vec<Token>,
 }
 
 pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> Extracted {
     let (mut found, mut doubts, mut operands, mut open_doubts) = (Vec::new(), Vec::new(), Vec::new(), 0usize);
+    let (mut missing, mut reach) = (Vec::new(), 0);
     let may_start = |pair: &[Token]| {
         matches!(
             (pair[0].kind, pair[1].kind),
@@ -45,13 +48,20 @@ pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> Extracted {
         let end = match (token.kind, text.get(at + 1).map(|next| next.kind)) {
             (Kind::Attribute, Some(Kind::OpenParen)) => group_end(text, at + 1),
             (Kind::OpenBracket, Some(Kind::OpenBracket)) => group_end(text, at),
+            (Kind::LeftOut, _) => {
+                let what = Missing::of(token);
+                reach = if matches!(what, Missing::Fragment) { kept + 1 } else { reach };
+                missing.extend(doubts.last().map(|&(_, cause)| (kept, what, cause)));
+                at += 1;
+                continue;
+            }
             (kind @ (Kind::OpenDoubt | Kind::CloseDoubt), _) => {
                 if kind == Kind::OpenDoubt && open_doubts == 0 {
                     doubts.push((kept..kept, operands.len()));
                     operands.push(Token { kind: Kind::Name, ..token });
                 }
                 open_doubts = if kind == Kind::OpenDoubt { open_doubts + 1 } else { open_doubts.saturating_sub(1) };
-                doubts.last_mut().into_iter().for_each(|(range, _): &mut (Range<Pos>, _)| range.end = kept);
+                doubts.last_mut().into_iter().for_each(|(range, _): &mut (Range<Pos>, _)| range.end = kept.max(reach));
                 at += 1;
                 continue;
             }
@@ -80,7 +90,7 @@ pub fn extract(text: &mut Vec<Token>, sources: &mut Sources) -> Extracted {
         }
     }
     text.truncate(kept);
-    Extracted { attributes: found, doubts, operands }
+    Extracted { attributes: found, doubts, missing, operands }
 }
 
 /// What follows the bracket that opens at `open`. One that is not closed ends at a `;`.

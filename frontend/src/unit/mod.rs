@@ -1,6 +1,7 @@
 //! A translation unit: its tokens, and a table from names to the places where they are declared.
 
 mod attributes;
+mod left_out;
 mod params;
 mod skim;
 mod tokens;
@@ -175,7 +176,10 @@ pub struct Unit {
     tags: FxHashMap<Pos, DeclId>,
     /// The class bodies that have been skimmed, by their brace.
     bodies: FxHashMap<Pos, Scope>,
-    /// The first of them, once they are declared.
+    pub(crate) left_out: left_out::LeftOut,
+    /// The enumerators of enums that are defined outside their scope. No lookup finds them.
+    pub(crate) unplaced: Vec<Symbol>,
+    /// The first of the implicit members, once they are declared.
     implicit_members: Option<DeclId>,
     pub(crate) prelude: prelude::Loaded,
     /// What the CTRL register holds when a kernel starts.
@@ -221,6 +225,8 @@ impl Unit {
             functions: FxHashSet::default(),
             tags: FxHashMap::default(),
             bodies: FxHashMap::default(),
+            left_out: Default::default(),
+            unplaced: Vec::new(),
             implicit_members: None,
             prelude: prelude::Loaded::default(),
             initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,

@@ -20,11 +20,21 @@ struct Lead {
     heads: [Option<Pos>; 3],
     access: super::Access,
     is_friend: bool,
+    is_static: bool,
+    is_typedef: bool,
 }
 
 impl Lead {
     fn new(scope: Scope, start: Pos) -> Lead {
-        Lead { scope, start, heads: [None; 3], access: super::Access::Public, is_friend: false }
+        Lead {
+            scope,
+            start,
+            heads: [None; 3],
+            access: super::Access::Public,
+            is_friend: false,
+            is_static: false,
+            is_typedef: false,
+        }
     }
 }
 
@@ -45,6 +55,7 @@ impl Unit {
     pub(crate) fn skim(&mut self, mut scope: Scope, mut at: Pos) -> Result<(), Error> {
         let mut outer: Vec<Scope> = Vec::new();
         loop {
+            self.note_left_out(scope, at);
             match (self.tokens.kind(at), self.tokens.kind(at + 1)) {
                 (End, _) => return Ok(()),
                 (CloseBrace, _) => (scope, at) = (outer.pop().unwrap_or(scope), at + 1),
@@ -122,9 +133,11 @@ impl Unit {
         let (mut at, end) = (brace + 1, self.tokens.after(brace) - 1);
         let mut access = self.default_access(class);
         while at < end {
+            self.note_left_out(scope, at);
             access = self.access_at(at).unwrap_or(access);
             at = self.declaration(Lead { access, ..Lead::new(scope, at) }).max(at + 1);
         }
+        self.note_left_out(scope, end);
         scope
     }
 
@@ -203,6 +216,7 @@ impl Unit {
         if self.tokens.kind(first) == Namespace {
             if let Some(target) = self.namespace_path(lead.scope, first + 1) {
                 self.add_directive(lead.scope, target, first);
+                self.note_directive(lead.scope, target, first);
             }
         } else if self.tokens.kind(first + 1) == Assign {
             let plain = self.plain(DeclKind::Alias(first + 2), lead.scope, first);
@@ -248,6 +262,21 @@ impl Unit {
         )
     }
 
+    /// Passes a name and all of its qualifier.
+    fn qualified_candidate(&mut self, at: Pos) -> (Candidate, Pos) {
+        let (mut found, mut end) = self.candidate(at, None);
+        while self.tokens.kind(end) == Kind::Scope && self.tokens.kind(end + 1) == Name {
+            (found, end) = self.candidate(end + 1, Some(found));
+        }
+        (found, end)
+    }
+
+    /// Passes over a specialization whose arguments have no clear end, as in `S<N, N<4>`. It may be meant for any.
+    fn give_up_specialization(&mut self, lead: Lead, found: Candidate) -> Pos {
+        self.declare(self.found(lead, found, DeclKind::Unreadable));
+        self.pass_over(found.at)
+    }
+
     /// Declares the class or enum at `keyword` and gives what follows it, unless the keyword only refers to one.
     fn tag(&mut self, lead: Lead, keyword: Pos) -> Option<Pos> {
         let is_enum = self.tokens.kind(keyword) == Enum;
@@ -255,6 +284,9 @@ impl Unit {
         let (mut at, mut name) = (keyword + 1 + usize::from(is_scoped), None);
         while self.tokens.kind(at) == Name && (name.is_none() || self.tokens.kind(at - 1) == Kind::Scope) {
             let (found, end) = self.candidate(at, name);
+            if found.pattern == Some(end) && lead.heads[0].is_some() {
+                return Some(self.give_up_specialization(lead, found));
+            }
             (name, at) = (Some(found), end + usize::from(self.tokens.kind(end) == Kind::Scope));
         }
         at += usize::from(self.text(self.tokens[at].symbol) == "final");
@@ -279,10 +311,11 @@ impl Unit {
         if is_enum && !is_scoped && body.is_some() {
             let mut item = at;
             while matches!(self.tokens.kind(item), OpenBrace | Comma) && self.tokens.kind(item + 1) == Name {
-                self.declare(Decl {
-                    access: lead.access,
-                    ..self.plain(DeclKind::Enumerator(id), lead.scope, item + 1)
-                });
+                let enumerator = self.plain(DeclKind::Enumerator(id), lead.scope, item + 1);
+                match found.owner {
+                    Some(_) => self.unplaced.push(enumerator.name),
+                    None => drop(self.declare(Decl { access: lead.access, ..enumerator })),
+                }
                 item = self.tokens.item_end(item + 1, Comma);
             }
         }
@@ -302,14 +335,20 @@ impl Unit {
     fn simple_declaration(&mut self, mut lead: Lead) -> Pos {
         let mut at = lead.start;
         let mut candidate: Option<Candidate> = None;
-        let (mut has_type, mut declarator) = (false, None);
+        let (mut has_type, mut declarator, mut is_in_angles) = (false, None, false);
         loop {
             match self.tokens.kind(at) {
                 Name | Operator | Tilde => {
                     let (found, end) = self.candidate(at, candidate);
                     has_type |= candidate.is_some() && found.first == at;
+                    if found.pattern == Some(end) && has_type && !is_in_angles && lead.heads[0].is_some() {
+                        return self.give_up_specialization(lead, found);
+                    }
+                    is_in_angles |= found.pattern == Some(end);
                     (candidate, at) = (Some(found), end);
                 }
+                Static => (lead.is_static, at) = (true, at + 1),
+                Typedef => (lead.is_typedef, at) = (true, at + 1),
                 Friend => {
                     self.scopes[lead.scope.0 as usize].has_friends = true;
                     (lead.is_friend, at) = (true, at + 1);
@@ -322,14 +361,18 @@ impl Unit {
                 },
                 Decltype => (at, has_type) = (self.tokens.after(at + 1), true),
                 OpenParen if let Some(name) = self.name_in_parentheses(at, has_type && candidate.is_some()) => {
-                    (candidate, has_type) = (Some(self.unnamed(name)), true);
+                    let (found, end) = self.qualified_candidate(name);
+                    (candidate, has_type) = (Some(found), true);
                     while self.tokens.kind(at) == OpenParen {
                         at = self.tokens.after(at);
                     }
                     // As in `char (&name(int))[2]`.
-                    if self.tokens.kind(name + 1) == OpenParen {
-                        return self.function(lead, self.unnamed(name), name + 1, at);
+                    if self.tokens.kind(end) == OpenParen {
+                        return self.function(lead, found, end, at);
                     }
+                }
+                OpenParen if let Some(found) = self.bare_name(at, has_type, candidate.is_some()) => {
+                    (candidate, has_type, at) = (Some(found), true, self.tokens.after(at));
                 }
                 OpenParen => {
                     let Some(mut found) = candidate.take() else { return self.give_up(lead, at) };
@@ -394,6 +437,22 @@ impl Unit {
             return None;
         }
         (open + 2..self.tokens.after(open)).find(|&at| self.tokens.kind(at) == Name)
+    }
+
+    /// The name in a declarator such as `(max)(int)` or `(x) = 4`. With no type yet, the name before it is one.
+    fn bare_name(&mut self, open: Pos, has_type: bool, follows_name: bool) -> Option<Candidate> {
+        let after = self.tokens.after(open);
+        let is_declarator = match self.tokens.kind(after) {
+            OpenParen => true,
+            Assign => has_type || !matches!(self.tokens.kind(after + 1), Default | Foreign),
+            _ => has_type,
+        };
+        let is_operator = self.tokens.kind(open.max(2) - 2) == Operator;
+        if has_type == follows_name || !is_declarator || is_operator || self.tokens.kind(open + 1) != Name {
+            return None;
+        }
+        let (found, end) = self.qualified_candidate(open + 1);
+        (end + 1 == after).then_some(found)
     }
 
     /// The name, the operator or the destructor at `at`, and what follows it.
@@ -465,16 +524,12 @@ impl Unit {
     }
 
     fn variable(&mut self, lead: Lead, found: Candidate, declarator: Option<Pos>) {
-        // Specifiers come first, and the type after them may be a whole class.
-        let specifiers =
-            self.tokens.slice(lead.start..found.at).iter().take_while(|token| token.kind != OpenBrace).take(16);
-        let marked = |kind| specifiers.clone().any(|token| token.kind == kind);
-        let is_field = !self.is_namespace(lead.scope) && !marked(Typedef) && !marked(Static);
+        let is_field = !self.is_namespace(lead.scope) && !lead.is_typedef && !lead.is_static;
         self.declare(self.found(lead, found, DeclKind::Variable { declarator, is_field }));
     }
 
     fn function(&mut self, lead: Lead, found: Candidate, params: Pos, tail: Pos) -> Pos {
-        if self.tokens.contains(lead.start..found.at, Typedef) {
+        if lead.is_typedef {
             self.variable(lead, found, None);
             return self.tokens.find(params, &[Semicolon]);
         }

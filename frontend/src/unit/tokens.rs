@@ -4,7 +4,7 @@ use std::ops::{Index, Range, RangeInclusive};
 
 use super::attributes::{self, Attribute};
 use crate::lex::{Kind, Origin, Token};
-use crate::preprocess::Sources;
+use crate::preprocess::{Missing, Sources};
 
 /// The index of a token in its unit.
 pub type Pos = usize;
@@ -19,6 +19,8 @@ pub struct Tokens {
     attributes: Vec<(Pos, Attribute)>,
     /// The runs that a missing macro may change, in order and apart, each with the name of that macro.
     doubts: Vec<(Range<Pos>, Pos)>,
+    /// What those runs leave out, in order: the token after it, and the name of the macro.
+    missing: Vec<(Pos, Missing, Pos)>,
 }
 
 impl Index<Pos> for Tokens {
@@ -33,7 +35,8 @@ impl Tokens {
     /// Appends a text without its attributes, and gives where it starts.
     pub fn append(&mut self, mut text: Vec<Token>, origin: Origin, sources: &mut Sources) -> Pos {
         let start = self.tokens.len();
-        let attributes::Extracted { attributes: found, doubts, mut operands } = attributes::extract(&mut text, sources);
+        let attributes::Extracted { attributes: found, doubts, missing, mut operands } =
+            attributes::extract(&mut text, sources);
         let blank = Token { kind: Kind::End, flags: 0, origin, symbol: Kind::Semicolon.symbol(), line: 1, column: 1 };
         text.push(Token { kind: Kind::End, symbol: blank.symbol, ..*text.last().unwrap_or(&blank) });
         let operands_start = start + text.len();
@@ -45,6 +48,7 @@ impl Tokens {
         self.doubts.extend(
             doubts.into_iter().map(|(run, cause)| (start + run.start..start + run.end, operands_start + cause)),
         );
+        self.missing.extend(missing.into_iter().map(|(at, what, cause)| (start + at, what, operands_start + cause)));
         if start == 0 {
             self.partners.reserve(text.capacity());
             self.tokens = text;
@@ -69,10 +73,14 @@ impl Tokens {
         self.doubts.get(first).filter(|doubt| doubt.0.start < tokens.end).map(|doubt| doubt.1)
     }
 
-    /// The name of the macro at a place in a file, which some doubt goes by.
-    pub fn doubt_at(&self, name: Token) -> Option<Pos> {
-        let place = |token: Token| (token.origin, token.line, token.column);
-        self.doubts.iter().map(|doubt| doubt.1).find(|&at| place(self[at]) == place(name))
+    pub fn has_doubts(&self) -> bool {
+        !self.doubts.is_empty()
+    }
+
+    /// What is left out in doubt just before a token.
+    pub fn missing_before(&self, at: Pos) -> &[(Pos, Missing, Pos)] {
+        let rest = &self.missing[self.missing.partition_point(|missing| missing.0 < at)..];
+        &rest[..rest.partition_point(|missing| missing.0 == at)]
     }
 
     /// Braces outrank the other brackets, so that a missing `)` spoils only its own function.

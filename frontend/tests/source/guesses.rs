@@ -17,6 +17,17 @@ fn what_a_lost_include_may_change_is_refused_where_it_is_reached() {
         ("struct S { int a;\n#ifdef FAST\nint b;\n#endif\n};", "int n = sizeof(S);"),
         ("#define N 1\n#if FAST\n#undef N\n#define N 2\n#endif\n#if N == 1\nusing T = int;\n#endif", "T t;"),
         ("void F() {\n#ifdef FAST\n;\n#endif\n}", "F();"),
+        ("#ifndef FAST_H\n#define FAST_H 16\n#endif", "int tile = FAST_H;"),
+        ("#ifndef FAST\n#define FAST\n#define D 1\n#else\n#define D 2\n#endif", "int d = D;"),
+        ("const int N = 1; namespace n {\n#if FAST\nconst int N = 2;\n#endif\nint F() { return N; } }", "n::F();"),
+        ("struct S {\n#if FAST\n~S() {}\n#endif\n};", "S s;"),
+        ("struct S {\n#if FAST\nint a;\n#endif\nint b; };", "S s{1};"),
+        ("struct S { operator int() { return 1; } };\n#if FAST\nint operator+(S, int);\n#endif", "S{} + 1;"),
+        ("#if FAST\nunsigned\n#endif\nint F() { return -1; }", "F();"),
+        ("void F() {}\n#if FAST\n#define F G\n#endif", "F();"),
+        ("#ifndef FAST\n#define FAST 1\n#endif\ntemplate <int N = FAST> struct S {};", "S<> s;"),
+        ("#ifndef FAST\n#define FAST char\n#endif\nvoid F(int) {} void F(FAST) {}", "F(1);"),
+        ("namespace a { const int N = 1; }\n#ifndef FAST\nusing namespace a;\n#endif", "int n = N;"),
     ] {
         let line = 2 + text.lines().position(|line| line.contains("FAST")).unwrap() as u32;
         check_error(&format!("{LOST}{text}\nvoid K() {{ {body} }}"), Undeclared, line, "\"lost.h\"");
@@ -63,6 +74,7 @@ fn a_mixed_kernel_runs_only_if_its_cube_is_idle() {
     assert_eq!(is_mixed("__global__", "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0); y[0] = 1;"), Ok(false));
     assert_eq!(is_mixed("__global__ __mix__(1, 2)", "y[0] = 1;"), Err(Unsupported));
     assert_eq!(is_mixed("__global__ __mix__(1, 2)", "if ASCEND_IS_AIC AscendC::Mmad();"), Err(Unsupported));
+    assert_eq!(is_mixed("__global__ __mix__(1, 2)", "\n#ifdef __DAV_CUBE__\ny[0] = 1;\n#endif\n"), Err(Unsupported));
     assert_eq!(is_mixed("__global__ __cube__", ""), Err(Unsupported));
 }
 

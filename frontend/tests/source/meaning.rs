@@ -150,3 +150,61 @@ fn layout() {
         ],
     );
 }
+
+#[test]
+fn a_member_is_defined_for_the_specialization_that_was_chosen() {
+    check(
+        "template <int N, class = void> struct Q { int f(); };
+        template <int N> struct Q<N, std::enable_if_t<(N < 4)>> { int f(); };
+        template <int N> struct Q<N, std::enable_if_t<(N > 8)>> { int f(); };
+        template <int N> int Q<N, std::enable_if_t<(N < 4)>>::f() { return 1; }
+        template <int N, class V> int Q<N, V>::f() { return 2; }
+        template <int N> int Q<N, std::enable_if_t<(N > 8)>>::f() { return 3; }",
+        &[("Q<1>().f() * 100 + Q<5>().f() * 10 + Q<9>().f()", 123)],
+    );
+}
+
+#[test]
+fn an_operand_that_is_not_evaluated_leaves_no_bits() {
+    check(
+        "union U { int i; bool b; }; U Make(int n) { U u; u.i = n + 1; return u; }",
+        &[
+            ("[&] { bool b; if (n == 0) b = true; return n == 5 || b; }()", 1),
+            ("[&] { U u = Make(n); return n == 5 ? true : u.b; }()", 1),
+            ("[&] { U u = Make(n); return n == 5 || !u.b || (u.b && u.b); }()", 1),
+            ("[&] { U u = Make(n); return n != 5 && u.b; }()", 0),
+        ],
+    );
+}
+
+#[test]
+fn declarations_of_unusual_shapes() {
+    check(
+        "struct Late { struct { int x; } typedef Z; char c;
+            std::conditional_t<std::is_same_v<int, long>, std::pair<int, int>, long> static constexpr k = 3; };
+        struct __attribute__((packed)) Tight; struct Tight { char c; int i; };
+        int (twice)(int a) { return 2 * a; } constexpr int (four) = 4;
+        struct S { int a[2]; int (&get())[2]; }; int (&S::get())[2] { return a; }",
+        &[
+            ("sizeof(Late) * 10 + sizeof(Tight)", 15),
+            ("twice(n) + four", 14),
+            ("S{{1, 2}}.get()[1]", 2),
+            ("[] { struct A { int v = 3; }; int A = 1; struct A a; return a.v * 10 + A; }()", 31),
+        ],
+    );
+    for (text, body) in [
+        ("template <int N, bool> struct S {}; template <int N> struct S<N, N<4> {};", "S<1, true> s;"),
+        ("template <int N, bool> constexpr int v = 0; template <int N> constexpr int v<N, N<4> = 1;", "v<1, true>;"),
+        ("struct O { enum class E : int; }; enum class O::E : int { A };", "O::E::A;"),
+        ("struct S { struct Y* p; };", "int n = sizeof(S);"),
+        ("void F(int a, int b = 2); void F(int a = 1, int b) {}", "F();"),
+        ("", "int a<:2:>;"),
+    ] {
+        assert_eq!(
+            crate::compile(&format!("{text} void K() {{ {body} }}"), "K").unwrap_err().code,
+            Unsupported,
+            "{text}"
+        );
+    }
+    check_error("void K() {}\n/* no end", vfjit_ir::Code::Syntax, 2, "comment");
+}

@@ -1,6 +1,6 @@
 //! Arithmetic on scalars. An integer is kept in 64 bits, extended as its type says.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{DivideOp, Element, FloatOp, IntOp, Op, Width};
 
 use super::{Demand, Machine, Mode};
@@ -65,6 +65,28 @@ pub struct Known {
     wrapped: FxHashMap<Val, (Val, Width)>,
     /// The lesser and the greater operand of each signed comparison, if it holds.
     ordered: FxHashMap<Val, [Val; 2]>,
+    /// Those that are 0 or 1 whatever their operands hold.
+    truths: FxHashSet<Val>,
+}
+
+impl Known {
+    pub(super) fn is_truth(&self, value: Val) -> bool {
+        matches!(value, Val::Known(0 | 1)) || self.truths.contains(&value)
+    }
+
+    pub(super) fn note(&mut self, op: Op, operands: &[Val], result: Val) {
+        use IntOp::{Eq, LeSigned, LeUnsigned, LtSigned, LtUnsigned, Ne};
+        let is_truth = match op {
+            _ if matches!(result, Val::Known(_)) => false,
+            Op::Int(Eq | Ne | LtSigned | LeSigned | LtUnsigned | LeUnsigned) => true,
+            Op::Int(IntOp::And) => operands.iter().any(|&operand| self.is_truth(operand)),
+            Op::Int(IntOp::Or | IntOp::Xor) => operands.iter().all(|&operand| self.is_truth(operand)),
+            _ => false,
+        };
+        if is_truth {
+            self.truths.insert(result);
+        }
+    }
 }
 
 impl Machine<'_, '_> {
@@ -141,6 +163,7 @@ impl Machine<'_, '_> {
             _ => FloatOp::Le,
         };
         let result = self.float(op, element, a, b)?;
+        self.known.truths.extend(matches!(op, FloatOp::Eq | FloatOp::Lt | FloatOp::Le).then_some(result));
         if operator == NotEqual { self.not(result) } else { Ok(result) }
     }
 

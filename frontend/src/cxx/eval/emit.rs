@@ -93,6 +93,10 @@ impl Machine<'_, '_> {
 
     /// Applies an op that has one result. It adds IR only if the result is not a constant.
     pub fn op(&mut self, op: Op, operands: &[Val]) -> Result<Val> {
+        self.fold_or_emit(op, operands).inspect(|&result| self.known.note(op, operands, result))
+    }
+
+    fn fold_or_emit(&mut self, op: Op, operands: &[Val]) -> Result<Val> {
         let known = operands.iter().map(|operand| if let Val::Known(bits) = operand { Some(*bits) } else { None });
         let known: Option<SmallVec<[i64; 3]>> = known.collect();
         if let Some(result) = known.as_ref().and_then(|known| op.apply_to_scalars(known)) {

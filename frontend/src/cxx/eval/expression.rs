@@ -241,11 +241,12 @@ impl Machine<'_, '_> {
             (is_open, expr) = (self.both(is_open, fails)?, otherwise);
         }
         let last = self.guarded(is_open, |this| arm(this, expr))?;
+        // An arm that is not taken may hold any bits. A condition of 0 clears them, but one of 1 does not hide them.
         arms.into_iter().rev().try_fold(last, |later, (holds, value)| match (holds, value, later) {
             (Val::Run(_), Value::Scalar(a), Value::Scalar(Val::Known(0))) if is_bool => {
                 self.both(holds, a).map(Value::Scalar)
             }
-            (Val::Run(_), Value::Scalar(Val::Known(1)), Value::Scalar(b)) if is_bool => {
+            (Val::Run(_), Value::Scalar(Val::Known(1)), Value::Scalar(b)) if is_bool && self.known.is_truth(b) => {
                 self.int(IntOp::Or, holds, b).map(Value::Scalar)
             }
             _ => self.choose(holds, value, later),

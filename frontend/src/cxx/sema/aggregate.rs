@@ -83,6 +83,8 @@ impl Sema<'_> {
             let rest = (given.len() < length).then(|| self.empty_list(element)).transpose()?;
             return Ok(self.elements(ty, given, rest));
         }
+        let scope = self.class_body(ty)?.scope;
+        self.refuse_doubt(self.unit.left_out.fields(scope))?;
         let (members, is_union, mut parts) = (self.members(ty)?, self.class_body(ty)?.is_union, Vec::new());
         for (index, member) in members.iter().enumerate() {
             let is_given = match items.peek().map(|item| item.designator) {

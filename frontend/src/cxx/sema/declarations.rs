@@ -52,7 +52,10 @@ impl Sema<'_> {
     pub(super) fn declared_entity(&mut self, of: Candidate) -> Result<Entity> {
         let (id, env, decl) = (of.decl, of.env, self.unit[of.decl]);
         match decl.kind {
-            DeclKind::Namespace(scope) => return Ok(Entity::Namespace(scope)),
+            DeclKind::Namespace(scope) if decl.is_built_in => return Ok(Entity::Namespace(scope)),
+            DeclKind::Namespace(scope) => {
+                return self.require_certain(decl.at..decl.at + 3).map(|()| Entity::Namespace(scope));
+            }
             DeclKind::Primitive(ty) => return Ok(Entity::Type(ty)),
             DeclKind::Class { .. } if decl.head.is_some() => return Ok(Entity::Template(self.defining(id), env)),
             _ if decl.head.is_some() => return Ok(Entity::Template(id, env)),

@@ -121,6 +121,7 @@ impl Sema<'_> {
             let heads: Vec<_> = decl.outer_heads.into_iter().flatten().map(|open| this.params(open)).collect();
             for params in heads.iter().filter(|params| !params.is_empty()) {
                 this.cursor.env = this.bind_holes(params, env.unwrap_or(namespace));
+                let from = this.cursor.pos;
                 let named = entity.map_or_else(|| this.first_name(), Ok)?;
                 let Entity::Type(pattern) = this.rest_of_qualifier(named, decl.at)? else { return Ok(None) };
                 let mut bindings = Bindings::default();
@@ -129,10 +130,22 @@ impl Sema<'_> {
                     this.match_type(pattern, **class, Fit::Exact, &mut bindings)
                 };
                 let Some(&class) = classes.iter().find(|class| matches(class)) else { return Ok(None) };
-                if !this.is_defined_by(class, pattern)? {
+                if !this.is_defined_by(class, pattern, params.len())? {
                     return Ok(None);
                 }
-                let arguments: Vec<_> = bindings.arguments(params).into_iter().flatten().collect();
+                let deduced = bindings.arguments(params).into_iter();
+                let arguments: Vec<_> = deduced.map(|found| found.unwrap_or_else(|| this.pack(&[]))).collect();
+                if this.is_from_partial(class)? {
+                    // What was not deduced is checked by putting the arguments back in.
+                    let (end, bound) = (this.cursor.pos, this.bind_each(params, &arguments, env.unwrap_or(namespace)));
+                    let parse = |this: &mut Self| {
+                        let named = entity.map_or_else(|| this.first_name(), Ok)?;
+                        this.rest_of_qualifier(named, end)
+                    };
+                    if this.substituting(|this| this.visit(from, bound, parse))? != Entity::Type(class) {
+                        return Ok(None);
+                    }
+                }
                 let parent = this.types.classes[this.class_index(class)?].parent;
                 let bound = this.bind_each(params, &arguments, env.unwrap_or(parent));
                 (entity, env) = (Some(Entity::Type(class)), Some(this.envs.add(EnvKind::Class(class, bound))));
@@ -146,15 +159,21 @@ impl Sema<'_> {
         })
     }
 
-    /// Whether an instance comes from the template or the partial specialization that a pattern names.
-    fn is_defined_by(&mut self, instance: Ty, pattern: Ty) -> Result<bool> {
+    fn is_from_partial(&mut self, instance: Ty) -> Result<bool> {
+        let chosen = self.class_body(instance)?.decl;
+        Ok(self.unit[chosen].pattern.is_some())
+    }
+
+    /// Whether an instance comes from the template or the partial specialization that a pattern with so many holes names.
+    fn is_defined_by(&mut self, instance: Ty, pattern: Ty, holes: usize) -> Result<bool> {
         let class = &self.types.classes[self.class_index(instance)?];
         let primary = Candidate { decl: class.decl, env: class.parent };
         let chosen = self.class_body(instance)?.decl;
         let own = self.pattern_of(primary, Candidate { decl: chosen, ..primary })?;
         let named = self.types.classes[self.class_index(pattern)?].arguments;
         let (own, named) = (self.types[own].clone(), self.types[named].clone());
-        Ok(self.covers(&own, &named) && self.covers(&named, &own))
+        // An argument that is not deduced covers a hole, so only their number tells `<T, U>` from `<T, void_t<...>>`.
+        Ok(self.template_params(chosen).len() == holes && self.covers(&own, &named) && self.covers(&named, &own))
     }
 
     /// The instance that has the body: a specialization, the function itself, or a definition that stands elsewhere.

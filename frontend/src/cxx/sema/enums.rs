@@ -41,7 +41,11 @@ impl Sema<'_> {
         };
         let (outer, start) = (self.cursor.env, self.unit[decl].start);
         self.require_certain(start..self.tokens().after(body.unwrap_or(start)))?;
-        if self.tag_attributes(&self.unit[decl], body).next().is_some() {
+        let is_enum = |&other: &DeclId| matches!(self.unit[other].kind, DeclKind::Enum { .. });
+        if body.is_none() && self.unit.redeclarations(self.unit[decl].name).iter().any(is_enum) {
+            return Err(self.unsupported("an enum that is defined outside its scope"));
+        }
+        if self.tag_attributes(&self.unit[decl], body).chain(self.forward_attributes(decl, start)).next().is_some() {
             return Err(self.unsupported("an enum that is packed or aligned"));
         }
         let stated = underlying.map(|start| self.visit(start, outer, Self::type_id)).transpose()?;

@@ -12,7 +12,7 @@ use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::Ty;
 use crate::lex::{Kind, Origin, Symbol};
 use crate::prelude;
-use crate::unit::Pos;
+use crate::unit::{Body, DeclId, DeclKind, FunctionDecl, Pos, Scope};
 
 impl Sema<'_> {
     /// A failure at the token that was just passed.
@@ -74,15 +74,43 @@ impl Sema<'_> {
 
     /// Fails if a declaration, from its start up to a token, depends on a macro that may be missing.
     pub(super) fn require_certain(&self, tokens: Range<Pos>) -> Result<()> {
-        self.tokens().doubt_in(tokens).map_or(Ok(()), |at| Err(self.missing_macro(at, self.tokens()[at].symbol)))
+        self.refuse_doubt(self.tokens().doubt_in(tokens))
     }
 
     /// Fails if text that such a macro leaves out may declare one more function or specialization of this name.
     pub(super) fn require_all_of(&self, name: Symbol) -> Result<()> {
-        let doubt = self.unit.sources.doubted_names.get(&name);
-        doubt.map_or(Ok(()), |&doubt| {
-            Err(self.missing_macro(self.tokens().doubt_at(doubt).unwrap_or(self.site), doubt.symbol))
-        })
+        self.refuse_doubt(self.unit.left_out.overloads(name))
+    }
+
+    /// Fails if such text may declare a name in a scope, or bring it in there.
+    pub(super) fn require_all_in(&self, scope: Scope, name: Symbol) -> Result<()> {
+        self.refuse_doubt(self.unit.doubt_about(scope, name))
+    }
+
+    /// Fails if such a macro may change a template head, a function's signature or a specialization's arguments. A
+    /// declaration that is in doubt as a whole matters only once it is chosen.
+    pub(super) fn require_signature(&self, id: DeclId) -> Result<()> {
+        let (decl, tokens) = (&self.unit[id], self.tokens());
+        if decl.is_built_in || !tokens.has_doubts() || tokens.doubt_in(decl.at..decl.at + 1).is_some() {
+            return Ok(());
+        }
+        let end = match decl.kind {
+            DeclKind::Function(FunctionDecl { body: Body::Braces(brace), initializers, .. }) => {
+                initializers.unwrap_or(brace)
+            }
+            DeclKind::Function(function) => tokens.find(tokens.after(function.params), &[Kind::Semicolon]),
+            _ => decl.pattern.and_then(|open| tokens.after_angles(open)).unwrap_or(decl.at),
+        };
+        let first_head = decl.outer_heads.into_iter().chain([decl.head]).flatten().next();
+        self.require_certain(first_head.map_or(decl.start, |open| open - 1)..end)
+    }
+
+    pub(super) fn refuse_doubt(&self, doubt: Option<Pos>) -> Result<()> {
+        doubt.map_or(Ok(()), |at| Err(self.missing_macro(at, self.tokens()[at].symbol)))
+    }
+
+    pub(super) fn not_understood(&self, decl: DeclId) -> Box<Failure> {
+        Failure::new(Code::Unsupported, self.unit[decl].at, "this declaration is not understood".into())
     }
 
     fn missing_macro(&self, at: Pos, name: Symbol) -> Box<Failure> {
@@ -100,6 +128,9 @@ impl Sema<'_> {
     pub(super) fn unknown(&self, at: Pos, owner: Option<&str>, may_exist: bool) -> Box<Failure> {
         let symbol = self.tokens()[at].symbol;
         let name = format!("{}{}", owner.map_or(String::new(), |owner| format!("{owner}::")), self.text(symbol));
+        // `struct Y* p` would declare `Y`.
+        let is_introduced = matches!(self.tokens().kind(at.max(1) - 1), Kind::Struct | Kind::Class | Kind::Union);
+        let may_exist = may_exist || is_introduced || self.unit.unplaced.contains(&symbol);
         let (code, message) = match (self.tokens()[at].origin, may_exist) {
             (Origin::ARGUMENT, _) => (Code::Argument, format!("the source declares no `{name}`")),
             (_, true) => (Code::Unsupported, format!("`{name}` is not declared, or is not modelled")),

@@ -94,14 +94,20 @@ impl Sema<'_> {
     fn lay_out(&mut self, ty: Ty, body: &ClassBody, members: &[Member]) -> Result<Layout> {
         let decl = self.unit[body.decl];
         let DeclKind::Class { body: brace, .. } = decl.kind else { unreachable!("it is a class") };
-        let whole = self.request(self.tag_attributes(&decl, brace).collect(), body)?;
+        let primary = self.types.classes[self.class_index(ty)?].decl;
+        let mut attributes: Vec<_> = self.forward_attributes(primary, decl.start).collect();
+        if !attributes.is_empty() && self.unit[primary].head.is_some() {
+            return Err(self.unsupported("an attribute on a declaration of a class template that is no definition"));
+        }
+        attributes.extend(self.tag_attributes(&decl, brace));
+        let whole = self.request(attributes, body)?;
         let limit = brace.and_then(|brace| self.tokens()[brace].packing()).unwrap_or(usize::MAX);
         let mut layout = Layout {
             extent: Extent { size: 0, alignment: whole.alignment },
             slots: Vec::new(),
             doubt: self
                 .doubt(ty, body, members)
-                .or(self.require_certain(decl.start..self.tokens().after(brace.unwrap_or(decl.start))).err()),
+                .or(self.require_certain(decl.start..self.tokens().after(brace.unwrap_or(decl.start)) + 1).err()),
             data_size: 0,
             is_pod: body.bases.is_empty() && !self.has_own_special_members(ty)?,
             is_empty: !self.unit[body.scope].is_polymorphic,
@@ -202,6 +208,16 @@ impl Sema<'_> {
         let is_tag = self.tokens().kind(decl.start) != Kind::OpenBracket;
         let ranges = [decl.start + 1..=decl.at.max(decl.start + 1)].into_iter().chain(end.map(|end| end..=end));
         ranges.filter(move |_| is_tag).flat_map(|range| tokens.attributes(range))
+    }
+
+    /// The attributes of those declarations of a class or an enum, before a token, that have no body.
+    pub(super) fn forward_attributes(&self, id: crate::unit::DeclId, before: Pos) -> impl Iterator<Item = Attribute> {
+        let Decl { scope, name, head, .. } = self.unit[id];
+        let specializations = self.unit.redeclarations(name).iter().filter(move |_| head.is_some());
+        let all = self.unit.declared(scope, name).iter().chain(specializations).map(|&other| &self.unit[other]);
+        all.filter(|other| matches!(other.kind, DeclKind::Class { body: None, .. } | DeclKind::Enum { body: None, .. }))
+            .filter(move |other| other.at < before)
+            .flat_map(|other| self.tag_attributes(other, None))
     }
 
     /// The attributes before the declaration of a field, and around its own declarator.

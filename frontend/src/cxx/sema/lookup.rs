@@ -1,13 +1,12 @@
 //! Name lookup in blocks and namespaces. A name means what was declared before it.
 
 use smallvec::SmallVec;
-use vfjit_ir::Code;
 
 use super::Sema;
 use super::functions::Candidate;
 use super::overload::Overloads;
 use super::scopes::EnvKind;
-use crate::cxx::failure::{Failure, Result, defer};
+use crate::cxx::failure::{Result, defer};
 use crate::cxx::types::{Entity, Ty};
 use crate::lex::{Kind, Origin, Symbol};
 use crate::unit::{Body, DeclId, DeclKind, Decls, Pos, Scope};
@@ -69,7 +68,12 @@ impl Sema<'_> {
                 EnvKind::Template(outer) | EnvKind::Function(outer) | EnvKind::Block(outer) => {
                     is_complete |= matches!(kind, EnvKind::Function(_));
                     match self.envs.bound(env, query.name, query.before) {
-                        Some(Entity::Variable(_) | Entity::Constant(..)) if query.wants_type => outer,
+                        Some(Entity::Variable(_) | Entity::Constant(..)) if query.wants_type => {
+                            match self.envs.hidden_tag(env, query.name, query.before) {
+                                None => outer,
+                                tag => return Ok(tag),
+                            }
+                        }
                         None => outer,
                         found => {
                             let is_alias = matches!(found, Some(Entity::Type(_))) && self.envs.is_templated(outer);
@@ -88,6 +92,9 @@ impl Sema<'_> {
             let is_inside = |inner: &Scope| self.unit.outwards(*inner).any(|outer| outer == scope);
             let visible: Scopes = nominated.iter().copied().filter(is_inside).collect();
             self.spend(visible.len() / 8)?;
+            if !query.is_in_prelude {
+                visible.iter().try_for_each(|&scope| self.require_all_in(scope, query.name))?;
+            }
             let found = self.declared_in(&visible, query);
             if let Some(entity) = self.entity_of(&found, query)? {
                 return Ok(Some(entity));
@@ -147,6 +154,9 @@ impl Sema<'_> {
         let (mut scopes, mut found, mut next) = (Scopes::from_slice(&[scope]), Found::new(), 0);
         while let Some(&scope) = scopes.get(next) {
             next += 1;
+            if !query.is_in_prelude {
+                self.require_all_in(scope, query.name)?;
+            }
             let here = self.declared_in(&[scope], query);
             for &(target, at) in &self.unit[scope].directives {
                 let is_searched = self.unit[target].is_inline || here.is_empty() && at < query.before;
@@ -216,9 +226,7 @@ impl Sema<'_> {
                 break;
             }
             let entity = match decl.kind {
-                DeclKind::Unreadable => {
-                    return Err(Failure::new(Code::Unsupported, decl.at, "this declaration is not understood".into()));
-                }
+                DeclKind::Unreadable => return Err(self.not_understood(candidate.decl)),
                 DeclKind::Function(_) | DeclKind::Enumerator(_) if query.wants_type => continue,
                 DeclKind::Variable { .. }
                     if query.wants_type && !self.unit.is_marked(candidate.decl, Kind::Typedef) =>

@@ -88,6 +88,7 @@ impl Sema<'_> {
     /// The declarations of a name in a class itself.
     pub(super) fn own_members(&mut self, ty: Ty, name: Symbol) -> Result<Found> {
         let body = self.class_body(ty)?;
+        self.require_all_in(body.scope, name)?;
         Ok(self.unit.declared(body.scope, name).iter().map(|&decl| Candidate { decl, env: body.env }).collect())
     }
 

@@ -100,11 +100,19 @@ impl Sema<'_> {
     ) -> Result<()> {
         self.require_all_of(set.name)?;
         for &candidate in &set.candidates {
+            self.require_signature(candidate.decl)?;
             let params = self.params(self.syntax(candidate.decl).params);
+            let defaulted = params.iter().position(|param| param.default.is_some()).unwrap_or(params.len());
+            let is_needed = |param: &crate::unit::Param| {
+                param.default.is_none() && !param.is_pack && param.takes != Takes::Anything
+            };
+            if (arguments.len() <= defaulted || set.candidates.len() == 1)
+                && params.iter().skip(defaulted.max(arguments.len())).any(is_needed)
+            {
+                return Err(self.unsupported("a default argument before a parameter that shows none"));
+            }
             let is_open = params.iter().any(|param| param.is_pack || param.takes == Takes::Anything);
-            let needed = params
-                .iter()
-                .filter(|param| param.default.is_none() && !param.is_pack && param.takes != Takes::Anything);
+            let needed = params.iter().filter(|param| is_needed(param));
             if arguments.len() >= needed.count() && (is_open || arguments.len() <= params.len()) {
                 self.nested(|this| this.enter_one(contest, candidate, set, arguments, users))?;
             }

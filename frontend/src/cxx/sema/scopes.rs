@@ -31,6 +31,8 @@ pub struct Envs {
     kinds: Vec<EnvKind>,
     /// Each with the token from which it is visible. The body of a lambda is analysed after later names are bound.
     bindings: FxHashMap<(Env, Symbol), (Entity, Pos)>,
+    /// The local classes and enums that a variable of the same block hides.
+    hidden: FxHashMap<(Env, Symbol), (Entity, Pos)>,
     /// The namespaces that each block is `using`.
     directives: FxHashMap<Env, SmallVec<[(Scope, Pos); 2]>>,
     namespaces: FxHashMap<Scope, Env>,
@@ -41,6 +43,7 @@ impl Default for Envs {
         Envs {
             kinds: vec![EnvKind::Namespace(Scope::GLOBAL)],
             bindings: FxHashMap::with_capacity_and_hasher(100, Default::default()),
+            hidden: FxHashMap::default(),
             directives: FxHashMap::default(),
             namespaces: [(Scope::GLOBAL, Env::GLOBAL)].into_iter().collect(),
         }
@@ -72,7 +75,13 @@ impl Envs {
 
     /// What a name is bound to in one environment, as seen from a token.
     pub fn bound(&self, env: Env, name: Symbol, at: Pos) -> Option<Entity> {
-        self.bindings.get(&(env, name)).filter(|bound| bound.1 <= at).map(|bound| bound.0)
+        let bound = self.bindings.get(&(env, name))?;
+        if bound.1 <= at { Some(bound.0) } else { self.hidden_tag(env, name, at) }
+    }
+
+    /// The class or enum of a block whose name a variable has too.
+    pub fn hidden_tag(&self, env: Env, name: Symbol, at: Pos) -> Option<Entity> {
+        self.hidden.get(&(env, name)).filter(|bound| bound.1 <= at).map(|bound| bound.0)
     }
 
     pub fn add_directive(&mut self, env: Env, scope: Scope, at: Pos) {
@@ -132,7 +141,14 @@ impl Sema<'_> {
     /// Binds a name in the current block, from the last token on.
     pub(super) fn declare(&mut self, name: Symbol, entity: Entity) {
         self.peeked = None;
-        self.envs.bindings.insert((self.cursor.env, name), (entity, self.cursor.pos.saturating_sub(1)));
+        let (key, new) = ((self.cursor.env, name), (entity, self.cursor.pos.saturating_sub(1)));
+        let (variable, tag) = match (self.envs.bindings.insert(key, new), entity) {
+            (Some(old @ (Entity::Type(_), _)), Entity::Variable(_) | Entity::Constant(..)) => (new, old),
+            (Some(old @ (Entity::Variable(_) | Entity::Constant(..), _)), Entity::Type(_)) => (old, new),
+            _ => return,
+        };
+        self.envs.bindings.insert(key, variable);
+        self.envs.hidden.insert(key, tag);
     }
 
     /// Goes on as inside a namespace.

@@ -37,6 +37,8 @@ impl Sema<'_> {
         }
         while let Some(special) = self.specializations_of(primary).waiting.pop() {
             let added = self.apart(|this| match this.unit[special.decl].kind {
+                DeclKind::Unreadable => Err(this.not_understood(special.decl)),
+                _ if let Err(doubt) = this.require_signature(special.decl) => Err(doubt),
                 DeclKind::Function(_) => this.add_function_specialization(primary, special),
                 _ => this.add_specialization(primary, special),
             });
@@ -84,6 +86,10 @@ impl Sema<'_> {
 
     /// Those arguments of a specialization that are types and are understood. The others are opaque.
     fn readable_arguments(&mut self, special: Candidate) -> Result<Vec<Entity>> {
+        if matches!(self.unit[special.decl].kind, DeclKind::Unreadable) || self.require_signature(special.decl).is_err()
+        {
+            return Ok(Vec::new());
+        }
         let (mut arguments, params) = (Vec::new(), self.template_params(special.decl));
         let holes = self.bind_holes(&params, self.written_in(special));
         for item in self.unit[special.decl].pattern.map(|open| self.params(open)).unwrap_or_default().iter() {
@@ -184,6 +190,7 @@ impl Sema<'_> {
     /// The explicit specialization that stands for an instance of a function template.
     pub(super) fn function_specialization(&mut self, function: FunctionId) -> Result<Option<FunctionId>> {
         let (primary, arguments) = (self.functions[function].of, self.functions[function].arguments);
+        self.require_all_of(self.unit[primary.decl].name)?;
         if self.unit.redeclarations(self.unit[primary.decl].name).is_empty() {
             return Ok(None);
         }

@@ -210,6 +210,7 @@ impl Sema<'_> {
 
     /// Binds each parameter of a declaration to its argument or its default.
     pub(super) fn bind_params(&mut self, of: Candidate, deduced: &[Option<Entity>]) -> Result<(Env, Vec<Entity>)> {
+        self.require_signature(of.decl)?;
         let params = self.template_params(of.decl);
         if params.is_empty() {
             return Ok((of.env, Vec::new()));
