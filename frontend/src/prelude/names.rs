@@ -4,12 +4,14 @@
 #[derive(Clone, Copy)]
 pub struct Names {
     text: &'static str,
-    /// Has the [`bit`] of each, so that most other names are ruled out at once.
+    /// Has the [`bits`] of each, so that most other names are ruled out at once.
     filter: u64,
 }
 
-const fn bit(length: usize, last: u8) -> u64 {
-    1 << ((length * 11 + last as usize) % 64)
+const fn bits(name: &[u8]) -> u64 {
+    let (Some(first), Some(last)) = (name.first(), name.last()) else { return 0 };
+    let (length, middle) = (name.len(), name[name.len() / 2] as usize);
+    1 << ((length * 11 + *last as usize) % 64) | 1 << ((middle * 5 + *first as usize) % 64)
 }
 
 impl Names {
@@ -17,7 +19,7 @@ impl Names {
         let (bytes, mut filter, mut start, mut at) = (text.as_bytes(), 0, 0, 1);
         while at <= bytes.len() {
             if at == bytes.len() || bytes[at] == b' ' {
-                filter |= bit(at - start, bytes[at - 1]);
+                filter |= bits(bytes.split_at(at).0.split_at(start).1);
                 start = at + 1;
             }
             at += 1;
@@ -31,7 +33,7 @@ impl Names {
 
     /// A test of whether a list has this name.
     pub fn test_for(name: &str) -> impl Fn(Names) -> bool {
-        let bit = bit(name.len(), name.bytes().last().unwrap_or(0));
-        move |names| names.filter & bit != 0 && names.iter().any(|listed| listed == name)
+        let bits = bits(name.as_bytes());
+        move |names| names.filter & bits == bits && names.iter().any(|listed| listed == name)
     }
 }

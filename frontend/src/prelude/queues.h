@@ -47,8 +47,14 @@ struct TQueBind : __Pool {
     uint64_t __take_free() {
         __lend<from, to>(false);
         __check(__Rule::not_initialized, __count == 0);
+        if (__count == 1) {
+            __check(__Rule::no_free_buffer, __taken != 0);
+            __taken = 1;
+            return 0;
+        }
         // The buffers go round in turn, and those in use are passed over.
-        const uint64_t passed = sff0((__taken | __taken << __count) >> __next), turn = __next + passed;
+        const uint64_t ahead = (__taken | __taken << __count) >> __next;
+        const uint64_t passed = __count == 2 ? (ahead & 1) + ((ahead & 3) == 3) : sff0(ahead), turn = __next + passed;
         __check(__Rule::no_free_buffer, passed >= __count);
         const uint64_t slot = turn < __count ? turn : turn - __count;
         __next = slot + 1;
