@@ -183,11 +183,11 @@ fn declarations_of_unusual_shapes() {
         "struct Late { struct { int x; } typedef Z; char c;
             std::conditional_t<std::is_same_v<int, long>, std::pair<int, int>, long> static constexpr k = 3; };
         struct __attribute__((packed)) Tight; struct Tight { char c; int i; };
-        int (twice)(int a) { return 2 * a; } constexpr int (four) = 4;
+        int (twice)(int a) { return 2 * a; } constexpr int (four) = 4; typedef int (Unary)(int);
         struct S { int a[2]; int (&get())[2]; }; int (&S::get())[2] { return a; }",
         &[
             ("sizeof(Late) * 10 + sizeof(Tight)", 15),
-            ("twice(n) + four", 14),
+            ("((Unary*)twice)(n) + four", 14),
             ("S{{1, 2}}.get()[1]", 2),
             ("[] { struct A { int v = 3; }; int A = 1; struct A a; return a.v * 10 + A; }()", 31),
         ],

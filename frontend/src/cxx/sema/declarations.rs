@@ -144,7 +144,13 @@ impl Sema<'_> {
             self.cursor.pos = declarator;
         }
         let parentheses = if specifiers.is_typedef { Parentheses::Parameters } else { Parentheses::Initializer };
-        let ty = if decl.qualifier.is_some() || decl.pattern.is_some() {
+        let around = [decl.at.max(1) - 1, decl.at + 1].map(|at| self.tokens().kind(at));
+        let ty = if specifiers.is_typedef && around == [Kind::OpenParen, Kind::CloseParen] {
+            // In `typedef int (F)(int)`, the first parentheses hold no parameter.
+            let ty = self.pointers(specifiers.ty)?;
+            self.cursor.pos = decl.at + 2;
+            self.suffixes(ty, parentheses)?
+        } else if decl.qualifier.is_some() || decl.pattern.is_some() {
             let ty = self.pointers(specifiers.ty)?;
             self.cursor.pos = decl.pattern.map_or(decl.at + 1, |open| self.tokens().step(open));
             self.suffixes(ty, parentheses)?
