@@ -1,5 +1,8 @@
 //! What `mismatch` and `misaligned` say.
 
+#[path = "../jit/tests/skipped/mod.rs"]
+mod skipped;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use vfjit::{Arguments, Array, Code, Compiler, Dtype, Element, Engine, Kernel, Tolerance};

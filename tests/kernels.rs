@@ -6,6 +6,9 @@
 //! //   error[CODE] text in the error
 //! ```
 
+#[path = "../jit/tests/skipped/mod.rs"]
+mod skipped;
+
 use std::path::Path;
 
 use vfjit::{Argument, Arguments, Compiler, Engine, Kernel};
@@ -56,9 +59,6 @@ fn every_engine_gives_the_stated_results() {
 #[test]
 fn a_short_fuzz_campaign_finds_no_difference() {
     let jits: Vec<Engine> = Engine::available().filter(|&engine| engine != Engine::Interp).collect();
-    if !jits.contains(&Engine::Wide) {
-        eprintln!("skipped the wide engine, which this host cannot run");
-    }
     let cases = 2 * vfjit::ir::Op::all().len() as u64;
     let summary = vfjit::fuzz::campaign(1, 0..cases, &jits, 2, || {});
     if let Some(difference) = summary.difference {

@@ -1,5 +1,8 @@
 //! Whole kernels: GM buffers, blocks and threads.
 
+#[path = "../jit/tests/skipped/mod.rs"]
+mod skipped;
+
 use std::num::NonZero;
 use std::process::Command;
 

@@ -2,6 +2,8 @@
 #![cfg(target_os = "linux")]
 
 mod sandbox;
+#[path = "../jit/tests/skipped/mod.rs"]
+mod skipped;
 
 use sandbox::Sandbox;
 use vfjit::{Compiler, Engine};

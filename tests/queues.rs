@@ -1,5 +1,8 @@
 //! Misuse of queues and pipes.
 
+#[path = "../jit/tests/skipped/mod.rs"]
+mod skipped;
+
 use vfjit::ir::Code;
 use vfjit::{Argument, Arguments, Compiler, Engine, Pattern};
 

@@ -1,7 +1,6 @@
 //! Kernels at the edges of what a nest's proof may assume, on each target against the interpreter.
 
-use std::io::Write;
-use std::sync::Once;
+mod skipped;
 
 use vfjit_ir::{
     Builder, Code as ErrorCode, Element, Function, IntOp, LoadMode, Op, ParamKind, Space, StoreMode, StreamUnit, Ub,
@@ -13,11 +12,6 @@ const SOURCE: i64 = 4096;
 const DESTINATION: i64 = 8192;
 
 fn targets() -> impl Iterator<Item = Target> {
-    static NOTICE: Once = Once::new();
-    if !Target::Wide.is_available() {
-        // Straight to the stream, which the test harness does not capture.
-        NOTICE.call_once(|| std::io::stderr().write_all(b"skipped the wide engine: this host lacks it\n").unwrap());
-    }
     Target::ALL.into_iter().filter(|target| target.is_available())
 }
 
@@ -93,10 +87,12 @@ fn each_round_takes_one_step() {
 }
 
 #[test]
-fn wide_code_clears_the_upper_vector_state_before_it_returns() {
-    let listing = vfjit_jit::assembly(&copy_tail(), Target::Wide, Some("x86_64-unknown-linux-gnu")).unwrap();
-    let before_return = listing.split(" ret").next().unwrap();
-    assert!(before_return.contains("zmm") && before_return.contains("vzeroupper"), "{listing}");
+fn avx_code_clears_the_upper_vector_state_before_it_returns() {
+    for (target, register) in [(Target::Avx2, "ymm"), (Target::Wide, "zmm")] {
+        let listing = vfjit_jit::assembly(&copy_tail(), target, Some("x86_64-unknown-linux-gnu")).unwrap();
+        let before_return = listing.split(" ret").next().unwrap();
+        assert!(before_return.contains(register) && before_return.contains("vzeroupper"), "{listing}");
+    }
 }
 
 #[test]
@@ -104,8 +100,10 @@ fn cranelift_compiles_for_other_hosts() {
     for triple in ["aarch64-unknown-linux-gnu", "x86_64-unknown-linux-gnu"] {
         assert!(vfjit_jit::assembly(&copy_tail(), Target::Cranelift, Some(triple)).unwrap().contains("ret"));
     }
-    let refusal = vfjit_jit::assembly(&copy_tail(), Target::Wide, Some("aarch64-unknown-linux-gnu")).unwrap_err();
-    assert_eq!(refusal.code, ErrorCode::Engine);
+    for target in [Target::Avx2, Target::Wide] {
+        let refusal = vfjit_jit::assembly(&copy_tail(), target, Some("aarch64-unknown-linux-gnu")).unwrap_err();
+        assert_eq!(refusal.code, ErrorCode::Engine);
+    }
 }
 
 /// A stream that gets one unit, then `count` floats in each round, `step` bytes apart, and is not flushed.

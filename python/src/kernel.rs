@@ -103,7 +103,7 @@ impl Kernel {
         &self.kernel.function().name
     }
 
-    /// The engine that runs it: `interp`, `cranelift` or `wide`.
+    /// The engine that runs it: `interp`, `cranelift`, `avx2` or `wide`.
     #[getter]
     fn engine(&self) -> &'static str {
         self.kernel.engine().name()

@@ -4,6 +4,11 @@ import pytest
 import vfjit
 
 
+def pytest_terminal_summary(terminalreporter):
+    if lacking := [name for name in ("cranelift", "avx2", "wide") if name not in vfjit.engines()]:
+        terminalreporter.write_line(f"skipped the engines that this host lacks: {', '.join(lacking)}")
+
+
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).resolve().parents[2]

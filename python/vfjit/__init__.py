@@ -50,7 +50,8 @@ def compile(
         defines: Macros, as `{"TILE": 64, "FAST": None}` or `["TILE=64", "FAST"]`.
         include_dirs: Folders in which includes are sought.
         includes: Files that are included before the source.
-        engine: `"auto"`, which is the fastest on this host, or one of `engines()`.
+        engine: `"interp"`, `"cranelift"`, `"avx2"` or `"wide"`, if it is in `engines()`. `"auto"` is the last of
+            these that this host can run.
         ctrl: The values that bits of the CTRL register start with, as `{53: 1}`.
         reserve_ub: Whether the last 8 KiB of UB are kept from a kernel's allocators.
     """

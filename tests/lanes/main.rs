@@ -4,6 +4,8 @@ mod casts;
 mod edges;
 mod known;
 mod oracle;
+#[path = "../../jit/tests/skipped/mod.rs"]
+mod skipped;
 mod unary;
 
 use vfjit::ir::{Op, Role, VECTOR_BYTES, Width, parse};

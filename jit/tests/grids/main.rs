@@ -5,6 +5,8 @@ mod edges;
 mod forms;
 mod global;
 mod local;
+#[path = "../skipped/mod.rs"]
+mod skipped;
 mod streams;
 
 use std::ops::Range;
