@@ -55,10 +55,10 @@ def run(name: str) -> None:
         source = f"Written by `python3 benches/all.py {name}` on {processor()}. [The method](../performance.md)."
         (FIGURES / f"{name}.md").write_text(f"# {benchmark.page}\n\n{source}\n\n{output}", encoding="utf-8")
     if name == "native":
-        if speeds := chart.speeds_in(output):
-            (FIGURES / "native.svg").write_text(chart.draw(speeds, processor()), encoding="utf-8")
+        if panels := chart.speeds_in(output):
+            (FIGURES / "native.svg").write_text(chart.draw(panels, processor()), encoding="utf-8")
         else:
-            print("The chart is not redrawn: it needs a host with AVX-512.", file=sys.stderr)
+            print("The chart is not redrawn: it needs a host with AVX2.", file=sys.stderr)
 
 
 def main() -> None:

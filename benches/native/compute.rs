@@ -1,6 +1,7 @@
 //! Arithmetic, casts and reductions. The twins take no care over NaNs, of which the inputs have none.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -17,58 +18,43 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[inline(always)]
-    unsafe fn load_halves(from: *const u16) -> __m512 {
-        _mm512_cvtph_ps(_mm256_loadu_si256(from.cast()))
-    }
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn residual(dst: *mut u16, x: *const u16, y: *const u16, rounds: usize) {
-        slices::<16>(rounds * 128, |at, _| {
-            let sum = _mm512_fmadd_ps(load_halves(y.add(at)), _mm512_set1_ps(0.5), load_halves(x.add(at)));
-            _mm256_storeu_si256(dst.add(at).cast(), _mm512_cvtps_ph::<0>(sum));
+        slices::<u32>(rounds * 128, |at, _| {
+            let sum = mul_add(load_halves(y.add(at)), splat(0.5), load_halves(x.add(at)));
+            store_halves(dst.add(at), sum);
         });
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn gate(dst: *mut f32, gradient: *const f32, x: *const f32, count: usize) {
-        slices::<16>(count, |at, live| {
-            let is_positive = _mm512_cmp_ps_mask::<_CMP_GT_OQ>(_mm512_loadu_ps(x.add(at)), _mm512_setzero_ps());
-            store_where(dst.add(at), live, _mm512_maskz_mov_epi32(is_positive, load(gradient.add(at))));
+        slices::<u32>(count, |at, live| {
+            store_where(dst.add(at), live, where_positive(load_floats(x.add(at)), load(gradient.add(at))));
         });
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn row_peaks(peaks: *mut f32, src: *const u16, pitch: usize, columns: usize, rows: usize) {
         for row in 0..rows {
-            let mut best = [_mm512_setzero_ps(); 4];
-            slices::<16>(columns, |at, live| {
-                let (own, value) = (&mut best[at / 16 % 4], _mm512_abs_ps(load_halves(src.add(row * pitch + at))));
-                *own = _mm512_mask_max_ps(*own, live as u16, *own, value);
+            let mut best = [splat(0.0); 4];
+            slices::<u32>(columns, |at, live| {
+                let (own, value) = (&mut best[at / (BYTES / 4) % 4], abs(load_halves(src.add(row * pitch + at))));
+                *own = max_where(live, *own, value);
             });
-            let best = _mm512_max_ps(_mm512_max_ps(best[0], best[1]), _mm512_max_ps(best[2], best[3]));
-            *peaks.add(row) = _mm512_reduce_max_ps(best);
+            let best = max(max(best[0], best[1]), max(best[2], best[3]));
+            *peaks.add(row) = greatest(best);
         }
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn dequantise(dst: *mut f32, src: *const i8, scales: *const f32, count: usize) {
-        slices::<16>(count, |at, live| {
-            let value = _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128(src.add(at).cast())));
-            store_where(dst.add(at), live, _mm512_castps_si512(_mm512_mul_ps(value, _mm512_loadu_ps(scales.add(at)))));
+        slices::<u32>(count, |at, live| {
+            let value = to_floats(load_i8_as_32(src.add(at)));
+            store_where(dst.add(at), live, bits_of(mul(value, load_floats(scales.add(at)))));
         });
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn mix(dst: *mut u32, src: *const u32, factor: usize, count: usize) {
-        slices::<16>(count, |at, live| {
-            let value = _mm512_mullo_epi32(load(src.add(at)), _mm512_set1_epi32(factor as i32));
-            store_where(dst.add(at), live, _mm512_xor_si512(value, _mm512_srli_epi32::<15>(value)));
+        slices::<u32>(count, |at, live| {
+            let value = mul_32(load(src.add(at)), splat_32(factor as i32));
+            store_where(dst.add(at), live, xor(value, shift_right_32::<15>(value)));
         });
     }
-}
+);

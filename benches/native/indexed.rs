@@ -1,6 +1,7 @@
 //! `Gather`, `GatherB` and `Scatter`.
 
 use crate::case::{Case, case, indices, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -18,18 +19,9 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn gather_floats(dst: *mut u32, table: *const i32, index: *const u32, count: usize) {
-        slices::<16>(count, |at, live| {
-            let found =
-                _mm512_mask_i32gather_epi32::<4>(_mm512_setzero_si512(), live as u16, load(index.add(at)), table);
-            store_where(dst.add(at), live, found);
-        });
+        slices::<u32>(count, |at, live| store_where(dst.add(at), live, gather_32(table, live, load(index.add(at)))));
     }
 
     /// An element at a time, which on Zen 5 is faster than gathering 32-bit lanes and narrowing them.
@@ -41,11 +33,10 @@ mod twins {
         }
     }
 
-    #[target_feature(enable = "avx512bw")]
-    pub unsafe fn gather_blocks(dst: *mut __m512i, table: *const u8, offsets: *const u32, rounds: usize) {
-        let block = |at: usize| _mm256_loadu_si256(table.add(*offsets.add(at) as usize).cast());
-        for at in 0..rounds * 4 {
-            store(dst.add(at), _mm512_inserti64x4::<1>(_mm512_castsi256_si512(block(2 * at)), block(2 * at + 1)));
+    pub unsafe fn gather_blocks(dst: *mut __m256i, table: *const u8, offsets: *const u32, rounds: usize) {
+        for at in 0..rounds * 256 / BYTES {
+            let block = at * (BYTES / 32);
+            store(dst.add(block), load_blocks(table, offsets.add(block)));
         }
     }
 
@@ -55,4 +46,4 @@ mod twins {
             *dst.add(*index.add(at) as usize) = *src.add(at);
         }
     }
-}
+);

@@ -1,14 +1,20 @@
-//! vfjit beside hand-written AVX-512 code, as a Markdown table: `cargo bench --bench native [FILTER]`.
+//! vfjit beside hand-written AVX2 and AVX-512, as a Markdown table: `cargo bench --bench native [FILTER]`.
 //!
 //! `FILTER` keeps the cases whose `family/Kernel` contains it. To add a case, give a family a kernel in its `.asc` file,
 //! and a row and a twin in its `.rs` file. With `-- --sanitizer`, it times the sanitizer beside the interpreter instead.
 
+#[cfg(target_arch = "x86_64")]
+#[macro_use]
+mod lanes;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod case;
 mod table;
 #[path = "../timing/mod.rs"]
 mod timing;
+mod twins;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -16,6 +22,7 @@ use std::process::ExitCode;
 use case::{Case, Twin};
 use table::Table;
 use timing::{Contender, race};
+use twins::Isa;
 use vfjit::ir::Function;
 use vfjit::{Compiler, Engine, Kernel};
 
@@ -83,9 +90,10 @@ fn run(filter: &str) -> Result<(), Box<dyn Error>> {
     }
 
     let engines: Vec<Engine> = Engine::available().filter(|&engine| engine != Engine::Interp).collect();
-    let mut table = Table::start(&engines, Twin::can_run());
+    let isas: Vec<Isa> = [Isa::Avx2, Isa::Avx512].into_iter().filter(|isa| isa.is_detected()).collect();
+    let mut table = Table::start(&isas, &engines);
     for (family, case, kib) in chosen {
-        let times = measure(family, &case, &engines)
+        let times = measure(family, &case, &isas, &engines)
             .map_err(|error| format!("{family}/{} at {kib} KiB: {error}", case.kernel))?;
         table.row(family, case.kernel, kib, &times);
     }
@@ -97,8 +105,8 @@ fn read(family: &str, case: &Case) -> Result<Function, vfjit::Error> {
     Compiler::new().read_file(format!("{}/benches/native/{family}.asc", env!("CARGO_MANIFEST_DIR")), case.kernel)
 }
 
-/// The time of the twin, if it can run here, and then of each engine. All must first leave UB as the interpreter does.
-fn measure(family: &str, case: &Case, engines: &[Engine]) -> Result<Vec<f64>, Box<dyn Error>> {
+/// The time of each twin, and then of each engine. All must first leave UB as the interpreter does.
+fn measure(family: &str, case: &Case, isas: &[Isa], engines: &[Engine]) -> Result<Vec<f64>, Box<dyn Error>> {
     let function = read(family, case)?;
     let bind = |engine| Kernel::new(function.clone(), engine)?.bind(case.arguments());
 
@@ -111,10 +119,11 @@ fn measure(family: &str, case: &Case, engines: &[Engine]) -> Result<Vec<f64>, Bo
     }
 
     let mut contenders = Vec::new();
-    if let Some(mut twin) = Twin::bind(case, &fresh) {
+    for &isa in isas {
+        let mut twin = Twin::bind(case, isa, &fresh);
         twin.run();
         if let Some(address) = twin.ub().bytes().iter().zip(expected).position(|(left, right)| left != right) {
-            return Err(format!("the twin and the interpreter differ at {address:#x}").into());
+            return Err(format!("the {isa} twin and the interpreter differ at {address:#x}").into());
         }
         contenders.push(Contender::new(move || twin.run()));
     }

@@ -1,6 +1,7 @@
 //! Masks to and from bitmaps in UB.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -12,23 +13,17 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
-    pub unsafe fn copy_by_bitmap(dst: *mut u16, src: *const u16, bitmap: *const u32, rounds: usize) {
-        slices::<32>(rounds * 128, |at, _| store_where(dst.add(at), (*bitmap.add(at / 32)).into(), load(src.add(at))));
+twins!(
+    pub unsafe fn copy_by_bitmap(dst: *mut u16, src: *const u16, bitmap: *const u8, rounds: usize) {
+        slices::<u16>(rounds * 128, |at, _| {
+            store_where(dst.add(at), load_bits(bitmap, at / (BYTES / 2)), load(src.add(at)))
+        });
     }
 
-    /// A mask at a time, as the kernel goes: each of its bytes holds two lanes, which become two bytes to test.
-    #[target_feature(enable = "avx512bw")]
+    /// A mask at a time, as the kernel goes.
     pub unsafe fn write_bitmap(bitmap: *mut u64, masks: *const __m256i, rounds: usize) {
         for round in 0..rounds {
-            let bytes = _mm512_cvtepu8_epi16(_mm256_loadu_si256(masks.add(round)));
-            let twice = _mm512_or_si512(bytes, _mm512_slli_epi16::<8>(bytes));
-            *bitmap.add(round) = _mm512_test_epi8_mask(twice, _mm512_set1_epi16(0x1001));
+            *bitmap.add(round) = every_fourth_bit(_mm256_loadu_si256(masks.add(round)));
         }
     }
-}
+);

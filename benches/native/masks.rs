@@ -1,6 +1,7 @@
 //! Logic on masks, and masks that are rearranged.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -13,23 +14,17 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
-    pub unsafe fn copy_visible(dst: *mut u16, src: *const u16, valid: *const u64, hidden: *const u64, count: usize) {
-        slices::<32>(count, |at, live| {
-            let keep = lane_bits::<2>(*valid.add(at / 32) & !*hidden.add(at / 32));
-            store_where(dst.add(at), keep & live, load(src.add(at)));
+twins!(
+    pub unsafe fn copy_visible(dst: *mut u16, src: *const u16, valid: *const u8, hidden: *const u8, count: usize) {
+        slices::<u16>(count, |at, live| {
+            let keep = load_mask(valid, at / (BYTES / 2)) & !load_mask(hidden, at / (BYTES / 2));
+            store_where_even(dst.add(at), keep, live, load(src.add(at)));
         });
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
-    pub unsafe fn widen_mask(dst: *mut u32, src: *const u32, flags: *const u32, rounds: usize) {
-        slices::<16>(rounds * 128, |at, _| {
-            store_where(dst.add(at), lane_bits::<2>((*flags.add(at / 16)).into()), load(src.add(at)));
+    pub unsafe fn widen_mask(dst: *mut u32, src: *const u32, flags: *const u8, rounds: usize) {
+        slices::<u32>(rounds * 128, |at, _| {
+            store_where_even(dst.add(at), load_bits(flags, at / (BYTES / 4)), u64::MAX, load(src.add(at)));
         });
     }
-}
+);

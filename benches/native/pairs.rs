@@ -1,6 +1,7 @@
 //! Register pairs.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -11,20 +12,14 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn copy_pairs(dst: *mut i64, src: *const i64, count: usize) {
-        copy::<_, 8>(dst, src, count);
+        copy(dst, src, count);
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn widen_indices(dst: *mut i64, src: *const i32, count: usize) {
-        slices::<8>(count, |at, live| {
-            store_where(dst.add(at), live, _mm512_cvtepi32_epi64(_mm256_loadu_si256(src.add(at).cast())));
+        slices::<u64>(count, |at, live| {
+            store_where(dst.add(at), live, load_i32_as_64(src.add(at)));
         });
     }
-}
+);

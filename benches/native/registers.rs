@@ -1,6 +1,7 @@
 //! Moves from register to register.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -17,37 +18,25 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn zip(dst: *mut u16, left: *const u16, right: *const u16, rounds: usize) {
-        let (low, high) = (lanes!(u16, |i| i / 2 + i % 2 * 32), lanes!(u16, |i| i / 2 + i % 2 * 32 + 16));
-        slices::<32>(rounds * 128, |at, _| {
-            let (left, right) = (load(left.add(at)), load(right.add(at)));
-            store(dst.add(2 * at), _mm512_permutex2var_epi16(left, low, right));
-            store(dst.add(2 * at + 32), _mm512_permutex2var_epi16(left, high, right));
+        slices::<u16>(rounds * 128, |at, _| {
+            let [low, high] = zip_16(load(left.add(at)), load(right.add(at)));
+            store(dst.add(2 * at), low);
+            store(dst.add(2 * at + BYTES / 2), high);
         });
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn sign_extend(dst: *mut i32, src: *const i16, rounds: usize) {
-        slices::<16>(rounds * 128, |at, _| {
-            store(dst.add(at), _mm512_cvtepi16_epi32(_mm256_loadu_si256(src.add(at).cast())));
-        });
+        slices::<u32>(rounds * 128, |at, _| store(dst.add(at), load_i16_as_32(src.add(at))));
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn truncate(dst: *mut u16, src: *const u32, rounds: usize) {
-        let even = lanes!(u16, |i| 2 * i);
-        slices::<32>(rounds * 64, |at, _| {
-            store(dst.add(at), _mm512_permutex2var_epi16(load(src.add(at)), even, load(src.add(at + 16))));
+        slices::<u16>(rounds * 64, |at, _| {
+            store(dst.add(at), even_16(load(src.add(at)), load(src.add(at + BYTES / 4))))
         });
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn pad_rows(
         dst: *mut u32,
         src: *const u32,
@@ -56,23 +45,24 @@ mod twins {
         columns: usize,
         rows: usize,
     ) {
-        let (padding, live) = (_mm512_set1_epi32(padding), _bzhi_u64(u64::MAX, columns.min(64) as u32));
+        let (padding, live) = (splat_32(padding), _bzhi_u64(u64::MAX, columns.min(64) as u32));
         for row in 0..rows {
-            for at in [0, 16, 32, 48] {
+            for at in (0..64).step_by(BYTES / 4) {
                 let value = load(src.add(row * src_pitch + at));
-                store(dst.add(row * 64 + at), _mm512_mask_mov_epi32(padding, (live >> at) as u16, value));
+                store(dst.add(row * 64 + at), select_32(live >> at & 0xffff, value, padding));
             }
         }
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
-    pub unsafe fn decode(dst: *mut u16, table: *const __m512i, codes: *const u16, rounds: usize) {
-        let table = [load(table), load(table.add(1)), load(table.add(2)), load(table.add(3))];
-        slices::<32>(rounds * 128, |at, _| {
-            let code = load(codes.add(at));
-            let low = _mm512_permutex2var_epi16(table[0], code, table[1]);
-            let high = _mm512_permutex2var_epi16(table[2], code, table[3]);
-            store(dst.add(at), _mm512_mask_mov_epi16(low, _mm512_test_epi16_mask(code, _mm512_set1_epi16(64)), high));
-        });
+    pub unsafe fn decode(dst: *mut u16, table: *const u16, codes: *const u16, rounds: usize) {
+        let table = Table::load(table);
+        for round in 0..rounds {
+            for pair in 0..128 / BYTES {
+                let at = round * 128 + pair * BYTES;
+                let [first, second] = table.look_up([load(codes.add(at)), load(codes.add(at + BYTES / 2))]);
+                store(dst.add(at), first);
+                store(dst.add(at + BYTES / 2), second);
+            }
+        }
     }
-}
+);

@@ -1,6 +1,7 @@
 //! Aligned moves in loops of other shapes than the long simple one.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -20,12 +21,7 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn copy_rows(
         dst: *mut u32,
         src: *const u32,
@@ -35,25 +31,23 @@ mod twins {
         rows: usize,
     ) {
         for row in 0..rows {
-            copy::<_, 16>(dst.add(row * dst_pitch), src.add(row * src_pitch), columns);
+            copy(dst.add(row * dst_pitch), src.add(row * src_pitch), columns);
         }
     }
 
-    #[target_feature(enable = "avx512bw")]
     pub unsafe fn weave_with_previous(dst: *mut u16, src: *const u16, src_pitch: usize, rows: usize) {
-        let (low, high) = (lanes!(u16, |i| i / 2 + i % 2 * 32), lanes!(u16, |i| i / 2 + i % 2 * 32 + 16));
-        let mut previous = [load(src), load(src.add(32)), load(src.add(64)), load(src.add(96))];
+        let mut previous: [_; 256 / BYTES] = std::array::from_fn(|slice| load(src.byte_add(BYTES * slice)));
         for row in 0..rows {
             for (slice, previous) in previous.iter_mut().enumerate() {
-                let current = load(src.add((row + 1) * src_pitch + 32 * slice));
-                store(dst.add(row * 256 + 64 * slice), _mm512_permutex2var_epi16(*previous, low, current));
-                store(dst.add(row * 256 + 64 * slice + 32), _mm512_permutex2var_epi16(*previous, high, current));
+                let current = load(src.add((row + 1) * src_pitch).byte_add(BYTES * slice));
+                let (to, [low, high]) = (dst.add(row * 256 + BYTES * slice), zip_16(*previous, current));
+                store(to, low);
+                store(to.byte_add(BYTES), high);
                 *previous = current;
             }
         }
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn widen_rows(
         dst: *mut u16,
         src: *const u8,
@@ -64,13 +58,12 @@ mod twins {
     ) {
         for row in 0..rows {
             let (dst, src) = (dst.add(row * dst_pitch), src.add(row * src_pitch));
-            slices::<32>(columns, |at, live| {
-                store_where(dst.add(at), live, _mm512_cvtepu8_epi16(_mm256_loadu_si256(src.add(at).cast())));
+            slices::<u16>(columns, |at, live| {
+                store_where(dst.add(at), live, load_u8_as_16(src.add(at)));
             });
         }
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn swap_axes(
         dst: *mut u16,
         mut src: *const u16,
@@ -83,29 +76,29 @@ mod twins {
         for batch in 0..batches {
             for token in 0..tokens {
                 for head in 0..heads {
-                    copy::<_, 32>(dst.add(((batch * heads + head) * tokens + token) * depth), src, depth);
+                    copy(dst.add(((batch * heads + head) * tokens + token) * depth), src, depth);
                     src = src.add(depth);
                 }
             }
         }
     }
 
-    #[target_feature(enable = "avx512bw")]
     pub unsafe fn split_in_place(data: *mut u32, pitch: usize, rows: usize) {
-        let (even, odd) = (lanes!(u32, |i| 2 * i), lanes!(u32, |i| 2 * i + 1));
         for row in 0..rows {
             let row = data.add(row * pitch);
-            let pairs: [_; 4] =
-                std::array::from_fn(|slice| (load(row.add(32 * slice)), load(row.add(32 * slice + 16))));
-            for (part, which) in [even, odd].into_iter().enumerate() {
-                for (slice, &(first, second)) in pairs.iter().enumerate() {
-                    store(row.add(64 * part + 16 * slice), _mm512_permutex2var_epi32(first, which, second));
+            let mut pairs = [[splat_32(0); 2]; 256 / BYTES];
+            for (slice, pair) in pairs.iter_mut().enumerate() {
+                let from = row.byte_add(2 * BYTES * slice);
+                *pair = unzip_32(load(from), load(from.byte_add(BYTES)));
+            }
+            for part in 0..2 {
+                for (slice, pair) in pairs.iter().enumerate() {
+                    store(row.byte_add(256 * part + BYTES * slice), pair[part]);
                 }
             }
         }
     }
 
-    #[target_feature(enable = "avx512bw,avx512vl,bmi2")]
     pub unsafe fn transpose_blocks(
         dst: *mut u16,
         src: *const u16,
@@ -122,8 +115,8 @@ mod twins {
                 _mm256_storeu_si256(to(block).cast(), from(block));
             }
             if whole < 8 && tail != 0 {
-                _mm256_mask_storeu_epi16(to(whole).cast(), tail, from(whole));
+                store_block_where(to(whole), tail, from(whole));
             }
         }
     }
-}
+);

@@ -1,6 +1,7 @@
 //! Unaligned streams.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -13,24 +14,18 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn drop_padding(dst: *mut u16, src: *const u16, src_pitch: usize, columns: usize, rows: usize) {
         for row in 0..rows {
-            copy::<_, 32>(dst.add(row * columns), src.add(row * src_pitch), columns);
+            copy(dst.add(row * columns), src.add(row * src_pitch), columns);
         }
     }
 
-    /// A short head brings the stores onto cache lines.
-    #[target_feature(enable = "avx512bw,bmi2")]
+    /// A short head brings the stores onto whole slices.
     pub unsafe fn append(dst: *mut u32, src: *const u32, dst_first: usize, src_first: usize, count: usize) {
         let (to, from) = (dst.add(dst_first), src.add(src_first));
-        let head = to.align_offset(64).min(count);
-        copy::<_, 16>(to, from, head);
-        copy::<_, 16>(to.add(head), from.add(head), count - head);
+        let head = to.align_offset(BYTES).min(count);
+        copy(to, from, head);
+        copy(to.add(head), from.add(head), count - head);
     }
-}
+);

@@ -2,45 +2,48 @@
 
 use vfjit::Engine;
 
+use crate::twins::Isa;
+
 pub struct Table {
-    has_twins: bool,
-    /// For each engine, the twin's time over its own in each row.
-    ratios: Vec<Vec<f64>>,
+    /// How many of a row's times are shown as they are: the twins', or the engines' if there are no twins.
+    shown: usize,
+    /// For each engine, which of the times is its twin's, and that time over its own in each row.
+    ratios: Vec<(usize, Vec<f64>)>,
 }
 
 impl Table {
-    pub fn start(engines: &[Engine], has_twins: bool) -> Table {
-        let titles: Vec<String> = if has_twins {
-            ["native ns".to_owned()].into_iter().chain(engines.iter().map(|name| format!("native/{name}"))).collect()
-        } else {
-            println!(
-                "This host lacks the AVX-512 that the hand-written code needs, so these are vfjit's times alone.\n"
-            );
-            engines.iter().map(|name| format!("{name} ns")).collect()
-        };
+    pub fn start(isas: &[Isa], engines: &[Engine]) -> Table {
+        let mut titles: Vec<String> = isas.iter().map(|isa| format!("{isa} ns")).collect();
+        if isas.is_empty() {
+            println!("This host lacks the AVX2 that the hand-written code needs, so these are vfjit's times alone.\n");
+            titles.extend(engines.iter().map(|engine| format!("{engine} ns")));
+        }
+        let mut table = Table { shown: titles.len(), ratios: Vec::new() };
+        for &engine in engines {
+            if let Some(twin) = isas.iter().position(|&isa| Some(isa) == Isa::beside(engine)) {
+                titles.push(format!("{}/{engine}", isas[twin]));
+                table.ratios.push((twin, Vec::new()));
+            }
+        }
         println!("| family | kernel | KiB | {} |", titles.join(" | "));
         println!("| --- | --- | ---: |{}", " ---: |".repeat(titles.len()));
-        Table { has_twins, ratios: vec![Vec::new(); engines.len()] }
+        table
     }
 
-    /// `times` has the twin's first, if there are twins.
+    /// `times` has the twins' first.
     pub fn row(&mut self, family: &str, kernel: &str, kib: usize, times: &[f64]) {
         print!("| {family} | `{kernel}` | {kib} |");
-        if self.has_twins {
-            print!(" {:.0} |", times[0]);
-            for (ns, ratios) in times[1..].iter().zip(&mut self.ratios) {
-                let ratio = times[0] / ns;
-                print!(" {ratio:.2} |");
-                ratios.push(ratio);
-            }
-        } else {
-            times.iter().for_each(|ns| print!(" {ns:.0} |"));
+        times[..self.shown].iter().for_each(|ns| print!(" {ns:.0} |"));
+        for (ns, (twin, ratios)) in times[self.shown..].iter().zip(&mut self.ratios) {
+            let ratio = times[*twin] / ns;
+            print!(" {ratio:.2} |");
+            ratios.push(ratio);
         }
         println!();
     }
 
     pub fn finish(self) {
-        if self.has_twins {
+        if !self.ratios.is_empty() {
             self.summary("geometric mean", |all| {
                 (all.iter().map(|one| one.ln()).sum::<f64>() / all.len() as f64).exp()
             });
@@ -49,7 +52,7 @@ impl Table {
     }
 
     fn summary(&self, title: &str, of: fn(&[f64]) -> f64) {
-        let cells: String = self.ratios.iter().map(|ratios| format!(" {:.2} |", of(ratios))).collect();
-        println!("| **{title}** | | | |{cells}");
+        let cells: String = self.ratios.iter().map(|(_, ratios)| format!(" {:.2} |", of(ratios))).collect();
+        println!("| **{title}** | | |{}{cells}", " |".repeat(self.shown));
     }
 }

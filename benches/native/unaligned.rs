@@ -1,6 +1,7 @@
 //! `Load` and `Store`, which need only the alignment of an element.
 
 use crate::case::{Case, case, random};
+use crate::twins::twins;
 
 #[rustfmt::skip]
 pub fn cases(bytes: usize) -> Vec<Case> {
@@ -13,22 +14,16 @@ pub fn cases(bytes: usize) -> Vec<Case> {
     ]
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_op_in_unsafe_fn, reason = "`Twin::run` vouches for all of a twin")]
-mod twins {
-    use crate::avx512::*;
-
-    #[target_feature(enable = "avx512bw,bmi2")]
+twins!(
     pub unsafe fn crop(dst: *mut u32, src: *const u32, first: usize, src_pitch: usize, columns: usize, rows: usize) {
         for row in 0..rows {
-            copy::<_, 16>(dst.add(row * columns), src.add(first + row * src_pitch), columns);
+            copy(dst.add(row * columns), src.add(first + row * src_pitch), columns);
         }
     }
 
-    #[target_feature(enable = "avx512bw,bmi2")]
     pub unsafe fn frames(dst: *mut u16, src: *const u16, hop: usize, frames: usize) {
         for frame in 0..frames {
-            copy::<_, 32>(dst.add(frame * 128), src.add(frame * hop), 128);
+            copy(dst.add(frame * 128), src.add(frame * hop), 128);
         }
     }
-}
+);

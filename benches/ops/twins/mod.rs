@@ -18,6 +18,9 @@ macro_rules! specialised {
     };
 }
 
+#[macro_use]
+#[path = "../../native/lanes.rs"]
+mod lanes;
 #[allow(dead_code, unused, reason = "the kernels' twins use the rest")]
 #[path = "../../native/avx512.rs"]
 mod avx512;

@@ -105,9 +105,9 @@ pub unsafe fn broadcast(lane: Width, from: *const u8) -> Slice {
 pub unsafe fn active(lane: Width, word: u64) -> u64 {
     match lane {
         B8 => word,
-        B16 => lane_bits::<2>(word),
-        B32 => lane_bits::<4>(word),
-        B64 => lane_bits::<8>(word),
+        B16 => lane_bits(word, 2),
+        B32 => lane_bits(word, 4),
+        B64 => lane_bits(word, 8),
     }
 }
 
