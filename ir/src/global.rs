@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::ops::Range;
+use std::sync::atomic::AtomicU8;
 
 /// Buffers lie this many bits apart, so that a pointer must stray by 8 TiB to be taken for another's.
 const BUFFER_BITS: u32 = 44;
@@ -23,7 +24,7 @@ pub fn split_global(address: i64) -> (Option<usize>, i64) {
 /// A GM buffer, as one thread sees it. Compiled code reads its fields, and moves single elements by itself.
 #[repr(C)]
 pub struct Global<'a> {
-    start: *const Cell<u8>,
+    start: *const u8,
     length: usize,
     /// 0 if it is read-only.
     writable_length: usize,
@@ -44,10 +45,24 @@ impl<'a> Global<'a> {
     /// The offset of the two ends of [`written`](Global::written).
     pub const WRITTEN: usize = offset_of!(Global, written);
 
-    /// A buffer that nothing has written yet.
+    /// A buffer that only this thread uses.
     pub fn new(bytes: &'a [Cell<u8>], is_read_only: bool) -> Global<'a> {
+        Global::over(bytes, is_read_only)
+    }
+
+    /// A buffer that other threads may write meanwhile.
+    pub fn shared(bytes: &'a [AtomicU8]) -> Global<'a> {
+        Global::over(bytes, false)
+    }
+
+    /// A buffer that no thread writes.
+    pub fn read_only(bytes: &'a [u8]) -> Global<'a> {
+        Global::over(bytes, true)
+    }
+
+    fn over<Byte>(bytes: &'a [Byte], is_read_only: bool) -> Global<'a> {
         Global {
-            start: bytes.as_ptr(),
+            start: bytes.as_ptr().cast(),
             length: bytes.len(),
             writable_length: if is_read_only { 0 } else { bytes.len() },
             written: [bytes.len(), 0].map(Cell::new),

@@ -1,10 +1,10 @@
 //! The memory of a GM buffer, which blocks on several threads read and write.
 #![allow(unsafe_code, reason = "safe Rust has no copy at full speed to memory that threads share")]
 
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::atomic::AtomicU8;
 
 use vfjit_ir::Global;
 
@@ -32,7 +32,8 @@ pub(super) struct SharedBytes<'a> {
     owner: PhantomData<&'a mut [u8]>,
 }
 
-// SAFETY: the bytes are borrowed exclusively, no reference to them is handed out, and `copy` tolerates races.
+// SAFETY: the bytes are borrowed exclusively, every reference to those that may change is to atomics, and `copy`
+// tolerates races.
 unsafe impl Sync for SharedBytes<'_> {}
 
 impl<'a> SharedBytes<'a> {
@@ -44,10 +45,13 @@ impl<'a> SharedBytes<'a> {
 
     /// The buffer as one thread's engine sees it.
     pub fn global(&self) -> Global<'_> {
-        // SAFETY: the bytes outlive `self`, and cells may be aliased. A `Global` keeps only their address, for machine
-        // code, which tolerates races and writes nothing that is read-only.
-        let cells = unsafe { std::slice::from_raw_parts(self.start.cast::<Cell<u8>>(), self.length) };
-        Global::new(cells, self.is_read_only)
+        if self.is_read_only {
+            // SAFETY: the bytes outlive `self`, and nothing writes them: `write` refuses, and so does compiled code.
+            return Global::read_only(unsafe { std::slice::from_raw_parts(self.start, self.length) });
+        }
+        // SAFETY: the bytes outlive `self`, which borrows them exclusively, and `AtomicU8` has the layout of `u8`. Other
+        // threads may write behind a reference to atomics, and every access acts as an atomic one to each byte.
+        Global::shared(unsafe { std::slice::from_raw_parts(self.start.cast::<AtomicU8>(), self.length) })
     }
 
     #[inline]
