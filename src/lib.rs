@@ -36,7 +36,7 @@ pub mod trace;
 
 pub use runtime::{
     Argument, Arguments, Array, Buffer, Call, Checks, Compiler, DEFAULT_MAX_STEPS, Dtype, Engine, Kernel, Loan,
-    MAX_BLOCKS, MAX_GM_BYTES, Native, Pattern, Stop, Tolerance, cores, read_text_file,
+    MAX_BLOCKS, MAX_GM_BYTES, MAX_WAITING_BLOCKS, Native, Pattern, Stop, Tolerance, cores, read_text_file,
 };
 #[doc(hidden)] // For the Python package.
 pub use runtime::{on_threads, overlap};

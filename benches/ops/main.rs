@@ -44,7 +44,8 @@ fn main() -> ExitCode {
 
 fn run(filter: &str) -> Result<(), Box<dyn Error>> {
     let engines: Vec<Engine> = Engine::available().collect();
-    let chosen = Op::all().into_iter().filter(|op| op.to_string().contains(filter));
+    // A wait needs other blocks, and `benches/meetings.rs` times it.
+    let chosen = Op::all().into_iter().filter(|&op| op != Op::Wait && op.to_string().contains(filter));
     let mut rows: Vec<Row> =
         chosen.map(|op| measure(op, &engines).map_err(|error| format!("{op}: {error}"))).collect::<Result<_, _>>()?;
     if rows.is_empty() {

@@ -141,7 +141,8 @@ fn contents(op: Op, place: usize, data: Data) -> Vec<u8> {
             lanes(Width::B64, &|_| counts(op)[earlier])
         }
         (Role::Local, _) => lanes(Width::B64, &|random| random % 32 * 8),
-        (Role::Scalar, Op::CheckQueue(_) | Op::CheckCtrl) => lanes(Width::B64, &|_| 0),
+        (Role::Scalar, Op::CheckQueue(_) | Op::CheckCtrl | Op::CheckWorkspace) => lanes(Width::B64, &|_| 0),
+        (Role::Scalar, Op::CopyAtomic(_)) => lanes(Width::B64, &|_| 1),
         (Role::Indices, Op::Gather(width) | Op::Scatter(width)) => {
             lanes(width.indexed_lane(), &|random| random % width.lanes() as u64)
         }
@@ -177,7 +178,7 @@ fn counts(op: Op) -> &'static [u64] {
     match op {
         Op::CheckReach => &[0, 256, 32],
         Op::CheckIndex | Op::CheckPointer | Op::CheckCopy | Op::Declare | Op::DeclareAnywhere => &[0, 256],
-        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin => &[1, 256, 256, 256],
+        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyAtomic(_) | Op::CopyWithin => &[1, 256, 256, 256],
         Op::FillLocal => &[256],
         Op::Pad(..) => &[1, 256, 32, 24, 4],
         _ => &[12, 8],

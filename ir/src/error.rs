@@ -22,6 +22,8 @@ attribute! {
         DivisionByZero = "division-by-zero",
         /// A queue or a pool is misused.
         Queue = "queue",
+        /// A block waits for others that never come.
+        Deadlock = "deadlock",
         /// Loops ran more rounds, or moved more bytes, than were allowed.
         StepLimit = "step-limit",
         /// The caller stopped the run.

@@ -47,6 +47,17 @@ pub enum FaultKind {
     Queue(QueueRule),
     /// A write to CTRL set a bit whose effect is not modelled.
     Ctrl,
+    /// An atomic copy had a type or an op that is not modelled, or rows that are not whole elements of that type.
+    AtomicCopy,
+    /// A barrier on a workspace was used in a way that is not modelled.
+    Workspace,
+    /// Every block that has not ended waits, and none can go on.
+    Deadlock {
+        /// A block that has not set the flag.
+        absent: u32,
+        /// Whether that block has ended.
+        has_ended: bool,
+    },
     /// A scalar was divided by zero.
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
@@ -79,7 +90,8 @@ impl FaultKind {
             },
             FaultKind::Index { .. } | FaultKind::Pointer => Code::OutOfBounds,
             FaultKind::Queue(_) => Code::Queue,
-            FaultKind::Ctrl => Code::Unsupported,
+            FaultKind::Ctrl | FaultKind::AtomicCopy | FaultKind::Workspace => Code::Unsupported,
+            FaultKind::Deadlock { .. } => Code::Deadlock,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit | FaultKind::MoveLimit => Code::StepLimit,
             FaultKind::Stopped => Code::Stopped,

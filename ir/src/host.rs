@@ -5,6 +5,9 @@ use std::num::NonZero;
 
 use crate::{FaultKind, Function, Global, Op};
 
+/// How many flags blocks can set for one another.
+pub const FLAGS: usize = 32;
+
 /// What a block runs in. An engine checks each range against its [`buffers`](Host::buffers) before it reads or writes.
 pub trait Host {
     /// The block's index, and the number of blocks.
@@ -24,6 +27,21 @@ pub trait Host {
     }
     /// Lets the block copy or fill so many rows of so many bytes, or says why it must end instead.
     fn admit_move(&self, _rows: u64, _bytes: u64) -> Result<(), FaultKind> {
+        Ok(())
+    }
+    /// Sets a flag in the block's group, which has from one block to all.
+    fn signal(&self, _flag: usize, _group_size: u32) {}
+    /// Returns when a whole group has set the flag, or says why the block must end. A host that runs no other blocks
+    /// takes them to have set it.
+    fn wait(&self, _flag: usize) -> Result<(), FaultKind> {
+        Ok(())
+    }
+    /// A launch runs in phases, in each of which every block goes on to its next wait. This counts them from 0.
+    fn phase(&self) -> u64 {
+        0
+    }
+    /// Returns when the block may make atomic accesses, which no other block then does, or says why it must end.
+    fn take_turn(&self) -> Result<(), FaultKind> {
         Ok(())
     }
 }
@@ -122,6 +140,17 @@ attribute! {
 }
 
 attribute! {
+    /// What an atomic access makes of the element in GM and its own.
+    AtomicOp {
+        Add = "add",
+        Max = "max",
+        Min = "min",
+        /// Its own.
+        Exchange = "exchange",
+    }
+}
+
+attribute! {
     /// What a row is padded with.
     Filler {
         /// The last operand.
@@ -154,14 +183,27 @@ impl Op {
                 self,
                 CheckCopy | CopyIn(_) | CopyOut(_) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_)
             )
+            || matches!(self, Signal | Wait | CheckWorkspace)
+            || self.is_atomic()
+    }
+
+    /// Whether it reads and writes GM with no other such op in between.
+    #[inline]
+    pub const fn is_atomic(self) -> bool {
+        matches!(self, Op::CopyAtomic(_) | Op::Atomic(..) | Op::CompareSwap(_))
     }
 }
 
 impl Function {
     /// Whether any of its ops [does](Op::uses_host).
     pub fn uses_host(&self) -> bool {
+        self.has_op(Op::uses_host)
+    }
+
+    /// Whether any of its ops passes a test.
+    pub fn has_op(&self, test: impl Fn(Op) -> bool) -> bool {
         let mut found = false;
-        self.body.for_each_inst(&mut |inst| found |= inst.op().is_some_and(Op::uses_host));
+        self.body.for_each_inst(&mut |inst| found |= inst.op().is_some_and(&test));
         found
     }
 }

@@ -45,7 +45,7 @@ pub use function::{
     SourceFile, Space, Type, Value, ValueData, Values,
 };
 pub use global::{Global, global_address, split_global};
-pub use host::{Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule};
+pub use host::{AtomicOp, FLAGS, Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule};
 pub use interpreter::{
     Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,
 };

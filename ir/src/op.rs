@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::{
-    Access, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, Filler, FloatOp, Group, Half, IntOp,
-    Landmark, LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction, Relation,
-    Rounding, StoreMode, StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
+    Access, AtomicOp, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, Filler, FloatOp, Group, Half,
+    IntOp, Landmark, LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction,
+    Relation, Rounding, StoreMode, StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
 };
 
 /// What an operand is to its op. It gives the operand's type, and tells the fuzzer which values are interesting.
@@ -290,6 +290,21 @@ ops! {
     LoadGlobal(element: Element) = "load_global" (Global) -> (Scalar) if element.is_integer();
     /// The low bytes of a scalar to GM.
     StoreGlobal(width: Width) = "store_global" (Global, Scalar) -> ();
+    /// As [`Op::CopyOut`], but combines each element with the one in GM. The low three bits of the last operand name the
+    /// type and the next two the op, as bits 6 to 10 of CTRL do. If its bit 5 is clear, `f16` saturates.
+    CopyAtomic(align: Width) = "copy_atomic" (Address, Global, Count, Count, Count, Count, Scalar) -> ();
+    /// Combines an element of GM with a scalar, and gives what the element was.
+    Atomic(op: AtomicOp, element: Element) = "atomic" (Global, Scalar) -> (Scalar)
+        if element.width() >= Width::B32 && (element.is_integer() || element == Element::F32);
+    /// Replaces an element of GM with the second scalar if it equals the first, and gives what it was.
+    CompareSwap(element: Element) = "compare_swap" (Global, Scalar, Scalar) -> (Scalar)
+        if matches!(element, Element::U32 | Element::U64);
+    /// Sets a flag, modulo 32, in the block's group. The launch is cut into groups of so many blocks.
+    Signal = "signal" (Count, Count) -> ();
+    /// Waits until every block of a group has set the flag, and takes one such setting.
+    Wait = "wait" (Count) -> ();
+    /// Faults unless the operand, which says that a barrier on a workspace is used in a way that is not modelled, is 0.
+    CheckWorkspace = "check_workspace" (Scalar) -> ();
     /// A piece of a `printf`.
     Print(style: PrintStyle) = "print" (Scalar) -> ();
 

@@ -105,7 +105,7 @@ fn agreed(mut answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 
 fn for_copy(op: Op, space: Space) -> Option<&'static str> {
     Some(match (op, space) {
-        (Op::CopyIn(_) | Op::CopyOut(_), Space::Ub) => {
+        (Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyAtomic(_), Space::Ub) => {
             "no copy starts inside a block of UB; start each row on a block, and let `DataCopyPad` take its odd length"
         }
         (Op::CopyIn(_) | Op::CopyOut(_), Space::Gm) => "`DataCopyPad` on tensors of `uint8_t` starts at any byte of GM",

@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use vfjit_ir::{Error, Fault, Host, Ub};
+use vfjit_ir::{Code, Error, Fault, Host, Ub};
 
 use super::launch::{Launch, MAX_BLOCKS, Record, Runner};
-use super::{Argument, Array, Binding, Buffer, Engine, Kernel, Loan, Outcome, Stop, argument_error, explain};
+use super::{
+    Argument, Array, Binding, Buffer, Engine, Kernel, Loan, MAX_WAITING_BLOCKS, Outcome, Stop, argument_error, explain,
+};
 
 /// How many rounds the loops of one block may take, unless [`Call::set_max_steps`] says otherwise.
 pub const DEFAULT_MAX_STEPS: u64 = 1 << 28;
@@ -24,13 +26,13 @@ pub struct Call {
     /// Of the last launch.
     pub(super) record: Record,
     pub(super) findings: Vec<Error>,
-    /// The sanitizer's memory for each thread, kept between runs.
+    /// The sanitizer's memory for each UB of the launch, kept between runs.
     pub(super) shadows: Vec<Ub>,
 }
 
 impl Call {
     pub(super) fn new(kernel: Kernel) -> Call {
-        let (mut launch, is_direct) = (Launch::new(), !kernel.is_whole());
+        let (mut launch, is_direct) = (Launch::new(kernel.signature()), !kernel.is_whole());
         launch.blocks = kernel.function().sub_blocks();
         let binding = Binding::empty(kernel.function());
         Call {
@@ -87,7 +89,7 @@ impl Call {
         self.launch.set_max_steps(max_steps);
     }
 
-    /// Has runs ask `stop` whether to end early, with [`Code::Stopped`](crate::Code::Stopped). A nest of more than 2^24
+    /// Has runs ask `stop` whether to end early, with [`Code::Stopped`]. A nest of more than 2^24
     /// rounds is then slower.
     pub fn set_stop(&mut self, stop: Option<Stop>) {
         self.is_direct = stop.is_none() && !self.kernel.is_whole();
@@ -104,7 +106,12 @@ impl Call {
             let name = &self.kernel.function().name;
             return Err(argument_error(format!("`{name}` takes buffers in UB, so it runs as one block, not {blocks}")));
         }
-        self.launch.blocks = blocks * self.kernel.function().sub_blocks();
+        let cores = blocks * self.kernel.function().sub_blocks();
+        if cores > MAX_WAITING_BLOCKS && self.kernel.waits() {
+            let message = format!("blocks that wait for one another run on {MAX_WAITING_BLOCKS} vector cores at most");
+            return Err(Error::new(Code::Limit, format!("{message}, not {cores}")).note("each keeps a UB of its own"));
+        }
+        self.launch.blocks = cores;
         Ok(())
     }
 

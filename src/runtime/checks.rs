@@ -70,10 +70,10 @@ impl Call {
         let in_ub = Vec::from_iter(self.buffers().filter(|it| it.gm.is_none()).map(|buffer| buffer.bytes.clone()));
         let reports = &Mutex::new(Vec::new());
         let mut shadows = std::mem::take(&mut self.shadows);
-        shadows.resize_with(self.launch.workers(), Ub::new);
+        shadows.resize_with(self.launch.runners(), Ub::new);
         let unused = Mutex::new(shadows.iter_mut());
         let outcome = self.outcome_on(Engine::Interp, || {
-            let shadow = unused.lock().expect(NO_PANIC).next().expect("each worker has one");
+            let shadow = unused.lock().expect(NO_PANIC).next().expect("each runner has one");
             let mut sanitizer = Sanitizer::new(&interpreter, &in_ub, shadow);
             move |ub: &mut Ub, host: &dyn Host, values: &[i64], max_steps| {
                 let (outcome, report) = sanitizer.run(ub, host, values, max_steps);
@@ -103,8 +103,9 @@ impl Call {
         let interpreter = Interpreter::new(self.kernel.function())?;
         let watch = Mutex::new(watch);
         let runner = |ub: &mut Ub, host: &dyn Host, values: &[i64], max_steps| {
-            let mut watch = watch.lock().expect(NO_PANIC);
-            interpreter.trace(ub, host, values, max_steps, &mut |executed| watch(host.block().0 as u32, executed))
+            // The lock is not held from one op to the next, since another block runs while this one waits.
+            let show = &mut |executed: &Watched<'_>| watch.lock().expect(NO_PANIC)(host.block().0 as u32, executed);
+            interpreter.trace(ub, host, values, max_steps, show)
         };
         let threads = std::mem::replace(&mut self.launch.threads, 1);
         let outcome = self.outcome_on(Engine::Interp, || runner);

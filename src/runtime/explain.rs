@@ -31,9 +31,16 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
         FaultKind::Pointer => error("a pointer to a variable is null, dangling or outside its object".to_owned()),
         FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
-        FaultKind::Ctrl => error(
-            "`SetCtrlSpr` makes copies atomic, or its value spills into higher bits, which is not modelled".to_owned(),
+        FaultKind::Ctrl => error("the value of `SetCtrlSpr` spills into higher bits, which is not modelled".to_owned()),
+        FaultKind::AtomicCopy => error("this atomic copy is not modelled".to_owned()).note(
+            "bits 6 to 10 of CTRL must name a type and an op, and each row must be whole, aligned elements of it",
         ),
+        FaultKind::Workspace => error("this use of `SyncAll` with a workspace is not modelled".to_owned())
+            .note("the workspace must start as zeros, and only the first `usedCores` cores of the launch may call it"),
+        FaultKind::Deadlock { absent, has_ended } => error("a block waits here for ever".to_owned()).note(format!(
+            "block {absent} has not come to this barrier or set this flag, and {}",
+            if has_ended { "has ended" } else { "is waiting" }
+        )),
         FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::Stopped => error("the run was stopped".to_owned()),
@@ -116,6 +123,8 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         }
         Op::CopyIn(width) => ("a copy to UB", width.bytes()),
         Op::CopyOut(width) => ("a copy to GM", width.bytes()),
+        Op::CopyAtomic(width) => ("an atomic copy to GM", width.bytes()),
+        Op::Atomic(_, element) | Op::CompareSwap(element) => ("an atomic access", element.bytes()),
         Op::CopyWithin => ("a copy within UB", BLOCK_BYTES),
         Op::Pad(..) => ("filling or padding a tensor", BLOCK_BYTES),
         Op::LoadGlobal(element) => ("a scalar read", element.bytes()),

@@ -67,6 +67,11 @@ impl Kernel {
         self.signature().uses_host
     }
 
+    /// Whether its blocks may wait for one another, and so run by turns.
+    pub(crate) fn waits(&self) -> bool {
+        self.signature().waits
+    }
+
     pub(super) fn signature(&self) -> &Signature {
         &self.0.signature
     }

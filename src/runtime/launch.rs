@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZero;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use vfjit_ir::{Fault, FaultKind, Global, Host, Ub};
 
+use super::meeting::{Meeting, Member};
 use super::shared::{ReadAhead, SharedBytes, publish_writes};
-use super::{Binding, DEFAULT_MAX_STEPS, Engine, Outcome, cores, on_threads};
+use super::threads::wait_until;
+use super::turns::{Seen, Turns};
+use super::{Binding, DEFAULT_MAX_STEPS, Engine, Outcome, Signature, cores, on_threads};
 
 /// The most blocks in a launch.
 pub const MAX_BLOCKS: u32 = 65535;
@@ -19,7 +22,7 @@ pub const MAX_BLOCKS: u32 = 65535;
 const MAX_WORKERS: usize = 1024;
 /// What a launch prints past this many bytes is dropped.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
-/// A [`Stop`] is asked once in so many bulk moves.
+/// A [`Stop`] is asked once in so many bulk moves and waits.
 const MOVES_PER_POLL: u32 = 32;
 /// A block may copy and fill this many bytes for each step, so that a runaway loop of large copies also ends in seconds.
 const MOVED_BYTES_PER_STEP: u64 = 1024;
@@ -45,7 +48,9 @@ pub(super) struct Launch {
     pub stop: Option<Stop>,
     /// Counts the blocks that finish.
     pub progress: Option<Arc<AtomicU64>>,
-    /// One for each thread, kept between runs.
+    waits: bool,
+    has_atomics: bool,
+    /// One for each [runner](Launch::runners), kept between runs.
     ubs: Vec<Ub>,
 }
 
@@ -61,9 +66,19 @@ pub(super) struct Record {
 }
 
 impl Launch {
-    pub fn new() -> Launch {
+    pub fn new(&Signature { waits, has_atomics, .. }: &Signature) -> Launch {
         let (max_steps, max_moved) = (DEFAULT_MAX_STEPS, DEFAULT_MAX_STEPS * MOVED_BYTES_PER_STEP);
-        Launch { blocks: 1, threads: cores().get(), max_steps, max_moved, stop: None, progress: None, ubs: Vec::new() }
+        Launch {
+            blocks: 1,
+            threads: cores().get(),
+            max_steps,
+            max_moved,
+            stop: None,
+            progress: None,
+            waits,
+            has_atomics,
+            ubs: Vec::new(),
+        }
     }
 
     /// A low limit on rounds is no reason to refuse a few large copies.
@@ -76,9 +91,15 @@ impl Launch {
         self.threads.min(self.blocks as usize).min(MAX_WORKERS)
     }
 
-    /// Each thread makes itself a runner on `engine`, and gives it the blocks that it takes.
+    /// How many blocks may be under way at once.
+    pub fn runners(&self) -> usize {
+        if self.waits { self.blocks as usize } else { self.workers() }
+    }
+
+    /// Each thread makes itself a runner on `engine`, and gives it the blocks that it takes. Blocks that may wait have one
+    /// each.
     pub fn run<R: Runner>(&mut self, binding: &mut Binding, engine: Engine, runner: impl Fn() -> R + Sync) -> Record {
-        let (workers, has_ub_buffers) = (self.workers(), binding.has_ub_buffers());
+        let (workers, runners, has_ub_buffers) = (self.workers(), self.runners(), binding.has_ub_buffers());
         let gm: Vec<_> = binding.gm.iter_mut().map(SharedBytes::new).collect();
         // A JIT checks a nest at every access if it has too few steps for all of it, so its portions are large.
         let portion = if engine == Engine::Interp { 1 << 10 } else { 1 << 24 };
@@ -93,14 +114,21 @@ impl Launch {
             progress: self.progress.as_deref(),
             next: AtomicU32::new(0),
             end: AtomicU32::new(self.blocks),
+            turns: Turns::new(if self.has_atomics { self.blocks } else { 0 }),
+            has_panicked: AtomicBool::new(false),
             harvest: Mutex::new(Harvest { written: vec![None; gm.len()], ..Harvest::default() }),
         };
-        if has_ub_buffers {
+        let (ubs, prepare): (_, fn(&mut Ub)) = if has_ub_buffers {
             // There is one block, and its results in UB must stay.
-            job.work(runner(), &mut binding.ub, |_| {});
+            (std::slice::from_mut(&mut binding.ub), |_| {})
         } else {
-            self.ubs.resize_with(workers, Ub::new);
-            on_threads(&mut self.ubs, || job.poll(), |ub| job.work(runner(), ub, Ub::wipe));
+            self.ubs.resize_with(runners, Ub::new);
+            (&mut self.ubs[..], Ub::wipe)
+        };
+        if self.waits {
+            job.meet(workers, runner, ubs, prepare);
+        } else {
+            on_threads(ubs, || job.poll(), |ub| job.work(runner(), ub, prepare));
         }
         job.harvest.into_inner().expect(NO_PANIC).into_record()
     }
@@ -115,7 +143,7 @@ impl fmt::Debug for Launch {
 pub(super) const NO_PANIC: &str = "no thread panics while it holds the lock";
 
 /// What the threads of one launch share.
-struct Job<'a> {
+pub(super) struct Job<'a> {
     values: &'a [i64],
     gm: &'a [SharedBytes<'a>],
     blocks: u32,
@@ -129,50 +157,72 @@ struct Job<'a> {
     next: AtomicU32,
     /// No block from this one on need start or go on.
     end: AtomicU32,
+    pub turns: Turns,
+    has_panicked: AtomicBool,
     harvest: Mutex<Harvest>,
 }
 
+pub(super) struct PanicAlarm<'a>(&'a AtomicBool);
+
+impl Drop for PanicAlarm<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.store(true, Relaxed);
+        }
+    }
+}
+
 impl Job<'_> {
-    /// Runs blocks until none is left.
+    /// Runs blocks that never wait, until none is left.
     fn work(&self, mut runner: impl Runner, ub: &mut Ub, prepare: impl Fn(&mut Ub)) {
-        let mut block = Block {
-            job: self,
-            index: 0,
-            steps: Cell::new(0),
-            moves: Cell::new(0),
-            moved: Cell::new(0),
-            output: RefCell::default(),
-            buffers: self.gm.iter().map(SharedBytes::global).collect(),
-            ahead: RefCell::default(),
-        };
+        let (mut block, _alarm) = (Block::new(self, None), self.panic_alarm());
         let indices = std::iter::repeat_with(|| self.next.fetch_add(1, Relaxed));
         for index in indices.take_while(|&index| index < self.end.load(Relaxed)) {
             prepare(ub);
-            let first = self.max_steps.min(self.portion);
-            (block.index, block.steps, block.moved) = (index, Cell::new(self.max_steps - first), Cell::new(0));
-            let fault = runner(ub, &block, self.values, first).err();
-            if fault.is_some() {
-                self.end.fetch_min(index, Relaxed);
-            }
-            let output = block.output.take();
-            if fault.is_some() || !output.is_empty() {
-                self.harvest.lock().expect(NO_PANIC).add(index, fault, output);
-            }
-            if let Some(progress) = self.progress {
-                progress.fetch_add(1, Relaxed);
-            }
+            block.run(index, &mut runner, ub);
+            self.turns.pass(index, 0);
             if index + 1 < self.blocks {
                 self.poll();
             }
         }
-        publish_writes();
-        for (all, own) in self.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(&block.buffers) {
-            own.written().into_iter().for_each(|own| widen(all, own));
-        }
+        block.finish();
+    }
+
+    /// Runs blocks that wait for one another, each on one of the UBs.
+    fn meet<R: Runner>(&self, workers: usize, runner: impl Fn() -> R + Sync, ubs: &mut [Ub], prepare: fn(&mut Ub)) {
+        let unused = Mutex::new(ubs.iter_mut());
+        Meeting::hold(self, self.blocks, workers, |index, member| {
+            if index < self.end.load(Relaxed) {
+                let ub = unused.lock().expect(NO_PANIC).next().expect("each block has one");
+                prepare(ub);
+                let mut block = Block::new(self, Some(member));
+                block.run(index, &mut runner(), ub);
+                block.finish();
+            }
+        });
+    }
+
+    /// Whether the caller has stopped the run, or a block has faulted.
+    pub fn is_cut_short(&self) -> bool {
+        self.end.load(Relaxed) < self.blocks
+    }
+
+    /// Waits for another thread of the launch.
+    pub fn wait_until(&self, is_over: impl FnMut() -> bool) {
+        let poll = || {
+            assert!(!self.has_panicked.load(Relaxed), "another thread of the launch has panicked");
+            self.poll();
+        };
+        wait_until(poll, is_over);
+    }
+
+    /// While this lives, a panic of this thread ends the others' waits.
+    pub fn panic_alarm(&self) -> PanicAlarm<'_> {
+        PanicAlarm(&self.has_panicked)
     }
 
     /// Ends all blocks if the caller wants that.
-    fn poll(&self) {
+    pub fn poll(&self) {
         if self.stop.is_some_and(|stop| stop()) && self.end.swap(0, Relaxed) == self.blocks {
             // Between two blocks, none would report it.
             let fault = Fault { kind: FaultKind::Stopped, position: None, counters: Vec::new() };
@@ -231,9 +281,63 @@ struct Block<'a> {
     output: RefCell<Vec<u8>>,
     buffers: Vec<Global<'a>>,
     ahead: RefCell<ReadAhead>,
+    /// If blocks may wait.
+    member: Option<Member<'a>>,
+    turns_seen: RefCell<Seen>,
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    fn new(job: &'a Job<'a>, member: Option<Member<'a>>) -> Block<'a> {
+        Block {
+            job,
+            index: 0,
+            steps: Cell::new(0),
+            moves: Cell::new(0),
+            moved: Cell::new(0),
+            output: RefCell::default(),
+            buffers: job.gm.iter().map(SharedBytes::global).collect(),
+            ahead: RefCell::default(),
+            member,
+            turns_seen: RefCell::default(),
+        }
+    }
+
+    /// Runs the block with this index to its end, and hands in its fault and its output.
+    fn run(&mut self, index: u32, runner: &mut impl Runner, ub: &mut Ub) {
+        let (job, first) = (self.job, self.job.max_steps.min(self.job.portion));
+        (self.index, self.steps, self.moved) = (index, Cell::new(job.max_steps - first), Cell::new(0));
+        // A block that waits is also stopped by a higher block's fault, which is the one to report.
+        let is_own = |kind| self.member.is_none() || kind != FaultKind::Stopped;
+        let fault = runner(ub, self, job.values, first).err().filter(|fault| is_own(fault.kind));
+        if fault.is_some() {
+            job.end.fetch_min(index, Relaxed);
+        }
+        let output = self.output.take();
+        if fault.is_some() || !output.is_empty() {
+            job.harvest.lock().expect(NO_PANIC).add(index, fault, output);
+        }
+        if let Some(progress) = job.progress {
+            progress.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// Hands in what it has written.
+    fn finish(self) {
+        publish_writes();
+        for (all, own) in self.job.harvest.lock().expect(NO_PANIC).written.iter_mut().zip(&self.buffers) {
+            own.written().into_iter().for_each(|own| widen(all, own));
+        }
+    }
+
+    /// Counts a move or a wait, and says whether to go on.
+    fn tick(&self) -> Result<(), FaultKind> {
+        self.moves.update(|moves| (moves + 1) % MOVES_PER_POLL);
+        if self.moves.get() == 0 {
+            self.job.poll();
+        }
+        if self.is_needless() { Err(FaultKind::Stopped) } else { Ok(()) }
+    }
+
     /// Whether the caller has stopped the run, or a lower block has faulted.
     fn is_needless(&self) -> bool {
         self.index >= self.job.end.load(Relaxed)
@@ -270,10 +374,25 @@ impl Host for Block<'_> {
             return Err(FaultKind::MoveLimit);
         }
         self.moved.update(|moved| moved.saturating_add(rows.saturating_mul(bytes.max(LEAST_ROW_BYTES))));
-        self.moves.update(|moves| (moves + 1) % MOVES_PER_POLL);
-        if self.moves.get() == 0 {
-            self.job.poll();
-        }
+        self.tick()
+    }
+
+    fn signal(&self, flag: usize, group_size: u32) {
+        self.member.inspect(|member| member.signal(flag, group_size));
+    }
+
+    fn wait(&self, flag: usize) -> Result<(), FaultKind> {
+        self.member.expect("the blocks of a kernel that waits meet").wait(flag)?;
+        self.tick()
+    }
+
+    fn phase(&self) -> u64 {
+        self.member.map_or(0, Member::phase)
+    }
+
+    fn take_turn(&self) -> Result<(), FaultKind> {
+        let (phase, seen) = (self.phase(), &mut *self.turns_seen.borrow_mut());
+        self.job.wait_until(|| self.job.turns.has_come(self.index, phase, seen) || self.is_needless());
         if self.is_needless() { Err(FaultKind::Stopped) } else { Ok(()) }
     }
 

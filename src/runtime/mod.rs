@@ -15,12 +15,14 @@ mod findings;
 mod kernel;
 mod launch;
 mod loan;
+mod meeting;
 mod mismatch;
 mod npy;
 mod overlaps;
 mod shared;
 mod signature;
 mod threads;
+mod turns;
 
 use vfjit_ir::{Code, Error};
 
@@ -38,6 +40,7 @@ pub use self::engine::Engine;
 pub use self::kernel::Kernel;
 pub use self::launch::{MAX_BLOCKS, Stop};
 pub use self::loan::Loan;
+pub use self::meeting::MAX_WAITING_BLOCKS;
 pub use self::overlaps::overlap;
 pub(crate) use self::signature::Signature;
 pub use self::threads::{cores, on_threads};

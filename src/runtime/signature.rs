@@ -1,7 +1,7 @@
 //! What binding needs to know of a function's parameters, worked out once.
 
 use rustc_hash::FxHashMap;
-use vfjit_ir::{Error, Function, Param, ParamKind};
+use vfjit_ir::{Error, Function, Op, Param, ParamKind};
 
 use super::{Argument, argument_error, suggesting};
 
@@ -14,6 +14,8 @@ pub(crate) struct Signature {
     /// For each pointer, the parameter that takes the size of its buffer.
     pub(super) sizes: Vec<Option<usize>>,
     pub(super) uses_host: bool,
+    pub(super) waits: bool,
+    pub(super) has_atomics: bool,
 }
 
 impl Signature {
@@ -30,7 +32,10 @@ impl Signature {
             is_read[pointer] |= std::mem::take(&mut is_read[size]);
         }
         let needed = (0..params.len()).filter(|&index| is_read[index] && params[index].default.is_none()).collect();
-        Signature { indices, needed, sizes, uses_host: function.uses_host() }
+        let uses_host = function.uses_host();
+        let waits = uses_host && function.has_op(|op| op == Op::Wait);
+        let has_atomics = uses_host && function.has_op(Op::is_atomic);
+        Signature { indices, needed, sizes, uses_host, waits, has_atomics }
     }
 
     #[inline]

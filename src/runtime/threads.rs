@@ -22,23 +22,54 @@ pub fn cores() -> NonZero<usize> {
 ///
 /// The system may refuse a thread, so `work` must take its tasks from a common queue.
 pub fn on_threads<T: Send>(states: &mut [T], poll: impl Fn(), work: impl Fn(&mut T) + Sync) {
+    on_counted_threads(states, |_| {}, poll, work);
+}
+
+/// As [`on_threads`], and tells `started` how many threads work, before this one joins them.
+pub(super) fn on_counted_threads<T: Send>(
+    states: &mut [T],
+    started: impl FnOnce(usize),
+    poll: impl Fn(),
+    work: impl Fn(&mut T) + Sync,
+) {
     let Some((own, others)) = states.split_first_mut() else { return };
     if others.is_empty() {
+        started(1);
         return work(own);
     }
     thread::scope(|scope| {
         let (running, all_ended) = mpsc::channel::<()>();
+        let mut count = 1;
         for state in others {
             let (running, work) = (running.clone(), &work);
-            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+            let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 work(state);
                 drop(running);
             });
+            count += usize::from(spawned.is_ok());
         }
         drop(running);
+        started(count);
         work(own);
         while all_ended.recv_timeout(WAIT_PER_POLL) == Err(RecvTimeoutError::Timeout) {
             poll();
         }
     });
+}
+
+/// Waits for another thread, and calls `poll` now and then if that takes long. Most waits are shorter than it would take
+/// to be woken.
+pub(super) fn wait_until(poll: impl Fn(), mut is_over: impl FnMut() -> bool) {
+    const SPINS: u64 = 200;
+    const YIELDS: u64 = SPINS + 500;
+    for tries in (0..).take_while(|_| !is_over()) {
+        match tries {
+            ..SPINS => std::hint::spin_loop(),
+            SPINS..YIELDS => thread::yield_now(),
+            _ => {
+                thread::sleep(Duration::from_micros((tries - YIELDS + 1).min(100) * 10));
+                poll();
+            }
+        }
+    }
 }

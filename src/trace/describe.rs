@@ -80,13 +80,15 @@ impl Describer {
         };
         let data = match record.op {
             Op::LoadScalar(element) | Op::LoadGlobal(element) => scalar(element.width(), record.results()),
+            Op::Atomic(_, element) => scalar(element.width(), &record.operands().scalar(1).to_le_bytes()),
+            Op::CompareSwap(element) => scalar(element.width(), &record.operands().scalar(2).to_le_bytes()),
             Op::StoreScalar(width) | Op::StoreGlobal(width) => {
                 scalar(width, &record.operands().scalar(1).to_le_bytes())
             }
             Op::StoreMask(_) => values(Dtype::Raw, record.moved()),
             op => {
                 let width = match op {
-                    Op::CopyIn(width) | Op::CopyOut(width) | Op::Pad(width, _) => width,
+                    Op::CopyIn(width) | Op::CopyOut(width) | Op::CopyAtomic(width) | Op::Pad(width, _) => width,
                     _ => Width::B8,
                 };
                 let typed = record.element.map(Dtype::Of).or(in_buffer.filter(|&it| it != Dtype::Raw));

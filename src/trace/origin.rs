@@ -63,7 +63,7 @@ pub enum Action {
     Computes { lane: usize },
 }
 
-/// An op of a launch whose blocks run in order.
+/// An op of a launch. Unless blocks wait, ops run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Time {
     pub block: u32,
@@ -203,14 +203,18 @@ impl<'a> Search<'a> {
         let span = Span::byte(space, address);
         let writes = |record: &&Record| record.pieces().into_iter().any(|piece| piece.writes && span.overlaps(piece));
         let recent = self.records.iter().rev().skip_while(|record| record.serial >= before.serial).find(writes);
-        let mut found = recent.map(|record| Time { serial: record.serial, ..before });
+        // While this block waited, any other may have written GM.
+        let is_shared = space == Space::Gm && self.start.kernel().waits();
+        let mut found = recent.filter(|_| !is_shared).map(|record| Time { serial: record.serial, ..before });
         let earliest = Time { block: if space == Space::Ub { before.block } else { 0 }, serial: 0 };
         let is_unwritten = |buffer: &Buffer| buffer.gm == split_global(address).0 && self.end.written(buffer).is_none();
         let is_an_input = space == Space::Gm && self.end.buffers().any(is_unwritten);
-        if found.is_none() && earliest < self.recorded_from && !is_an_input {
+        if found.is_none() && (is_shared || earliest < self.recorded_from) && !is_an_input {
+            let mut is_earlier = true;
             self.run_again(|block, watched| {
                 let time = Time { block, serial: watched.serial };
-                if (earliest..before).contains(&time) && span.is_written_by(watched) {
+                is_earlier &= time != before;
+                if is_earlier && (space == Space::Gm || block == before.block) && span.is_written_by(watched) {
                     found = Some(time);
                 }
             })?;

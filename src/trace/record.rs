@@ -53,6 +53,7 @@ impl Grouper {
 pub(super) fn touches_memory(op: Op) -> bool {
     use Op::*;
     op.access().is_some()
+        || op.is_atomic()
         || matches!(op, CopyIn(_) | CopyOut(_) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_))
 }
 
@@ -92,7 +93,7 @@ impl Record {
         let moved = bytes.len();
         if op.results().is_empty() || op.is_stream() {
             watched.for_each_piece(|piece| {
-                if piece.space == Space::Ub && (piece.writes || matches!(op, Op::CopyOut(_))) {
+                if piece.space == Space::Ub && (piece.writes || matches!(op, Op::CopyOut(_) | Op::CopyAtomic(_))) {
                     let length = piece.length.min(moved + MAX_MOVED_BYTES - bytes.len());
                     bytes.extend(&watched.ub.bytes()[piece.address as usize..][..length]);
                 }

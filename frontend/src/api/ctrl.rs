@@ -17,7 +17,7 @@ pub const CASTS_WRAP: u32 = 59;
 /// Whether casts follow the global setting, and not their own `SatMode`.
 pub const IS_GLOBAL: u32 = 60;
 
-/// The bits that make copies to GM atomic. That is not modelled, so they stay clear.
+/// The bits that make copies to GM atomic. They share one variable.
 const ATOMIC: std::ops::RangeInclusive<u32> = 6..=10;
 
 /// The other bits that a kernel may write, each with its variable's name. Bit 45 governs the cube unit.
@@ -66,14 +66,21 @@ fn set(call: &mut Call) -> Expansion {
         return Err(call.invalid("takes bits from 6 to 10, or one of 45, 48, 50, 53, 59 and 60"));
     }
     let value = if call.has("value") { call.value("value")? } else { Val::Known(RESET >> first & 1) };
+    let count = last - first + 1;
     // The vendor does not cut the value to its range, so what is left over would set other bits.
-    match call.machine.int(IntOp::ShrUnsigned, value, Val::Known((!is_atomic).into()))? {
+    match call.machine.int(IntOp::ShrUnsigned, value, Val::Known(count.into()))? {
         Val::Known(0) => {}
-        Val::Known(_) if is_atomic => return Err(call.unsupported("that makes copies atomic, with bits 6 to 10,")),
         Val::Known(_) => return Err(call.unsupported("with a value that spills into higher bits")),
         rest => drop(call.results(Op::CheckCtrl, &[rest])?),
     }
-    variable.map_or(Ok(()), |variable| call.machine.write(variable, value)).map(|()| None)
+    if let Some(variable) = variable {
+        return call.machine.write(variable, value).map(|()| None);
+    }
+    let (variable, old, shift) = (call.atomic_variable()?, call.atomic_bits()?, first - ATOMIC.start());
+    let kept = call.machine.int(IntOp::And, old, Val::Known(0x1F & !(((1 << count) - 1) << shift)))?;
+    let placed = call.machine.int(IntOp::Mul, value, Val::Known(1 << shift))?;
+    let new = call.machine.int(IntOp::Add, kept, placed)?;
+    call.machine.write(variable, new).map(|()| None)
 }
 
 /// Resets every bit but the one for the overflow of floats.
@@ -82,7 +89,8 @@ fn reset_all(call: &mut Call) -> Expansion {
         let variable = call.ctrl_variable(bit)?.expect("it is writable");
         call.machine.write(variable, Val::Known(RESET >> bit & 1))?;
     }
-    Ok(None)
+    let variable = call.atomic_variable()?;
+    call.machine.write(variable, Val::Known(0)).map(|()| None)
 }
 
 fn get(call: &mut Call) -> Expansion {
@@ -102,10 +110,25 @@ impl Call<'_, '_, '_> {
         listed.map(|(_, name)| self.machine.state(name, Some(initial))).transpose()
     }
 
+    fn atomic_variable(&mut self) -> Result<Operand> {
+        self.machine.state("CTRL[10:6]", Some(0))
+    }
+
+    /// Bits 6 to 10 of CTRL.
+    pub fn atomic_bits(&mut self) -> Result<Val> {
+        let variable = self.atomic_variable()?;
+        self.machine.read(variable)
+    }
+
     /// One bit of CTRL.
     pub fn ctrl(&mut self, bit: u32) -> Result<Val> {
         match self.ctrl_variable(bit)? {
             Some(variable) => self.machine.read(variable),
+            None if ATOMIC.contains(&bit) => {
+                let bits = self.atomic_bits()?;
+                let lowered = self.machine.int(IntOp::ShrUnsigned, bits, Val::Known((bit - ATOMIC.start()).into()))?;
+                self.machine.int(IntOp::And, lowered, Val::Known(1))
+            }
             None => Ok(Val::Known(RESET >> bit & 1)),
         }
     }

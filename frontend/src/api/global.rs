@@ -2,11 +2,13 @@
 
 use vfjit_ir::{Code, Filler, IntOp, Op, Width};
 
+use super::ctrl::FLOATS_OVERFLOW;
 use super::{Call, Expansion, Row};
 use crate::cxx::{Operand, Result, Val};
 
 const COPY: &str = "template <class T>
     void (__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch)";
+const COPY_OPERANDS: &[&str] = &["ub", "gm", "rows", "bytes", "ub_pitch", "gm_pitch"];
 
 /// The two counts of loop mode, as `__pair` packs them, when it is off.
 const ONE_ROUND: i64 = 1 << 21 | 1;
@@ -27,7 +29,7 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__block_index", "int64_t ()", |call| ask(call, Op::BlockIndex)),
     Row::hidden("__block_count", "int64_t ()", |call| ask(call, Op::BlockCount)),
     Row::hidden("__copy_in", COPY, |call| copy(call, Op::CopyIn)),
-    Row::hidden("__copy_out", COPY, |call| copy(call, Op::CopyOut)),
+    Row::hidden("__copy_out", COPY, copy_out),
     Row::hidden("__copy_within", "void (__ubuf__ void* ub, __ubuf__ void* from, int64_t rows, int64_t bytes,
         int64_t ub_pitch, int64_t from_pitch)", copy_within),
     Row::hidden("__pad", "template <class T, bool repeats_first = false> void (__ubuf__ void* ub, int64_t rows,
@@ -50,13 +52,39 @@ fn ask(call: &mut Call, op: Op) -> Expansion {
 }
 
 /// Adds an op that has no result, on the arguments with these names.
-fn act(call: &mut Call, op: Op, names: &[&str]) -> Expansion {
+pub(super) fn act(call: &mut Call, op: Op, names: &[&str]) -> Expansion {
     let operands = names.iter().map(|name| call.value(name)).collect::<Result<Vec<_>>>()?;
     call.results(op, &operands).map(|_| None)
 }
 
 fn copy(call: &mut Call, op: fn(Width) -> Op) -> Expansion {
-    act(call, op(call.element("T")?.width()), &["ub", "gm", "rows", "bytes", "ub_pitch", "gm_pitch"])
+    act(call, op(call.element("T")?.width()), COPY_OPERANDS)
+}
+
+/// A copy to GM, which is atomic if CTRL names a type for that.
+fn copy_out(call: &mut Call) -> Expansion {
+    let bits = call.atomic_bits()?;
+    let atomic_type = call.machine.int(IntOp::And, bits, Val::Known(7))?;
+    match atomic_type {
+        Val::Known(0) => copy(call, Op::CopyOut),
+        Val::Known(_) => copy_atomic(call, bits),
+        Val::Run(_) => {
+            call.machine.begin_if(atomic_type)?;
+            copy_atomic(call, bits)?;
+            call.machine.begin_else();
+            copy(call, Op::CopyOut)?;
+            call.machine.end();
+            Ok(None)
+        }
+    }
+}
+
+fn copy_atomic(call: &mut Call, bits: Val) -> Expansion {
+    let overflows = call.ctrl(FLOATS_OVERFLOW)?;
+    let placed = call.machine.int(IntOp::Mul, overflows, Val::Known(1 << 5))?;
+    let mut operands = COPY_OPERANDS.iter().map(|name| call.value(name)).collect::<Result<Vec<_>>>()?;
+    operands.push(call.machine.int(IntOp::Add, bits, placed)?);
+    call.results(Op::CopyAtomic(call.element("T")?.width()), &operands).map(|_| None)
 }
 
 fn copy_within(call: &mut Call) -> Expansion {

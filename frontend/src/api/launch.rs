@@ -100,9 +100,7 @@ impl Launch {
 
 /// Whether the cube core's side of a kernel leaves a trace. There, the vendor's calls on UB do nothing.
 pub fn has_cube_work(function: &Function) -> bool {
-    let mut has_work = false;
-    function.body.for_each_inst(&mut |inst| has_work |= matches!(inst.op(), Some(Op::StoreGlobal(_) | Op::Print(_))));
-    has_work
+    function.has_op(|op| matches!(op, Op::StoreGlobal(_) | Op::Atomic(..) | Op::CompareSwap(_) | Op::Print(_)))
 }
 
 /// Fails for a call on the wrong side of the edge of a vector function.

@@ -8,6 +8,7 @@ mod across;
 mod addresses;
 mod aligned;
 mod arithmetic;
+mod blocks;
 mod call;
 mod casts;
 mod complex;
@@ -55,6 +56,7 @@ const FAMILIES: &[&[Row]] = &[
     queues::ROWS,
     pipes::ROWS,
     global::ROWS,
+    blocks::ROWS,
     print::ROWS,
     launch::ROWS,
 ];

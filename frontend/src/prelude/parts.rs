@@ -21,6 +21,7 @@ pub const HEADERS: &[(&str, &str)] = &[
     ("AscendC", include_str!("loop_mode.h")),
     ("AscendC", include_str!("queues.h")),
     ("AscendC", include_str!("pipes.h")),
+    ("AscendC", include_str!("blocks.h")),
     ("AscendC", include_str!("bits.h")),
     ("AscendC::Std", include_str!("vendor_std.h")),
     ("", include_str!("intrinsics.h")),

@@ -385,9 +385,9 @@ fn a_pipe_resets_the_state_of_the_core() {
 
 #[test]
 fn bits_of_ctrl_that_are_not_modelled_are_refused() {
-    check_error(&source("SetCtrlSpr<6, 8>(1);"), Unsupported, 1, "atomic");
+    check_error(&source("SetCtrlSpr<6, 8>(8);"), Unsupported, 1, "spills");
     check_error(&source("SetCtrlSpr<59, 59>(2);"), Unsupported, 1, "spills");
-    for write in ["SetCtrlSpr<9, 10>(GetBlockIdx());", "SetCtrlSpr<59, 59>(GetBlockIdx());"] {
+    for write in ["SetCtrlSpr<9, 10>(GetBlockIdx() + 2);", "SetCtrlSpr<59, 59>(GetBlockIdx());"] {
         assert_eq!(launch(write), Err(FaultKind::Ctrl));
     }
     assert!(launch("ResetCtrlSpr<6, 10>(); SetCtrlSpr<6, 8>(GetBlockIdx() - 2);").is_ok());

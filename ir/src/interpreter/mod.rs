@@ -4,6 +4,7 @@
 //! of the ops that touch memory. None of it is shared with the JIT's lowering, so that comparing the two proves
 //! something.
 
+mod atomics;
 mod casts;
 mod evaluate;
 mod floats;
@@ -117,7 +118,7 @@ impl Interpreter {
                     let outcome = execute(op, access, operands, Results::new(later), ub, local, host);
                     let (roles, types) = (op.operands(), op.results());
                     let executed =
-                        Executed { op, ub, program, step: here, access, roles, types, frame, offsets, results };
+                        Executed { op, ub, host, program, step: here, access, roles, types, frame, offsets, results };
                     if let Err(kind) = outcome {
                         observer.faulted(&executed);
                         return Err(program.fault(kind, here, frame));

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::program::{Move, Program};
 use super::{Operands, streams, transfers};
-use crate::{Access, Element, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
+use crate::{Access, Element, Host, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
 
 /// Follows every value through a run. Values are known by their offsets in the frame.
 #[allow(unused_variables)]
@@ -29,6 +29,7 @@ pub struct Executed<'a> {
     pub op: Op,
     /// UB as the op left it.
     pub ub: &'a Ub,
+    pub(crate) host: &'a dyn Host,
     pub(crate) program: &'a Program,
     pub(crate) step: usize,
     /// These three follow from the op, and are looked up once.

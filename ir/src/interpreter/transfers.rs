@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Operands, Results};
+use super::{Operands, Results, atomics};
 use crate::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, FaultKind, Filler, Global, Host, Op, Piece, PrintStyle, Space, UB_BYTES, Ub,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, FLAGS, FaultKind, Filler, Global, Host, Op, Piece, PrintStyle, Space, UB_BYTES, Ub,
     Violation, Width, split_global,
 };
 
@@ -26,12 +26,12 @@ pub fn perform(
     let in_space = |space| move |violation| FaultKind::Transfer { op, space, violation };
     let global = |address, width: Width| {
         aligned(address, width.bytes())
-            .and_then(|()| in_buffer(host.buffers(), op, address, width.bytes()))
+            .and_then(|()| in_buffer(host.buffers(), !matches!(op, Op::LoadGlobal(_)), address, width.bytes()))
             .map_err(in_space(Space::Gm))
     };
     let admit = |rows: i64, bytes: i64| host.admit_move(rows.clamp(0, MAX_ROWS) as u64, bytes.max(0) as u64);
     match op {
-        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin => admit(scalar(2), scalar(3))?,
+        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyAtomic(_) | Op::CopyWithin => admit(scalar(2), scalar(3))?,
         Op::Pad(element, _) => admit(scalar(1), scalar(3).saturating_mul(element.bytes() as i64))?,
         _ => {}
     }
@@ -57,9 +57,22 @@ pub fn perform(
             host.buffers()[buffer].note_write(offset, width.bytes());
             host.write(buffer, offset, &scalar(1).to_le_bytes()[..width.bytes()]);
         }
-        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyWithin if scalar(2) <= 0 || scalar(3) <= 0 => {}
-        Op::CopyIn(width) => copy::<true>(width, operands, ub, host)?,
-        Op::CopyOut(width) => copy::<false>(width, operands, ub, host)?,
+        Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyAtomic(_) | Op::CopyWithin if scalar(2) <= 0 || scalar(3) <= 0 => {}
+        Op::CopyIn(width) => copy::<true>(op, width, operands, ub, host, |buffer, at, row| host.read(buffer, at, row))?,
+        Op::CopyOut(width) => {
+            copy::<false>(op, width, operands, ub, host, |buffer, at, row| host.write(buffer, at, row))?
+        }
+        Op::CopyAtomic(width) => copy_atomic(width, operands, ub, host)?,
+        Op::Atomic(_, element) | Op::CompareSwap(element) => {
+            let (buffer, offset) = global(scalar(0), element.width())?;
+            host.take_turn()?;
+            host.buffers()[buffer].note_write(offset, element.bytes());
+            results.push_scalar(atomics::update(op, element, operands, host, buffer, offset));
+        }
+        Op::Signal => host.signal(scalar(0) as usize % FLAGS, scalar(1).clamp(1, host.block().1) as u32),
+        Op::Wait => host.wait(scalar(0) as usize % FLAGS)?,
+        Op::CheckWorkspace if scalar(0) == 0 => {}
+        Op::CheckWorkspace => return Err(FaultKind::Workspace),
         Op::CopyWithin => copy_within(operands, ub).map_err(in_space(Space::Ub))?,
         Op::Pad(element, filler) => pad(element, filler, operands, ub).map_err(in_space(Space::Ub))?,
         Op::Print(style) => host.print(&printed(style, scalar(0))),
@@ -78,10 +91,13 @@ pub(super) fn for_each_piece(op: Op, operands: Operands<'_>, mut visit: impl FnM
     };
     let sides = match op {
         Op::CopyIn(_) => [(Space::Ub, true), (Space::Gm, false)],
-        Op::CopyOut(_) => [(Space::Ub, false), (Space::Gm, true)],
+        Op::CopyOut(_) | Op::CopyAtomic(_) => [(Space::Ub, false), (Space::Gm, true)],
         Op::CopyWithin => [(Space::Ub, true), (Space::Ub, false)],
         Op::LoadGlobal(element) => return touch((Space::Gm, false), scalar(0), element.bytes() as i64, 0),
         Op::StoreGlobal(width) => return touch((Space::Gm, true), scalar(0), width.bytes() as i64, 0),
+        Op::Atomic(_, element) | Op::CompareSwap(element) => {
+            return touch((Space::Gm, true), scalar(0), element.bytes() as i64, 0);
+        }
         Op::Pad(element, _) => {
             let length = scalar(3).saturating_mul(element.bytes() as i64);
             let start = |row: i64| scalar(0).wrapping_add(row.wrapping_mul(scalar(2)));
@@ -120,14 +136,16 @@ fn all_rows_or_none<Row, E>(
     Ok(())
 }
 
+/// `move_row` takes a row's buffer and offset in GM, and its bytes in UB.
 #[inline(always)]
 fn copy<const GOES_IN: bool>(
+    op: Op,
     width: Width,
     operands: Operands<'_>,
     ub: &mut Ub,
     host: &dyn Host,
+    move_row: impl Fn(usize, usize, &mut [u8]),
 ) -> Result<(), FaultKind> {
-    let op = if GOES_IN { Op::CopyIn(width) } else { Op::CopyOut(width) };
     let in_space = |space| move |violation| FaultKind::Transfer { op, space, violation };
     let (length, buffers) = (operands.scalar(3) as usize, host.buffers());
     aligned(operands.scalar(0), BLOCK_BYTES).map_err(in_space(Space::Ub))?;
@@ -135,15 +153,29 @@ fn copy<const GOES_IN: bool>(
     let locate = |ub: &Ub, row: i64| {
         let [local, global] = row_starts(operands, row);
         let local = if GOES_IN { ub.writable(local, length) } else { ub.readable(local, length) };
-        Ok((local.map_err(in_space(Space::Ub))?, in_buffer(buffers, op, global, length).map_err(in_space(Space::Gm))?))
+        Ok((
+            local.map_err(in_space(Space::Ub))?,
+            in_buffer(buffers, !GOES_IN, global, length).map_err(in_space(Space::Gm))?,
+        ))
     };
     all_rows_or_none(ub, operands.scalar(2), locate, |ub, (local, (buffer, offset))| {
-        if GOES_IN {
-            return host.read(buffer, offset, &mut ub.bytes_mut()[local]);
+        if !GOES_IN {
+            buffers[buffer].note_write(offset, length);
         }
-        buffers[buffer].note_write(offset, length);
-        host.write(buffer, offset, &ub.bytes()[local]);
+        move_row(buffer, offset, &mut ub.bytes_mut()[local]);
     })
+}
+
+#[inline(never)]
+fn copy_atomic(width: Width, operands: Operands<'_>, ub: &mut Ub, host: &dyn Host) -> Result<(), FaultKind> {
+    let scalar = |index| operands.scalar(index);
+    let mode = atomics::Mode::of_copy(scalar(6)).ok_or(FaultKind::AtomicCopy)?;
+    // An address that is wrong for the copy itself is reported as that.
+    let start = if aligned(scalar(1), width.bytes()).is_ok() { scalar(1) } else { 0 };
+    let pitch = if scalar(2) > 1 { scalar(5) } else { 0 };
+    aligned(start | pitch | scalar(3), mode.element.bytes()).map_err(|_| FaultKind::AtomicCopy)?;
+    host.take_turn()?;
+    copy::<false>(Op::CopyAtomic(width), width, operands, ub, host, |buffer, at, row| mode.merge(host, buffer, at, row))
 }
 
 fn copy_within(operands: Operands<'_>, ub: &mut Ub) -> Result<(), Violation> {
@@ -204,14 +236,12 @@ fn allocatable(address: i64, length: i64, limit: i64) -> Result<Range<usize>, Vi
 
 /// The buffer and the offset of some bytes of GM, if they are all inside it and the op may touch them.
 #[inline(always)]
-fn in_buffer(buffers: &[Global<'_>], op: Op, address: i64, length: usize) -> Result<(usize, usize), Violation> {
+fn in_buffer(buffers: &[Global<'_>], writes: bool, address: i64, length: usize) -> Result<(usize, usize), Violation> {
     let (Some(index), offset @ 0..) = split_global(address) else { return Err(Violation::OutOfBounds(address)) };
     let Some(buffer) = buffers.get(index) else { return Err(Violation::OutOfBounds(address)) };
     match buffer.length().saturating_sub(offset as usize) {
         room if room < length => Err(Violation::OutOfBounds(address + room as i64)),
-        _ if matches!(op, Op::CopyOut(_) | Op::StoreGlobal(_)) && buffer.is_read_only() => {
-            Err(Violation::Overrun(address))
-        }
+        _ if writes && buffer.is_read_only() => Err(Violation::Overrun(address)),
         _ => Ok((index, offset as usize)),
     }
 }

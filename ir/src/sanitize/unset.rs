@@ -256,14 +256,15 @@ impl<'a> Unset<'a> {
                 let rows = pieces.iter().filter(|piece| piece.space == Space::Ub);
                 rows.for_each(|row| self.ub.bytes_mut()[row.bytes()].fill(SET));
             }
-            Op::CopyOut(_) => {
+            Op::CopyOut(_) | Op::CopyAtomic(_) => {
                 let mut rows = pieces.as_chunks().0.iter();
                 let unset = rows.find_map(|[from, to]| first_unset(&self.ub.bytes()[from.bytes()], to.address));
                 unset.into_iter().for_each(|(tag, address)| self.report(tag, Use::Exported(address), executed, log));
             }
-            Op::StoreGlobal(_) => {
-                let tag = self.summaries[executed.offsets[1] as usize / 8];
-                self.report(tag, Use::Exported(pieces[0].address), executed, log);
+            Op::StoreGlobal(_) | Op::Atomic(..) | Op::CompareSwap(_) => {
+                for (_, value) in executed.operand_offsets().skip(1) {
+                    self.report(self.summaries[value / 8], Use::Exported(pieces[0].address), executed, log);
+                }
             }
             Op::CopyWithin | Op::Pad(..) => {
                 let mut tags = self.operand_tags(executed);

@@ -15,6 +15,15 @@ impl Generator<'_> {
             {
                 self.numbers(element)
             }
+            Role::Scalar if matches!(op, Op::CopyAtomic(_)) && !self.is_wild() => {
+                let [element, op, overflows] =
+                    [(1, 6), (0, 2), (0, 1)].map(|(low, high)| self.random.between(low, high));
+                self.setting(element | op << 3 | overflows << 5)
+            }
+            Role::Count if matches!(op, Op::CopyAtomic(_)) && self.random.percent(80) => {
+                let count = self.random.pick(&[4, 8, 32, 64, 260]);
+                self.setting(count)
+            }
             Role::Scalar | Role::Vector => self.any(role.ty()),
             Role::Indices if self.is_wild() => self.any(Type::Vector),
             Role::Indices => self.indices(op),
