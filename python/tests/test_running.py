@@ -242,6 +242,18 @@ def test_a_pickle_needs_no_source_file(root, tmp_path):
         copy(y, floats(64), 64)
 
 
+def test_pickles_of_an_earlier_version_run(root):
+    copy, axpb = (pickle.loads((root / f"tests/earlier/{name}.pickle").read_bytes()) for name in ("copy", "axpb"))
+    halves = np.zeros(128, np.float16)
+    copy(halves, np.ones_like(halves), 100)
+    assert halves.sum() == 100
+    with pytest.raises(vfjit.Fault, match=re.escape("15 |         StoreAlign(")):
+        copy(halves, np.ones(256, np.float16), 256)
+    x, y = floats(10000), np.zeros(10000, np.float32)
+    axpb(x=x, y=y, total=10000, a=2, b=1, blocks=3)
+    assert (y == 2 * x + 1).all()
+
+
 def test_the_sweep_runs_on_a_local_cluster(root):
     sweep = subprocess.run(
         [sys.executable, root / "examples/sweep_dask.py"], capture_output=True, text=True, check=False
