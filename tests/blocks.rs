@@ -10,11 +10,11 @@ use vfjit::{Arguments, Array, Call, Checks, Code, Compiler, Engine, Error, Kerne
 const VECTORS: &str = "__mix__(0, 1)";
 const MIXED: &str = "__mix__(1, 2)";
 
-/// The body starts on line 2, and only vector cores run it unless it says otherwise.
+/// The body starts on line 2.
 fn compile(cores: &str, element: &str, body: &str, engine: Engine) -> Result<Kernel, Error> {
     let source = format!(
         "using namespace AscendC; using T = {element}; __global__ {cores} void K(__gm__ T* x) {{ \
-        if ASCEND_IS_AIC return; GlobalTensor<T> gm; gm.SetGlobalBuffer(x); \
+        GlobalTensor<T> gm; gm.SetGlobalBuffer(x); \
         LocalTensor<T> ub(TPosition::VECIN, 0, 512); const int own = GetBlockIdx(), all = GetBlockNum();\n{body}\n}}"
     );
     Compiler::new().engine(engine).compile_text("k.asc", &source, "K")
@@ -96,10 +96,10 @@ fn flags_count_and_pairs_meet_by_themselves() {
         for (int i = 0; i < own; ++i) CrossCoreWaitFlag(1);";
     assert!(ints(counted, 1, 4).is_ok());
     assert_eq!(code_and_line(ints(counted, 1, 5)), (Code::Deadlock, 3));
-    let pairs = "x[own] = own; if (own < 2) return;
+    let pairs = "if ASCEND_IS_AIC return; x[own] = own; if (own < 2) return;
         CrossCoreSetFlag<1, PIPE_MTE3>(0); CrossCoreWaitFlag(0); x[own + 2] = x[own ^ 1];";
     assert_eq!(run(MIXED, "int", pairs, &[0; 6], 2), Ok(Array::of(&[0, 1, 2, 3, 3, 2])));
-    let everyone = "x[own] = own; SyncAll<false>(); x[own + 4] = x[3 - own];";
+    let everyone = "if ASCEND_IS_AIV x[own] = own; SyncAll<false>(); if ASCEND_IS_AIV x[own + 4] = x[3 - own];";
     assert_eq!(run(MIXED, "int", everyone, &[0; 8], 2), Ok(Array::of(&[0, 1, 2, 3, 3, 2, 1, 0])));
 }
 
@@ -231,4 +231,6 @@ fn what_is_not_modelled_is_refused() {
     ] {
         assert_eq!(code_and_line(ints(body, 16, 2)), (Code::Unsupported, 2), "{body}");
     }
+    let without_cube = compile(MIXED, "int", "if ASCEND_IS_AIV SyncAll<false>();", Engine::Interp);
+    assert_eq!(without_cube.unwrap_err().code, Code::Unsupported);
 }

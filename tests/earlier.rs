@@ -1,4 +1,5 @@
 //! The `.vir` files in `earlier/` are what commit `aec82dc` printed for its examples. Never print them again.
+//! The pickles beside them wrap that text as its Python package did, and `python/tests` opens those.
 
 use vfjit::{Arguments, Array, Compiler, Engine};
 

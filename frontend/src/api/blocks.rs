@@ -1,6 +1,6 @@
 //! What the prelude builds barriers, the flags between cores and scalar atomics on.
 
-use vfjit_ir::{AtomicOp, Code, Op};
+use vfjit_ir::{AtomicOp, Code, Function, Op};
 
 use super::global::act;
 use super::{Call, Expansion, Row};
@@ -23,6 +23,16 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__atomic_exchange", ATOMIC, |call| atomic(call, AtomicOp::Exchange)),
     Row::hidden("__compare_swap", "template <class T> T (__gm__ T* address, T expected, T value)", compare_swap),
 ];
+
+/// Whether one side of a mixed kernel has a `SyncAll<false>`, which the prelude builds on this flag.
+pub fn meets_both_kinds(side: &Function) -> bool {
+    const FLAG: i64 = 16;
+    let mut meets = false;
+    side.body.for_each_inst(&mut |inst| {
+        meets |= inst.op() == Some(Op::Wait) && side.constant(inst.operands[0]) == Some(FLAG);
+    });
+    meets
+}
 
 fn refuse(call: &mut Call, message: &str) -> Expansion {
     Err(call.machine.fail_here(Code::Unsupported, message))

@@ -32,6 +32,7 @@ mod vectors;
 
 use vfjit_ir::{Element, Width};
 
+pub use self::blocks::meets_both_kinds;
 use self::call::Call;
 pub use self::ctrl::initial_ctrl;
 pub use self::launch::{Domain, Launch, has_cube_work};

@@ -36,6 +36,9 @@ pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, E
     let refusal = "the cube core's side of this mixed kernel does work, which is not modelled";
     match has_cube.then(|| side(true)) {
         Some(Ok((cube, _))) if api::has_cube_work(&cube) => Err(Error::new(Code::Unsupported, refusal)),
+        Some(Ok((cube, _))) if api::meets_both_kinds(&cube) != api::meets_both_kinds(&function) => {
+            Err(Error::new(Code::Unsupported, "a `SyncAll<false>` that only one kind of core calls is not modelled"))
+        }
         Some(Err(error)) => Err(error.note(refusal)),
         _ => Ok(function),
     }
