@@ -31,8 +31,8 @@ pub trait Host {
     }
     /// Sets a flag in the block's group, which has from one block to all.
     fn signal(&self, _flag: usize, _group_size: u32) {}
-    /// Returns when a whole group has set the flag, or says why the block must end. A host that runs no other blocks
-    /// takes them to have set it.
+    /// Returns when a whole group has set the flag, or says why the block must end. A host that keeps no flags
+    /// returns at once.
     fn wait(&self, _flag: usize) -> Result<(), FaultKind> {
         Ok(())
     }
@@ -76,13 +76,15 @@ pub struct LoneBlock<'a> {
     gm: &'a [Cell<u8>],
     buffer: Global<'a>,
     output: RefCell<Vec<u8>>,
+    /// The settings of each flag that it has not taken. The other blocks are taken to set what it does.
+    flags: [Cell<u64>; FLAGS],
 }
 
 impl<'a> LoneBlock<'a> {
     /// `block` is its index, and the number of blocks.
     pub fn new(block: (i64, i64), gm: &'a mut [u8]) -> LoneBlock<'a> {
         let gm = Cell::from_mut(gm).as_slice_of_cells();
-        LoneBlock { block, gm, buffer: Global::new(gm, false), output: RefCell::default() }
+        LoneBlock { block, gm, buffer: Global::new(gm, false), output: RefCell::default(), flags: Default::default() }
     }
 
     /// What it has printed.
@@ -110,6 +112,15 @@ impl Host for LoneBlock<'_> {
 
     fn print(&self, text: &[u8]) {
         self.output.borrow_mut().extend(text);
+    }
+
+    fn signal(&self, flag: usize, _: u32) {
+        self.flags[flag].update(|count| count + 1);
+    }
+
+    fn wait(&self, flag: usize) -> Result<(), FaultKind> {
+        let deadlock = FaultKind::Deadlock { absent: self.block.0 as u32, has_ended: false };
+        self.flags[flag].get().checked_sub(1).map(|left| self.flags[flag].set(left)).ok_or(deadlock)
     }
 }
 

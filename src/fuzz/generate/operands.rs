@@ -24,6 +24,12 @@ impl Generator<'_> {
                 let count = self.random.pick(&[4, 8, 32, 64, 260]);
                 self.setting(count)
             }
+            // Most waits get their flag, so that the case goes on.
+            Role::Count if op == Op::Wait && !self.is_wild() => {
+                let [flag, group_size] = [(); 2].map(|()| self.operand(Op::Signal, role));
+                self.b.inst(Op::Signal, &[flag, group_size]);
+                flag
+            }
             Role::Scalar | Role::Vector => self.any(role.ty()),
             Role::Indices if self.is_wild() => self.any(Type::Vector),
             Role::Indices => self.indices(op),
