@@ -38,10 +38,9 @@ pub trait Steps: Sized {
         self.bits(value.to_bits())
     }
 
-    /// What [`scale`](Steps::scale) gives, but that a result below the normal numbers is unspecified. `n` is at most
-    /// 128, and is also the low bits of `shifted`.
-    fn scale_normal(&mut self, x: Self::Value, n: Self::Value, _shifted: Self::Value) -> Self::Value {
-        self.scale(x, n)
+    /// What [`scale_from_by_select`] gives.
+    fn scale_from(&mut self, x: Self::Value, least: f32, factors: Factors<Self::Value>) -> Self::Value {
+        scale_from_by_select(self, x, least, factors)
     }
 
     /// What [`factor_by_bits`] gives, but that either may be the one that is NaN, and any finite number may go with
@@ -54,22 +53,37 @@ pub trait Steps: Sized {
 /// `e^x`, with subnormal results kept. A NaN result has any payload.
 pub fn exp<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     let x = s.at_least(x, -104.0);
-    let [mantissa, n, _] = exp_factors(s, x);
-    s.scale(mantissa, n)
+    let factors = exp_factors(s, x);
+    s.scale(factors.mantissa, factors.n)
 }
 
 /// `e^x`, or 0 where that is subnormal. A NaN result has any payload.
 pub fn exp_flushing<S: Steps>(s: &mut S, x: S::Value) -> S::Value {
     /// The least `x` for which `e^x` is normal.
     const LEAST: f32 = -87.336_54;
-    let (least, zero, [mantissa, n, shifted]) = (s.number(LEAST), s.number(0.0), exp_factors(s, x));
-    let power = s.scale_normal(mantissa, n, shifted);
+    let factors = exp_factors(s, x);
+    s.scale_from(x, LEAST, factors)
+}
+
+/// `e^x` in parts. For `x` below -104 they are unspecified.
+pub struct Factors<V> {
+    /// A number near 1.
+    pub mantissa: V,
+    /// The power of two, which is at most 128.
+    pub n: V,
+    /// A float whose low bits are `n`.
+    pub shifted: V,
+    /// `x`, but at most 89.
+    pub bounded: V,
+}
+
+/// `e^x` from its factors, or 0 below the `least` for which that is normal.
+pub fn scale_from_by_select<S: Steps>(s: &mut S, x: S::Value, least: f32, factors: Factors<S::Value>) -> S::Value {
+    let (least, zero, power) = (s.number(least), s.number(0.0), s.scale(factors.mantissa, factors.n));
     s.if_less(x, least, zero, power)
 }
 
-/// `e^x` as a number near 1 and a power of two, and that power in the low bits of a value. For `x` below -104 they are
-/// unspecified.
-fn exp_factors<S: Steps>(s: &mut S, x: S::Value) -> [S::Value; 3] {
+fn exp_factors<S: Steps>(s: &mut S, x: S::Value) -> Factors<S::Value> {
     /// Adding it rounds to a whole number.
     const SHIFTER: f32 = 12_582_912.0;
     let x = s.at_most(x, 89.0);
@@ -81,7 +95,7 @@ fn exp_factors<S: Steps>(s: &mut S, x: S::Value) -> [S::Value; 3] {
         s.fma(n, part, rest)
     });
     let power = polynomial(s, rest, &[1.378_870_6e-3, 8.368_683e-3, 4.166_89e-2, 0.166_665_21, 0.499_999_9, 1.0, 1.0]);
-    [power, n, shifted]
+    Factors { mantissa: power, n, shifted, bounded: x }
 }
 
 /// The natural logarithm, with subnormal inputs kept. A NaN result has any payload.

@@ -31,7 +31,7 @@ mod text;
 mod ub;
 mod verify;
 
-pub use approximation::{Steps, exp, exp_flushing, factor_by_bits, ln};
+pub use approximation::{Factors, Steps, exp, exp_flushing, factor_by_bits, ln, scale_from_by_select};
 pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
 pub use compute::{BinaryOp, CastPair, Group, Overflow, Reduction, Relation, Rounding, Tally, UnaryOp};

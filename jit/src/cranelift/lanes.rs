@@ -22,7 +22,7 @@ impl Translator<'_> {
         let ty = match op {
             LaneOp::FromInt => I32X4,
             // Any type will do, so the first operand's saves a cast.
-            LaneOp::And | LaneOp::Or | LaneOp::Xor => {
+            LaneOp::And | LaneOp::Or | LaneOp::Xor | LaneOp::AndNot => {
                 self.builder.func.dfg.value_type(self.values[operands[0]].expect("operands come first"))
             }
             _ => vector_type(element),
@@ -52,6 +52,7 @@ impl Translator<'_> {
             LaneOp::And => ins.band(a, b),
             LaneOp::Or => ins.bor(a, b),
             LaneOp::Xor => ins.bxor(a, b),
+            LaneOp::AndNot => ins.band_not(a, b),
             LaneOp::Add if is_float => ins.fadd(a, b),
             LaneOp::Add => ins.iadd(a, b),
             LaneOp::Sub if is_float => ins.fsub(a, b),

@@ -15,11 +15,11 @@ use target_lexicon::{Architecture, Triple};
 use vfjit_ir::{Code, Error};
 
 use crate::executable::Image;
-use crate::lir::{Program, Traits, Tuning};
+use crate::lir::{LaneOp, Prim, Program, Traits, Tuning};
 
 pub const TRAITS: Traits = Traits {
     slice_bytes: 16,
-    has: |prim| !prim.is_optional(),
+    has: |prim| !prim.is_optional() || matches!(prim, Prim::Lanes(LaneOp::AndNot, _)),
     has_shuffle: None,
     tuning: Tuning {
         reorders_accesses: true,

@@ -14,7 +14,7 @@ use vfjit_ir::{Element, IntOp, Width};
 use super::facts::Facts;
 use super::halves::{Plan, Planner};
 use super::{
-    Access, Block, BlockData, Class, Condition, LaneOp, Literal, MAX_SLICE_BYTES, Node, NodeData, Prim, Program,
+    Access, Block, BlockData, Class, Condition, LaneOp, Literal, MAX_SLICE_BYTES, Node, NodeData, Nodes, Prim, Program,
     Shuffle, ShuffleId, Terminator, Traits, Window, schedule,
 };
 
@@ -148,7 +148,7 @@ impl Builder {
     }
 
     pub fn finish(mut self) -> Program {
-        schedule::run(&mut self.program, self.segments, &self.accesses, self.traits.tuning.chains_in_flight);
+        schedule::run(&mut self.program, self.segments, &self.accesses, &self.traits);
         super::sink::run(&mut self.program);
         super::park::run(&mut self.program, self.traits.slice_bytes);
         self.program
@@ -217,7 +217,24 @@ impl Builder {
                 value
             }
             (LaneOp::Xor, &[a, b]) if a == b => self.literal(&[0; MAX_SLICE_BYTES][..self.traits.slice_bytes]),
+            (LaneOp::Add | LaneOp::Sub | LaneOp::Mul | LaneOp::Div | LaneOp::Sqrt | LaneOp::Fma, _)
+                if element == Element::F32 =>
+            {
+                let operands: Nodes = operands.iter().map(|&operand| self.with_any_nans(operand)).collect();
+                self.pure(Prim::Lanes(op, element), &operands)
+            }
             _ => self.pure(Prim::Lanes(op, element), operands),
+        }
+    }
+
+    /// A slice as it was before its NaNs were replaced with another NaN, so that arithmetic need not wait for that.
+    fn with_any_nans(&self, slice: Node) -> Node {
+        let is_nan = |bytes: &[u8]| bytes.as_chunks().0.iter().all(|&lane| f32::from_le_bytes(lane).is_nan());
+        match (self.program.prim(slice), self.program.operands(slice)) {
+            (Prim::Lanes(LaneOp::ReplaceNan, _), &[nan, before]) if self.literal_bytes(nan).is_some_and(is_nan) => {
+                before
+            }
+            _ => slice,
         }
     }
 

@@ -8,6 +8,7 @@ mod bits;
 mod builder;
 mod facts;
 mod halves;
+mod mend;
 mod park;
 mod scalar;
 mod schedule;
@@ -107,6 +108,8 @@ pub enum LaneOp {
     /// `f32` to `s32`, toward zero. One below the range gives the least, and NaN gives the least or 0.
     ToInt,
 
+    /// Optional. The bits of the first that the second lacks.
+    AndNot,
     /// Optional. By each lane's unsigned count, on 16 bits or more. The width or more shifts everything out.
     Shl,
     /// Optional. Likewise; arithmetic if the type is signed.
@@ -199,6 +202,8 @@ pub enum Prim {
     /// The first 64 bits of a slice.
     FirstWord,
     Lanes(LaneOp, Element),
+    /// Optional. As [`LaneOp::ReplaceNan`] with a literal. It also takes a scalar, which is 0 only if there is no NaN.
+    ReplaceRareNan,
     /// Takes a predicate, the slice for its true lanes and the slice for its false ones.
     Select(Width),
 
@@ -223,9 +228,8 @@ impl Prim {
             Param(class) => Some(class),
             Const(_) | Int(_) | Divide(_) | Wrap(_) | Choose | CountOnes | ExtractBits(_) | DepositBits(_)
             | ReadOnly(..) | LoadScalar(..) | FirstWord | PredicateToBits(_) => Some(Class::Scalar),
-            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lookup(_) | Compress(_) | Lanes(..) | Select(_) => {
-                Some(Class::Slice)
-            }
+            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lookup(_) | Compress(_) | Lanes(..) | ReplaceRareNan
+            | Select(_) => Some(Class::Slice),
             Compare(..) | IsSubnormal { .. } | Logic(_) | PredicateFromBits(_) => Some(Class::Predicate),
             StoreScalar(_) | Store(_) | StoreMasked(..) | Call => None,
         }
@@ -309,6 +313,11 @@ pub struct Program {
 impl Program {
     pub fn prim(&self, node: Node) -> Prim {
         self.nodes[node].prim
+    }
+
+    /// A node that is in no block yet.
+    fn add(&mut self, prim: Prim, operands: &[Node]) -> Node {
+        self.nodes.push(NodeData { prim, operands: Nodes::from_slice(operands) })
     }
 
     pub fn operands(&self, node: Node) -> &[Node] {

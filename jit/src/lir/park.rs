@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use cranelift_entity::SecondaryMap;
 use vfjit_ir::Element;
 
-use super::{Access, Class, Node, NodeData, Nodes, Prim, Program, Terminator, Window};
+use super::{Access, Class, Node, Prim, Program, Terminator, Window};
 use crate::frame::Frame;
 
 /// A value lives long if it is last used more than this many blocks after it is made.
@@ -28,7 +28,7 @@ pub(super) fn run(program: &mut Program, slice_bytes: usize) {
     }
     let entry = program.layout[0];
     let frame = program.blocks[entry].params[0];
-    let area = add(program, Prim::ReadOnly(Element::U64, Frame::PARKED as i32), &[frame]);
+    let area = program.add(Prim::ReadOnly(Element::U64, Frame::PARKED as i32), &[frame]);
     let mut parker = Parker { program, windows, area, nodes: vec![area] };
     for block in parker.program.layout.clone() {
         let mut data = std::mem::take(&mut parker.program.blocks[block]);
@@ -84,10 +84,6 @@ fn choose(program: &mut Program, slice_bytes: usize) -> SecondaryMap<Node, Optio
     windows
 }
 
-fn add(program: &mut Program, prim: Prim, operands: &[Node]) -> Node {
-    program.nodes.push(NodeData { prim, operands: Nodes::from_slice(operands) })
-}
-
 struct Parker<'a> {
     program: &'a mut Program,
     windows: SecondaryMap<Node, Option<Window>>,
@@ -105,7 +101,7 @@ impl Parker<'_> {
     fn store(&mut self, node: Node) {
         if let Some(window) = self.windows[node] {
             let prim = if self.is_scalar(node) { Prim::StoreScalar(window) } else { Prim::Store(window) };
-            self.nodes.push(add(self.program, prim, &[self.area, node]));
+            self.nodes.push(self.program.add(prim, &[self.area, node]));
         }
     }
 
@@ -115,7 +111,7 @@ impl Parker<'_> {
             if let Some(window) = self.windows[*operand] {
                 let prim =
                     if self.is_scalar(*operand) { Prim::LoadScalar(Element::U64, window) } else { Prim::Load(window) };
-                *operand = add(self.program, prim, &[self.area]);
+                *operand = self.program.add(prim, &[self.area]);
                 self.nodes.push(*operand);
             }
         }

@@ -2,17 +2,18 @@
 //!
 //! Within a segment, all the work on one part of a register comes before that on the next. A chain of lane-wise ops
 //! then needs a few host registers, not a few for each slice. For the same reason a scalar waits for its first user.
+//! Long chains are staggered, because a core would not see from one to the next.
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
 use super::builder::{AccessData, Segment, SegmentData};
-use super::{Access, Block, Class, Node, Nodes, Prim, Program, Terminator};
+use super::{Access, Block, Class, Node, Nodes, Prim, Program, Terminator, Traits, mend};
 
 pub(super) fn run(
     program: &mut Program,
     segments: PrimaryMap<Segment, SegmentData>,
     accesses: &PrimaryMap<Access, AccessData>,
-    chains_in_flight: usize,
+    traits: &Traits,
 ) {
     let reachable = drop_unreachable_blocks(program);
     let mut segments: Vec<SegmentData> = segments.into_iter().map(|(_, segment)| segment).collect();
@@ -24,13 +25,13 @@ pub(super) fn run(
     for SegmentData { block, mut nodes } in segments {
         nodes.retain(|&(_, node)| live.contains(node));
         nodes.sort_by_key(|&(part, _)| part);
-        overlap(program, &mut nodes, chains_in_flight);
+        overlap(program, &mut nodes, traits.tuning.chains_in_flight);
         waiting.extend(nodes.iter().map(|&(_, node)| node));
         let is_twinned =
             |&node: &Node| program.prim(node).window().is_some_and(|w| accesses[w.access].twin().is_some());
         let twinned: Vec<Node> = nodes.iter().map(|&(_, node)| node).filter(is_twinned).collect();
 
-        let mut ordered = std::mem::take(&mut program.blocks[block].nodes);
+        let mut ordered = Vec::with_capacity(nodes.len());
         let operands = nodes.iter().flat_map(|&(_, node)| program.operands(node));
         let is_scalar = |node| program.prim(node).class() == Some(Class::Scalar);
         awaited.extend(operands.copied().filter(|&operand| waiting.contains(operand) && is_scalar(operand)));
@@ -48,7 +49,10 @@ pub(super) fn run(
                 None => drop(stack.pop()),
             }
         }
-        program.blocks[block].nodes = ordered;
+        if traits.has(Prim::ReplaceRareNan) && !program.blocks[block].is_cold {
+            ordered = mend::share_tests(program, &ordered, |program, a, b| must_precede(program, accesses, a, b));
+        }
+        program.blocks[block].nodes.extend(ordered);
     }
 }
 

@@ -26,7 +26,8 @@ pub struct Tuning {
     /// Whether code is so cheap to compile that a nest may have a second copy for when its proof holds, and a loop a
     /// third for its tail.
     pub copies_freely: bool,
-    /// Whether any op should be lowered for numbers and again as rare code, or only one on a lone value. Either needs `copies_freely`.
+    /// Whether any op should be lowered for numbers and again as rare code, or only a reduction or an op on
+    /// a lone value. Either needs `copies_freely`.
     pub watches_for_nans: bool,
     /// Whether a select merges into the instruction before it.
     pub selects_freely: bool,
@@ -75,6 +76,7 @@ impl Prim {
             | Prim::DepositBits(_)
             | Prim::Lookup(_)
             | Prim::Compress(_)
+            | Prim::ReplaceRareNan
             | Prim::IsSubnormal { .. } => true,
             _ => false,
         }

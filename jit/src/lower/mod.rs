@@ -20,7 +20,9 @@ mod through;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit_ir::{BinaryOp, Element, FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, Value, ValueData, Width};
+use vfjit_ir::{
+    BinaryOp, Element, FaultKind, Function, Inst, Label, Op, Type, UNSET_BYTE, UnaryOp, Value, ValueData, Width,
+};
 
 use self::bytes::{Byte, Vector};
 use self::compute::Nans;
@@ -40,9 +42,10 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
         let argument = lir.pure(Prim::ReadOnly(param.element(), (index * size_of::<i64>()) as i32), &[arguments]);
         values[param.value] = Some(Lowered::Scalar(argument));
     }
+    let outline = &Outline::new(function);
     let mut lowering = Lowering {
-        outline: &Outline::new(function),
-        demand: Demand::new(function),
+        outline,
+        demand: Demand::new(outline),
         lir,
         frame,
         ub,
@@ -120,8 +123,8 @@ impl Lowering<'_> {
     fn op(&mut self, op: Op, inst: &Inst) {
         use Lowered::{Mask as M, Scalar as S, Vector as V};
         let operands: SmallVec<[Lowered; 4]> = inst.operands.iter().map(|&operand| self.value(operand)).collect();
-        let hides_nans =
-            compute::result_element(op).is_some_and(|element| !self.demand.sees_nan_bits(inst.results[0], element));
+        let hides_nans = compute::result_element(&self.lir, op)
+            .is_some_and(|element| !self.demand.sees_nan_bits(inst.results[0], element));
         let (lir, nans) = (&mut self.lir, if hides_nans { Nans::Any } else { Nans::Canonical });
         let results: &[Lowered] = match (op, &operands[..]) {
             (Op::Int(_) | Op::Divide(_) | Op::Wrap(_) | Op::Choose, _) => &[S(self.scalar_op(op, inst))],
@@ -167,12 +170,18 @@ impl Lowering<'_> {
             {
                 &[V(compute::integer_max(lir, element, [a, b], self.demand.sees_nan_bits(inst.results[0], element)))]
             }
+            (Op::Unary(UnaryOp::Flush, element), [vector])
+                if element == Element::F32 && !self.demand.sees_subnormals(inst.results[0])
+                    || plan::lacks_subnormals(self.outline, element, inst.operands[0]) =>
+            {
+                std::slice::from_ref(vector)
+            }
             (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
             (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
                 let reduce = |lir: &mut Builder, nans: Nans| {
                     Some(compute::reduce(lir, (reduction, group, element), vector, mask, nans))
                 };
-                &[V(compute::expecting_numbers(lir, nans, &[vector], reduce).expect("every reduction has a lowering"))]
+                &[V(compute::expecting_numbers(lir, nans, &[], reduce).expect("every reduction has a lowering"))]
             }
 
             (Op::Histogram(tally, half), [V(vector), M(mask)]) if lir.traits.has(Prim::Compress(Width::B8)) => {

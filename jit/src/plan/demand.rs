@@ -2,7 +2,10 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
-use vfjit_ir::{BinaryOp, CastPair, Construct, Element, End, Function, Inst, Label, Op, Region, UnaryOp, Value, Width};
+use vfjit_ir::{BinaryOp, CastPair, Construct, Element, End, Inst, Label, Op, Region, Rounding, UnaryOp, Value, Width};
+
+use super::Outline;
+use super::floats::absorbs_subnormals;
 
 /// What all users so far have in common.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -35,12 +38,14 @@ pub struct Demand {
     /// The values whose NaNs each value takes on unchanged, and the width that it moves them in.
     passed_from: SecondaryMap<Value, Vec<(Value, Width)>>,
     needless_selects: EntitySet<Value>,
+    /// The values in which some user can tell a subnormal `f32` from the zero of its sign.
+    seen_subnormals: EntitySet<Value>,
 }
 
 impl Demand {
-    pub fn new(function: &Function) -> Demand {
-        let mut demand = Demand::default();
-        demand.region(&function.body, &[], &mut FxHashMap::default());
+    pub fn new(outline: &Outline) -> Demand {
+        let (mut demand, function) = (Demand::default(), outline.function);
+        demand.region(outline, &function.body, &[], &mut FxHashMap::default());
         let mut changed: Vec<Value> = function.values.keys().collect();
         while let Some(value) = changed.pop() {
             for &(source, width) in &demand.passed_from[value] {
@@ -64,14 +69,25 @@ impl Demand {
         self.floats[result] != Shared::Only(element)
     }
 
+    /// Whether it matters that the subnormals of an `f32` result are flushed.
+    pub fn sees_subnormals(&self, result: Value) -> bool {
+        self.seen_subnormals.contains(result)
+    }
+
     /// Goes backwards, so that all uses of a value come before its definition.
-    fn region<'a>(&mut self, region: &'a Region, yields_to: &'a [Value], labels: &mut FxHashMap<Label, &'a [Value]>) {
+    fn region<'a>(
+        &mut self,
+        outline: &Outline,
+        region: &'a Region,
+        yields_to: &'a [Value],
+        labels: &mut FxHashMap<Label, &'a [Value]>,
+    ) {
         let targets = if let End::Exit(label, _) = region.end { labels[&label] } else { yields_to };
         self.pass(region.end.values(), targets);
         for inst in region.insts.iter().rev() {
             let mut yields_to = &inst.results[..];
             match inst.construct() {
-                None => self.op(inst),
+                None => self.op(outline, inst),
                 Some(Construct::If { .. }) => {}
                 Some(Construct::Block { label, .. }) => _ = labels.insert(*label, yields_to),
                 Some(Construct::Loop { label, carried, .. }) => {
@@ -80,18 +96,19 @@ impl Demand {
                     yields_to = carried;
                 }
             }
-            inst.regions().for_each(|region| self.region(region, yields_to, labels));
+            inst.regions().for_each(|region| self.region(outline, region, yields_to, labels));
         }
     }
 
     fn pass(&mut self, values: &[Value], targets: &[Value]) {
         for (&value, &target) in values.iter().zip(targets) {
             self.lanes[value] = Shared::Nothing;
+            self.seen_subnormals.insert(value);
             self.passed_from[target].push((value, Width::B64));
         }
     }
 
-    fn op(&mut self, inst: &Inst) {
+    fn op(&mut self, outline: &Outline, inst: &Inst) {
         let (op, operands) = (inst.op().expect("it is no construct"), &inst.operands);
         let wanted = inst.results.first().map_or(Shared::Nothing, |&result| self.lanes[result]);
         let lane_wise = |width: Width| match wanted {
@@ -118,6 +135,21 @@ impl Demand {
         if let Some(lanes) = lanes {
             operands.iter().for_each(|&operand| _ = self.lanes[operand].meet(lanes));
         }
+
+        let sees_subnormals = match op {
+            Op::Select(Width::B32 | Width::B64) | Op::Unary(UnaryOp::Abs | UnaryOp::Neg, Element::F32) => {
+                self.sees_subnormals(inst.results[0])
+            }
+            Op::Cast(Element::F32, to, Rounding::Even | Rounding::Away | Rounding::Trunc, _) => {
+                !to.is_integer() && to != Element::F16
+            }
+            Op::Binary(BinaryOp::Add | BinaryOp::Sub, Element::F32) => {
+                !operands.iter().any(|&operand| absorbs_subnormals(outline, operand))
+            }
+            Op::Unary(UnaryOp::Exp | UnaryOp::ExpFlushing, Element::F32) => false,
+            _ => true,
+        };
+        self.seen_subnormals.extend(operands.iter().copied().filter(|_| sees_subnormals));
 
         let reading = match op {
             Op::Select(lane) | Op::SplatFirst(lane) => {

@@ -8,15 +8,15 @@ mod conditions;
 mod demand;
 mod evolution;
 mod extent;
+mod floats;
 mod nest;
 mod outline;
 mod proof;
-mod signs;
 
 pub use self::conditions::Conditions;
 pub use self::demand::Demand;
 pub use self::evolution::{Scalars, at_first_round, scalar_op};
 pub use self::extent::{Coverage, Extent};
+pub use self::floats::{is_integer_max, lacks_subnormals};
 pub use self::nest::{FastLoop, Nest, Pace, Stream};
 pub use self::outline::{LoopId, Origin, Outline};
-pub use self::signs::is_integer_max;

@@ -1,9 +1,9 @@
 //! Lays out a function whose registers are allocated, and encodes it.
 //!
-//! The image is the constants, the entry, the common blocks, the exit, the rare blocks, then the call stub.
+//! The image is the constants, the entry, the common blocks, the exit, the rare blocks, the call stub, then detours.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{AL, K0, RAX, RBP, RDI, RIP, RSP};
+use iced_x86::Register::{AL, EAX, K0, RAX, RBP, RDI, RIP, RSP, YMM0, YMM1};
 use iced_x86::{Code, Encoder, Instruction, OpKind, Register, RoundingControl};
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, RegClass};
 use smallvec::SmallVec;
@@ -30,6 +30,15 @@ enum Label {
     Block(Block),
     Exit,
     CallStub,
+    Detour(usize),
+}
+
+/// The rare side of an [`Action::ReplaceNans`].
+struct Detour {
+    slice: Register,
+    constant: u32,
+    /// Where it goes back to.
+    back: usize,
 }
 
 struct Emitter<'a> {
@@ -39,13 +48,15 @@ struct Emitter<'a> {
     length: usize,
     /// Where each 32-bit branch offset ends, and what it leads to.
     branches: Vec<(usize, Label)>,
+    detours: Vec<Detour>,
 }
 
 pub fn function(function: &Function, allocation: &Output) -> Image {
     let mut encoder = Encoder::new(64);
     encoder.set_buffer(function.pool.clone());
     let entry = function.pool.len();
-    let mut emitter = Emitter { function, allocation, encoder, length: entry, branches: Vec::new() };
+    let mut emitter =
+        Emitter { function, allocation, encoder, length: entry, branches: Vec::new(), detours: Vec::new() };
 
     let moved = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| to);
     let used = allocation.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect::<regalloc2::PRegSet>();
@@ -62,6 +73,7 @@ pub fn function(function: &Function, allocation: &Output) -> Image {
         Label::Block(block) => block.index(),
         Label::Exit => function.blocks.len(),
         Label::CallStub => function.blocks.len() + 1,
+        Label::Detour(number) => function.blocks.len() + 2 + number,
     };
     let mut starts = vec![0; function.blocks.len() + 2];
     for (at, &label) in order.iter().enumerate() {
@@ -75,8 +87,12 @@ pub fn function(function: &Function, allocation: &Output) -> Image {
         match label {
             Label::Block(block) => emitter.block(block, order[at + 1]),
             Label::Exit => emitter.exit(&saved),
-            Label::CallStub => emitter.call_stub(),
+            _ => emitter.call_stub(),
         }
+    }
+    for detour in std::mem::take(&mut emitter.detours) {
+        starts.push(emitter.length);
+        emitter.detour(&detour);
     }
 
     let mut bytes = emitter.encoder.take_buffer();
@@ -186,6 +202,15 @@ impl Emitter<'_> {
                     self.inst(Push_r64, inst, places);
                     self.branch(Call_rel32_64, Label::CallStub);
                 }
+                Action::ReplaceNans => {
+                    let (&[.., Arg::Pool(constant)], &[_, slice, any]) = (&inst.args[..], places) else {
+                        unreachable!("it has a slice, a scalar and a constant")
+                    };
+                    let slice = numbered(YMM0, slice.as_reg().expect("it is in a register").hw_enc());
+                    self.put(Test_rm32_r32, &[place(any, EAX); 2]);
+                    self.branch(Jne_rel32_64, Label::Detour(self.detours.len()));
+                    self.detours.push(Detour { slice, constant, back: self.length });
+                }
                 Action::Jump => self.jump(targets[0], next),
                 Action::Branch(flags) if targets[0] == next => {
                     self.branch(flags.codes().2.negate_condition_code(), targets[1]);
@@ -197,6 +222,17 @@ impl Emitter<'_> {
                 Action::Return => self.jump(Label::Exit, next),
             }
         }
+    }
+
+    /// It borrows a register, which waits in the red zone below the stack.
+    fn detour(&mut self, &Detour { slice, constant, back }: &Detour) {
+        let [slice, spare] = [slice, if slice == YMM0 { YMM1 } else { YMM0 }].map(Place::Register);
+        let (saved, unordered) = (Place::Memory(RSP, -32), Place::Immediate(OpKind::Immediate8, 3));
+        self.put(VEX_Vmovdqu_ymmm256_ymm, &[saved, spare]);
+        self.put(VEX_Vcmpps_ymm_ymm_ymmm256_imm8, &[spare, slice, slice, unordered]);
+        self.put(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[slice, slice, Place::Memory(RIP, constant as i32), spare]);
+        self.put(VEX_Vmovdqu_ymm_ymmm256, &[spare, saved]);
+        self.encode(&Instruction::with_branch(Jmp_rel32_64, back as u64).expect("the code is a branch"));
     }
 
     fn jump(&mut self, target: Label, next: Label) {
@@ -266,7 +302,8 @@ impl Emitter<'_> {
         let data = &self.function.blocks[header.index()];
         let repeats = data.successors.iter().any(|&successor| self.resolve(successor) == Label::Block(header));
         (repeats && data.insts.len() <= MOST_INSTS).then_some(())?;
-        let mut trial = Emitter { encoder: Encoder::new(64), length: 0, branches: Vec::new(), ..*self };
+        let mut trial =
+            Emitter { encoder: Encoder::new(64), length: 0, branches: Vec::new(), detours: Vec::new(), ..*self };
         trial.block(header, next);
         Some(trial.length).filter(|&bytes| bytes <= LINE_BYTES)
     }

@@ -174,6 +174,8 @@ pub enum Action {
     Call,
     /// The same through a stub that keeps every register, so that it costs the code around it nothing.
     RareCall,
+    /// Unless the scalar is 0, code out of line replaces the NaNs of a 32-byte slice with a constant from the pool.
+    ReplaceNans,
     Jump,
     /// To the first successor if the flags say so, else to the second.
     Branch(Flags),

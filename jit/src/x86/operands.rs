@@ -89,7 +89,11 @@ impl<T: Isa> Selector<'_, T> {
     }
 
     pub(super) fn pooled_word(&mut self, word: u64) -> Arg {
-        Arg::Pool(self.pool_offset(&[word.to_le_bytes(); 8].as_flattened()[..T::MACHINE.slice_bytes]))
+        self.pooled(&[word.to_le_bytes(); 8].as_flattened()[..T::MACHINE.slice_bytes])
+    }
+
+    pub(super) fn pooled(&mut self, bytes: &[u8]) -> Arg {
+        Arg::Pool(self.pool_offset(bytes))
     }
 
     pub(super) fn load_constant(&mut self, offset: u32, register: VReg) {

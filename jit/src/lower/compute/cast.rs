@@ -30,6 +30,12 @@ pub fn cast(
             long::to_long(lir, rounding, overflow, source, nans)
         }
         (Hif8, _) | (S64, F32) | (F32, S64) => return None,
+        (F32, Bf16)
+            if (rounding, overflow) == (Rounding::Even, Overflow::Plain)
+                && lir.traits.has_lanes(LaneOp::AndNot, U16) =>
+        {
+            formats::nearest_bf16s(lir, source)
+        }
         (E8m0, _) | (_, E8m0) => cast.exponents(lir, source),
         _ if from.is_integer() && to.is_integer() => cast.integers(lir, lane, source),
         (_, E2m1 | E1m2) if lir.traits.has(Prim::Lookup(Width::B8)) => nibbles::narrow(lir, to, rounding, source),
@@ -95,21 +101,7 @@ impl Cast<'_> {
         let mut slices = Vec::new();
         let wholes = in_chunks(lir, F16, Width::B16, source, |s, chunk| {
             let value = self.value(s, source, chunk);
-            let unrounded = self.before_rounding_to_half(s, value);
-            let value = unrounded.unwrap_or(value);
-            let mut bounded = match s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32) {
-                true => s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value),
-                false => {
-                    let (is_number, bounded) = (s.are_numbers(value, value), s.min(value, f64::from(u8::MAX)));
-                    s.select(is_number, bounded, 0)
-                }
-            };
-            if unrounded.is_some() {
-                // Veltkamp's split keeps 11 bits. Where `f16` has fewer, or the split errs, the whole number is the same.
-                let spread = s.mul(bounded, 8193.0);
-                bounded = s.fma(bounded, -8192.0, spread);
-            }
-            let whole = self.converted(s, bounded);
+            let whole = self.whole_for_clamping(s, value);
             slices.push((chunk.start % 4, whole));
             Placed::low(whole, 1)
         });
@@ -129,12 +121,28 @@ impl Cast<'_> {
         })
     }
 
-    /// The `f32`s that were rounded to `f16` and back, if arithmetic can take the place of those two conversions.
-    fn before_rounding_to_half(self, s: &Slices, value: Node) -> Option<Node> {
+    /// Some widened `f16`s as `s32`s, which are right once they are clamped to a byte. A quantiser reaches bytes by way
+    /// of `f16`, so this looks for what they were before.
+    fn whole_for_clamping(self, s: &mut Slices, value: Node) -> Node {
         let program = s.lir.program();
         let source = |node, op| (program.prim(node) == Prim::Lanes(op, F32)).then(|| program.operands(node)[0]);
-        (self.rounding == Rounding::Even && !s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32)).then_some(())?;
-        source(source(value, LaneOp::FromHalf)?, LaneOp::ToHalf(Rounding::Even))
+        let unrounded = source(value, LaneOp::FromHalf).and_then(|half| source(half, LaneOp::ToHalf(Rounding::Even)));
+        if let Some(whole) = unrounded.and_then(|float| source(float, LaneOp::FromInt)) {
+            return whole;
+        }
+        if s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32) {
+            let bounded = s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value);
+            return self.converted(s, bounded);
+        }
+        let unrounded = unrounded.filter(|_| self.rounding == Rounding::Even);
+        let mut bounded = s.min(f64::from(u8::MAX), unrounded.unwrap_or(value));
+        bounded = s.unless_nan(bounded, 0);
+        if unrounded.is_some() {
+            // Veltkamp's split keeps 11 bits. Where `f16` has fewer, or the split errs, the whole number is the same.
+            let spread = s.mul(bounded, 8193.0);
+            bounded = s.fma(bounded, -8192.0, spread);
+        }
+        self.converted(s, bounded)
     }
 
     fn out_of_nibbles(self, lir: &mut Builder, source: &Vector) -> Vector {
@@ -208,7 +216,10 @@ impl Cast<'_> {
             F32 => Placed::low(formats::canonical(s, value, self.nans), 4),
             S4 | S8 | U8 | S16 | S32 => Placed::low(self.integer(s, value), self.to.bytes()),
             Hif8 => tapered::narrow(s, self.from, value, self.rounding, self.overflow),
-            _ => formats::narrow(s, self.to, value, self.rounding, self.overflow, self.nans),
+            _ => {
+                let nans = if self.from.is_integer() && self.to == F16 { Nans::Any } else { self.nans };
+                formats::narrow(s, self.to, value, self.rounding, self.overflow, nans)
+            }
         }
     }
 

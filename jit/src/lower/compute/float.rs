@@ -2,7 +2,7 @@
 
 use vfjit_ir::Element::F32;
 use vfjit_ir::Relation::{self, Eq, Gt, Le, Lt, Ne};
-use vfjit_ir::{BinaryOp, Element, MaskOp, Overflow, Rounding, Steps, UnaryOp};
+use vfjit_ir::{BinaryOp, Element, Factors, MaskOp, Overflow, Rounding, Steps, UnaryOp};
 
 use super::Nans;
 use super::formats::{self, DOWN_AND_UP, Layout, canonical, in_chunks, odd_one, rerounded, to_whole};
@@ -36,6 +36,10 @@ pub fn unary(lir: &mut Builder, op: UnaryOp, element: Element, a: &Vector, nans:
     let on_bits = |s: &mut Slices, a: Node| match op {
         UnaryOp::Abs => s.magnitude(a),
         UnaryOp::Neg => s.xor(a, s.sign_bit()),
+        UnaryOp::Flush if element == F32 && !s.lir.traits.tuning.selects_freely => {
+            let power = s.and(a, s.sign_bit() | infinity);
+            Slices::of(s.lir, F32).choose((power, Eq, 0), power, a)
+        }
         UnaryOp::Flush => {
             let (exponent, sign) = (s.and(a, infinity), s.and(a, s.sign_bit()));
             s.choose((exponent, Eq, 0), sign, a)
@@ -122,14 +126,40 @@ fn extreme(lir: &mut Builder, is_max: bool, element: Element, [a, b]: [Node; 2],
         let (are_numbers, picked) = (s.are_numbers(a, b), s.binary(op, a, b));
         return s.select(are_numbers, picked, nan);
     }
-    // As signed integers, floats sort rightly unless both are negative, and then in reverse.
+    if element == F32 {
+        return extreme_by_order(&mut s, is_max, [a, b], nans);
+    }
+    // As signed integers, floats sort rightly unless both are negative. As unsigned ones, those sort in reverse.
     let mut s = s.signed();
-    let (least, greatest, signs) = (s.min(a, b), s.max(a, b), s.and(a, b));
-    let (usual, reversed) = if is_max { (greatest, least) } else { (least, greatest) };
-    let picked = s.choose((signs, Lt, 0), reversed, usual);
+    let picked = if is_max {
+        let (greatest, least, sign) = (s.max(a, b), s.unsigned().min(a, b), s.sign_bit());
+        let unless_negative = s.unsigned().min(greatest, sign);
+        s.max(least, unless_negative)
+    } else {
+        let (least, greatest) = (s.min(a, b), s.unsigned().max(a, b));
+        s.choose((least, Lt, 0), greatest, least)
+    };
     let [a, b] = [a, b].map(|x| s.magnitude(x));
     let greater = s.max(a, b);
     s.choose((greater, Le, Layout::of(element).infinity()), picked, nan)
+}
+
+/// From the host's minimum and maximum, which give the second operand if one is NaN or both are zeros.
+fn extreme_by_order(s: &mut Slices, is_max: bool, [a, b]: [Node; 2], nans: Nans) -> Node {
+    if !is_max {
+        let both = [s.min(a, b), s.min(b, a)];
+        let least = s.or(both[0], both[1]);
+        return canonical(s, least, nans);
+    }
+    let greatest = s.max(b, a);
+    if nans.are_watched(&[a, b]) {
+        let other = s.max(a, b);
+        return s.and(greatest, other);
+    }
+    // The term is too small to change a number. It is NaN where `b` is, and else -0 where `b` is negative.
+    let term = s.max(-0.0, b);
+    let greatest = s.fma(term, f64::from(f32::MIN_POSITIVE), greatest);
+    canonical(s, greatest, nans)
 }
 
 fn in_f32<const N: usize>(
@@ -194,14 +224,18 @@ impl Steps for Slices<'_> {
         })
     }
 
-    fn scale_normal(&mut self, x: Node, n: Node, shifted: Node) -> Node {
+    fn scale_from(&mut self, x: Node, least: f32, factors: Factors<Node>) -> Node {
         if self.lir.traits.has_lanes(LaneOp::Scale, F32) {
-            return self.scale(x, n);
+            return vfjit_ir::scale_from_by_select(self, x, least, factors);
         }
-        let exponent = self.shl(shifted, 23);
-        let (scaled, ceiling) = (self.signed().add(x, exponent), Slices::mul(self, x, f64::INFINITY));
-        // An overflow has the bits of a NaN. If either operand is NaN, the minimum is the second.
-        self.min(scaled, ceiling)
+        let exponent = self.shl(factors.shifted, 23);
+        let scaled = self.signed().add(factors.mantissa, exponent);
+        // A line through the float below `least`, so steep that it overflows first. An overflow of `scaled` has the bits
+        // of a NaN, and if either operand is NaN, a minimum or maximum is the second.
+        let slope = 2f64.powi(121);
+        let ceiling = Slices::fma(self, factors.bounded, slope, -slope * f64::from(least.next_down()));
+        let below = self.min(scaled, ceiling);
+        self.max(0.0, below)
     }
 
     fn factor(&mut self, x: Node) -> (Node, Node) {

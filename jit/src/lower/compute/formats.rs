@@ -242,10 +242,11 @@ pub fn narrow(
         nans.except(s.lir.pure(Prim::IsSubnormal { or_nan: true }, &[x]));
         return Placed { slice: s.unary(LaneOp::ToBf16, x), start: 0, step: 2, size: 2 };
     }
-    let (mut placed, position) = match to {
-        Element::Bf16 => (Placed { slice: round_upper_half(s, x, rounding), start: 2, step: 4, size: 2 }, 16),
-        _ => (Placed::low(encode(s, layout, x, rounding, overflow), to.bytes()), 0),
-    };
+    if to == Element::Bf16 {
+        let x = if may_be_nan { with_bf16_nans(s, x, nans) } else { x };
+        return Placed { slice: round_upper_half(s, x, rounding), start: 2, step: 4, size: 2 };
+    }
+    let mut placed = Placed::low(encode(s, layout, x, rounding, overflow), to.bytes());
     let only_nan_gives_nan = layout.has_infinity || overflow != Overflow::Plain;
     if may_be_nan && !(only_nan_gives_nan && nans.are_watched(&[x])) {
         let is_number = match only_nan_gives_nan {
@@ -255,7 +256,7 @@ pub fn narrow(
                 s.signed().compare(Le, code, layout.greatest)
             }
         };
-        placed.slice = s.select(is_number, placed.slice, layout.nan() << position);
+        placed.slice = s.select(is_number, placed.slice, layout.nan());
     }
     if (to, rounding) == (Element::F16, Rounding::Even) {
         s.lir.note_narrowing(placed.slice, x);
@@ -269,6 +270,38 @@ pub const DOWN_AND_UP: [Rounding; 2] = [Rounding::Floor, Rounding::Ceil];
 pub fn odd_one(s: &mut Slices, [below, above]: [Node; 2]) -> Node {
     let last_bit = s.and(below, 1);
     s.choose((last_bit, Eq, 0), above, below)
+}
+
+/// Some `f32`s in which a NaN has the upper half of `bf16`'s, and no rounding changes that.
+fn with_bf16_nans(s: &mut Slices, x: Node, nans: Nans) -> Node {
+    if nans.are_watched(&[x]) { x } else { s.unless_nan(x, Layout::of(Element::Bf16).nan() << 16) }
+}
+
+/// A vector of `f32`s as the nearest `bf16`s. Two slices are packed, and then rounded together in 16-bit lanes.
+pub fn nearest_bf16s(lir: &mut Builder, source: &Vector) -> Vector {
+    let size = lir.traits.slice_bytes;
+    let sorted = Vector::map(lir, [source], |lir, _, [x]| {
+        let x = with_bf16_nans(&mut Slices::of(lir, Element::F32), x, Nans::Canonical);
+        // In each 16 bytes, the four low halves and then the four high ones.
+        let byte = |at: u8| Byte::Slice(x, at / 16 * 16 + at % 8 / 2 * 4 + at % 16 / 8 * 2 + at % 2);
+        gather(lir, &Vec::from_iter((0..size as u8).map(byte)))
+    });
+    let rounded = for_each_part(lir, VECTOR_BYTES / size / 2, |lir, pair| {
+        let [lost, kept] = [0, 8].map(|half| {
+            let byte = |at: usize| sorted[(2 * pair + at % 16 / 8) * size + at / 16 * 16 + half + at % 8];
+            gather(lir, &Vec::from_iter((0..size).map(byte)))
+        });
+        let mut s = Slices::of(lir, Element::U16);
+        let is_even = s.binary(LaneOp::AndNot, 1, kept);
+        let past_tie = s.binary(LaneOp::SubSaturating, lost, is_even);
+        let carry = s.shr(past_tie, 15);
+        s.add(kept, carry)
+    });
+    Vector::from_lanes(Width::B32, |lane, byte| {
+        let (slice, at) = (4 * lane / size, 4 * lane % size);
+        let place = at / 16 * 16 + slice % 2 * 8 + at % 16 / 2 + byte;
+        if byte < 2 { Byte::Slice(rounded[slice / 2], place as u8) } else { ZERO }
+    })
 }
 
 /// Adds to the bits of an `f32` what carries into its upper half if that should round away from zero.

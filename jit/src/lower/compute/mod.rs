@@ -25,8 +25,11 @@ use super::registers::{lane_value, splatted};
 use crate::lir::{Builder, LaneOp, Node, Prim};
 
 /// The type of the floats that an op computes, unless it has rare cases whatever its users can see.
-pub fn result_element(op: Op) -> Option<Element> {
+pub fn result_element(lir: &Builder, op: Op) -> Option<Element> {
     match op {
+        Op::Binary(BinaryOp::Min | BinaryOp::Max, Element::F32) if !lir.traits.tuning.watches_for_nans => {
+            Some(Element::F32)
+        }
         Op::Binary(BinaryOp::Min | BinaryOp::Max, _)
         | Op::Reduce(Reduction::Min | Reduction::Max, ..)
         | Op::Cast(_, Element::Bf16, ..)

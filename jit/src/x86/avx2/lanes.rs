@@ -1,14 +1,14 @@
 //! Lane-wise primitives as AVX2 instructions. Those on 64-bit lanes that it lacks take a few.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{XMM0, YMM0};
+use iced_x86::Register::{EAX, XMM0, YMM0};
 use regalloc2::VReg;
 use vfjit_ir::{Element, Relation};
 
 use super::{Avx2, codes};
-use crate::lir::{LaneOp, Node, Prim};
+use crate::lir::{Condition, LaneOp, Node, Prim};
 use crate::x86::machine::Arg::{Def, Imm8, Modify, Use};
-use crate::x86::machine::rounding_control;
+use crate::x86::machine::{Action, float_relation, rounding_control};
 use crate::x86::select::Selector;
 
 impl Selector<'_, Avx2> {
@@ -23,7 +23,17 @@ impl Selector<'_, Avx2> {
                 let args = [Def(to, XMM0), self.slice(a), rounding_control(rounding)];
                 return self.emit(VEX_Vcvtps2ph_xmmm128_ymm_imm8, args);
             }
-            (LaneOp::SignedZeroMin | LaneOp::SignedZeroMax, &[a, b]) => return self.signed_extreme(op, [a, b], to),
+            (LaneOp::AndNot, &[a, b]) => {
+                let sources = [self.slice(b), self.last(a)];
+                return self.put(VEX_Vpandn_ymm_ymm_ymmm256, to, sources);
+            }
+            (LaneOp::ReplaceNan, &[other, a]) => {
+                let a = self.slice(a);
+                let unordered = Imm8(float_relation(Condition::Unordered));
+                let is_nan = self.computed(VEX_Vcmpps_ymm_ymm_ymmm256_imm8, [a, a, unordered]);
+                let sources = [a, self.last(other), Use(is_nan, YMM0)];
+                return self.put(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, to, sources);
+            }
             _ => {}
         }
         match (codes::lane_op(op, element), op, operands) {
@@ -62,7 +72,7 @@ impl Selector<'_, Avx2> {
 
     /// Overwrites an operand that nothing else needs, if there is one.
     fn fma(&mut self, operands: [Node; 3], to: VReg) {
-        let memory = (0..3).max_by_key(|&index| self.pull_to_memory(operands[index])).expect("there are three");
+        let memory = (0..3).rev().max_by_key(|&index| self.pull_to_memory(operands[index])).expect("there are three");
         // A constant can be loaded into the destination, and an accumulator had best stay in its own.
         let is_spare =
             |&index: &usize| (self.is_last_use(operands[index]), self.pull_to_memory(operands[index]), index);
@@ -77,14 +87,15 @@ impl Selector<'_, Avx2> {
         self.emit(code, args);
     }
 
-    /// Of two zeros, x86 gives the second. So both orders are taken, and their signs are joined.
-    fn signed_extreme(&mut self, op: LaneOp, operands: [Node; 2], to: VReg) {
-        let (pick, join) =
-            if op == LaneOp::SignedZeroMin { (LaneOp::Min, LaneOp::Or) } else { (LaneOp::Max, LaneOp::And) };
-        let [a, b] = operands.map(|operand| self.slice(operand));
-        let both =
-            [[a, b], [b, a]].map(|sources| Use(self.computed(codes::lane_op(pick, Element::F32), sources), YMM0));
-        self.put(codes::lane_op(join, Element::F32), to, both);
+    pub(super) fn replace_rare_nan(&mut self, operands: &[Node], to: VReg) {
+        let &[other, slice, any] = operands else { unreachable!("it has three operands") };
+        let Prim::Literal(other) = self.program.prim(other) else { unreachable!("the replacement is a literal") };
+        let args = [
+            Modify { from: self.register(slice), to, size: YMM0 },
+            Use(self.register(any), EAX),
+            self.pooled(&self.program.literals[other]),
+        ];
+        self.act(Action::ReplaceNans, args);
     }
 
     fn on_long_lanes(&mut self, op: LaneOp, element: Element, operands: &[Node], to: VReg) {

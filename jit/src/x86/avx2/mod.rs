@@ -24,11 +24,8 @@ fn has(prim: Prim) -> bool {
     use LaneOp::*;
     match prim {
         Prim::Lanes(Shl | Shr, element) => element.width() >= Width::B32 && element != Element::S64,
-        Prim::Lanes(
-            ToIntRounded(Rounding::Even) | Narrow | FromHalf | ToHalf(_) | SignedZeroMin | SignedZeroMax,
-            _,
-        ) => true,
-        Prim::Compare(..) | Prim::ExtractBits(_) | Prim::DepositBits(_) => true,
+        Prim::Lanes(ToIntRounded(Rounding::Even) | Narrow | FromHalf | ToHalf(_) | AndNot | ReplaceNan, _) => true,
+        Prim::Compare(..) | Prim::ReplaceRareNan | Prim::ExtractBits(_) | Prim::DepositBits(_) => true,
         _ => !prim.is_optional(),
     }
 }

@@ -89,15 +89,6 @@ impl Selector<'_, Avx2> {
                 (active, inactive) = (inactive, active);
                 fails
             }
-            // This way round, the constant that stands for a NaN may be in memory.
-            (Prim::Compare(Condition::Ordered, element), compared)
-                if self.can_absorb(predicate) && self.pull_to_memory(inactive) > self.pull_to_memory(active) =>
-            {
-                let fails = self.temporary(SLICE);
-                self.compare_lanes(Condition::Unordered, element, compared, fails);
-                (active, inactive) = (inactive, active);
-                fails
-            }
             _ => self.register(predicate),
         };
         let mask = Use(mask, YMM0);

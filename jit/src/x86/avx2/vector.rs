@@ -22,6 +22,7 @@ impl Selector<'_, Avx2> {
             }
             Prim::Shuffle(id) => self.shuffle(&self.program.shuffles[id], operands, result),
             Prim::Lanes(op, element) => self.lanes(op, element, operands, result),
+            Prim::ReplaceRareNan => self.replace_rare_nan(operands, result),
             Prim::Select(_) => self.select(operands, result),
             Prim::Compare(condition, element) => self.compare_lanes(condition, element, operands, result),
             Prim::Logic(op) => self.logic(op, operands, result),

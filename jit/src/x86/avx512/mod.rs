@@ -17,6 +17,11 @@ use crate::lir::{LaneOp, Node, Prim, Traits, Tuning};
 
 pub struct Avx512;
 
+/// It does as well without these.
+fn has(prim: Prim) -> bool {
+    !matches!(prim, Prim::ReplaceRareNan | Prim::Lanes(LaneOp::AndNot, _))
+}
+
 impl Isa for Avx512 {
     const MACHINE: Machine = Machine {
         slice_bytes: 64,
@@ -37,8 +42,8 @@ impl Isa for Avx512 {
         Traits {
             slice_bytes: Self::MACHINE.slice_bytes,
             has: match first_missing!("avx512bf16") {
-                None => |_| true,
-                Some(_) => |prim| !matches!(prim, Prim::Lanes(LaneOp::ToBf16, _)),
+                None => has,
+                Some(_) => |prim| has(prim) && !matches!(prim, Prim::Lanes(LaneOp::ToBf16, _)),
             },
             has_shuffle: None,
             tuning: Tuning {
