@@ -74,21 +74,48 @@ pub enum MaskForm {
     Words,
 }
 
+/// The numbers of the active lanes among eight, and the numbers of their bytes if each has two.
+#[repr(C, align(32))]
+#[derive(Clone, Copy)]
+pub struct SqueezeOrder {
+    lanes: [u8; 16],
+    pairs: [u8; 16],
+}
+
+impl SqueezeOrder {
+    pub const PAIRS: usize = offset_of!(SqueezeOrder, pairs);
+    /// By the bits of the active lanes.
+    const ALL: [SqueezeOrder; 256] = {
+        let mut all = [SqueezeOrder { lanes: [0; 16], pairs: [0; 16] }; 256];
+        let mut index = 0;
+        while index < 256 * 8 {
+            let (bits, lane) = (index / 8, index as u8 % 8);
+            let (order, rank) = (&mut all[bits], (bits & ((1 << lane) - 1)).count_ones() as usize);
+            // An inactive lane gives way to the next active one, or is past the last.
+            (order.lanes[rank], order.pairs[2 * rank], order.pairs[2 * rank + 1]) = (lane, 2 * lane, 2 * lane + 1);
+            index += 1;
+        }
+        all
+    };
+}
+
 /// What every call of one function shares. Setting up a frame is part of each call, so it has only a pointer to this.
 #[repr(C, align(32))]
 pub struct Services {
     /// An inactive block is loaded from here.
     zeros: [u8; BLOCK_BYTES],
+    squeeze_orders: &'static [SqueezeOrder; 256],
     routine: unsafe extern "C" fn(*mut Frame),
     sites: Vec<Site>,
 }
 
 impl Services {
     pub const ZEROS: usize = offset_of!(Services, zeros);
+    pub const SQUEEZE_ORDERS: usize = offset_of!(Services, squeeze_orders);
     pub const ROUTINE: usize = offset_of!(Services, routine);
 
     pub fn new(sites: Vec<Site>) -> Services {
-        Services { zeros: [0; BLOCK_BYTES], routine, sites }
+        Services { zeros: [0; BLOCK_BYTES], squeeze_orders: &SqueezeOrder::ALL, routine, sites }
     }
 }
 

@@ -12,14 +12,14 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget, ir};
 use cranelift_module::{ModuleReloc, ModuleRelocTarget};
 use target_lexicon::{Architecture, Triple};
-use vfjit_ir::{Code, Error};
+use vfjit_ir::{Code, Error, Width};
 
 use crate::executable::Image;
 use crate::lir::{LaneOp, Prim, Program, Traits, Tuning};
 
 pub const TRAITS: Traits = Traits {
     slice_bytes: 16,
-    has: |prim| !prim.is_optional() || matches!(prim, Prim::Lanes(LaneOp::AndNot, _)),
+    has: |prim| !prim.is_optional() || matches!(prim, Prim::Lanes(LaneOp::AndNot, _) | Prim::Permute(Width::B8)),
     has_shuffle: None,
     tuning: Tuning {
         reorders_accesses: true,

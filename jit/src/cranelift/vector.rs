@@ -37,6 +37,11 @@ impl Translator<'_> {
                 return self.store_slice(operands[0], window, merged);
             }
             Prim::Shuffle(id) => self.shuffle(&self.program.shuffles[id], operands),
+            Prim::Permute(_) => {
+                let [source, order] = [0, 1].map(|index| self.slice(operands[index], I8X16));
+                let ins = self.builder.ins();
+                if self.has_pshufb { ins.x86_pshufb(source, order) } else { ins.swizzle(source, order) }
+            }
             Prim::Lanes(op, element) => self.lanes(op, element, operands),
             Prim::Select(lane) => self.select(lane, operands[0], self.values[operands[1]]?, self.values[operands[2]]?),
             Prim::FirstWord => {

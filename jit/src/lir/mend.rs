@@ -16,26 +16,28 @@ pub(super) fn share_tests(
 ) -> Vec<Node> {
     let mut group = Group::default();
     for &node in nodes {
+        // Other users of a slice go first, so that it can be mended in its own register.
+        let is_mended = |operand: &Node| group.members.iter().any(|&member| program.operands(member)[1] == *operand);
+        if group.members.len() == GROUP && !program.operands(node).iter().any(is_mended) {
+            group.close(program);
+        }
         let waits = program.operands(node).iter().any(|&operand| group.is_held.contains(operand))
             || group.accesses.iter().any(|&held| must_precede(program, held, node));
         if program.prim(node) == Prim::Lanes(LaneOp::ReplaceNan, Element::F32)
             && matches!(program.prim(program.operands(node)[0]), Prim::Literal(_))
         {
-            if waits {
+            if waits || group.members.len() == GROUP {
                 group.close(program);
             }
             group.members.push(node);
         } else if waits {
+            group.followers.push(node);
             group.accesses.extend(program.prim(node).window().map(|_| node));
         } else {
             group.ordered.push(node);
             continue;
         }
-        group.held.push(node);
         group.is_held.insert(node);
-        if group.members.len() == GROUP {
-            group.close(program);
-        }
     }
     group.close(program);
     group.ordered
@@ -45,10 +47,10 @@ pub(super) fn share_tests(
 struct Group {
     ordered: Vec<Node>,
     members: Vec<Node>,
-    /// The members, and the nodes that must follow one.
-    held: Vec<Node>,
+    /// The nodes that must follow a member.
+    followers: Vec<Node>,
     is_held: EntitySet<Node>,
-    /// The loads and stores among those.
+    /// The loads and stores among the followers.
     accesses: Vec<Node>,
 }
 
@@ -66,9 +68,9 @@ impl Group {
                 program.nodes[member].operands.push(any);
             }
         }
-        self.held.iter().for_each(|&node| _ = self.is_held.remove(node));
-        self.ordered.append(&mut self.held);
-        self.members.clear();
+        self.members.iter().chain(&self.followers).for_each(|&node| _ = self.is_held.remove(node));
+        self.ordered.append(&mut self.members);
+        self.ordered.append(&mut self.followers);
         self.accesses.clear();
     }
 }

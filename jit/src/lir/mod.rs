@@ -197,6 +197,9 @@ pub enum Prim {
     /// Takes two slices, then the number of the lane of them that each lane wants, modulo their number of lanes.
     /// Optional.
     Lookup(Width),
+    /// Takes a slice, then the number of the lane that each lane wants. Bytes reach only the first 16. Optional, but
+    /// a target has it for bytes if it lacks `Compress`.
+    Permute(Width),
     /// Takes a predicate and a slice, and gives the true lanes side by side, then zeros. Optional.
     Compress(Width),
     /// The first 64 bits of a slice.
@@ -228,8 +231,8 @@ impl Prim {
             Param(class) => Some(class),
             Const(_) | Int(_) | Divide(_) | Wrap(_) | Choose | CountOnes | ExtractBits(_) | DepositBits(_)
             | ReadOnly(..) | LoadScalar(..) | FirstWord | PredicateToBits(_) => Some(Class::Scalar),
-            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lookup(_) | Compress(_) | Lanes(..) | ReplaceRareNan
-            | Select(_) => Some(Class::Slice),
+            Literal(_) | Splat(_) | Load(_) | Shuffle(_) | Lookup(_) | Permute(_) | Compress(_) | Lanes(..)
+            | ReplaceRareNan | Select(_) => Some(Class::Slice),
             Compare(..) | IsSubnormal { .. } | Logic(_) | PredicateFromBits(_) => Some(Class::Predicate),
             StoreScalar(_) | Store(_) | StoreMasked(..) | Call => None,
         }

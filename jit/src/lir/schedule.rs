@@ -2,7 +2,7 @@
 //!
 //! Within a segment, all the work on one part of a register comes before that on the next. A chain of lane-wise ops
 //! then needs a few host registers, not a few for each slice. For the same reason a scalar waits for its first user.
-//! Long chains are staggered, because a core would not see from one to the next.
+//! A few long chains go in step, because a core would not see from one to the next.
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
@@ -56,25 +56,21 @@ pub(super) fn run(
     }
 }
 
-/// Staggers the chains of a segment's parts, if they are too long for a core to overlap by itself.
+/// Takes the chains of a few parts in step, if they are too long for a core to overlap by itself.
 fn overlap(program: &Program, nodes: &mut [(u8, Node)], in_flight: usize) {
     const LONG_CHAIN: usize = 12;
-    /// The time that a chain takes.
-    const SPAN: usize = 1 << 10;
-    let work = |nodes: &[(u8, Node)]| {
-        let is_work = |node| matches!(program.prim(node), Prim::Lanes(..) | Prim::Select(_) | Prim::Shuffle(_));
-        nodes.iter().filter(|&&(_, node)| is_work(node)).count()
-    };
+    let is_work = |node| matches!(program.prim(node), Prim::Lanes(..) | Prim::Select(_) | Prim::Shuffle(_));
     let chains = nodes.chunk_by(|a, b| a.0 == b.0);
-    if in_flight == 1 || work(nodes) < LONG_CHAIN * chains.clone().count() {
+    let work = nodes.iter().filter(|&&(_, node)| is_work(node)).count();
+    if in_flight == 1 || work < LONG_CHAIN * chains.clone().count() {
         return;
     }
     let mut times = Vec::with_capacity(nodes.len());
     for (index, chain) in chains.enumerate() {
-        let (length, mut done) = (work(chain) + 1, 0);
-        for step in chain.chunks(1) {
-            times.push(index * SPAN / in_flight + done * SPAN / length);
-            done += work(step);
+        let mut done = 0;
+        for &(_, node) in chain {
+            times.push((index / in_flight, done));
+            done += usize::from(is_work(node));
         }
     }
     let mut timed: Vec<_> = times.into_iter().zip(nodes.iter().copied()).collect();

@@ -71,6 +71,7 @@ impl Prim {
                     | FromInt
                     | ToInt
             ),
+            Prim::Permute(_) => true,
             Prim::Compare(condition, _) => condition == Condition::Unordered,
             Prim::ExtractBits(_)
             | Prim::DepositBits(_)

@@ -32,7 +32,7 @@ fn operand_classes(prim: Prim, count: usize) -> &'static [Class] {
         ) => &[Slice],
         Prim::Lanes(FromHalf | ToHalf(_) | ToBf16 | FromLong(_) | ToLong(_) | Exponent | Mantissa, _) => &[Slice],
         Prim::Lookup(_) | Prim::Lanes(Fma | FmaRounded(_), _) => &[Slice, Slice, Slice],
-        Prim::Shuffle(_) | Prim::Lanes(..) | Prim::Compare(..) => &[Slice, Slice],
+        Prim::Shuffle(_) | Prim::Permute(_) | Prim::Lanes(..) | Prim::Compare(..) => &[Slice, Slice],
         Prim::ReplaceRareNan => &[Slice, Slice, Scalar],
         Prim::Compress(_) => &[Predicate, Slice],
         Prim::Select(_) => &[Predicate, Slice, Slice],

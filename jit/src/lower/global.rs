@@ -4,7 +4,7 @@
 use vfjit_ir::{Element, Global, Inst, IntOp, Op, ParamKind, Space, Width};
 
 use super::{Lowered, Lowering};
-use crate::frame::{Frame, Task};
+use crate::frame::{Frame, Services, Task};
 use crate::lir::{Builder, Memory, Node, Prim};
 use crate::plan::Scalars;
 
@@ -65,7 +65,7 @@ impl Lowering<'_> {
     /// guess only fails the test.
     fn guess(&mut self, inst: &Inst, [table, count]: Buffers) -> Guess {
         let address = self.scalar(inst.operands[0]);
-        let (pointer, empty, lir) = (self.pointer_in(address), self.zeros(), &mut self.lir);
+        let (pointer, empty, lir) = (self.pointer_in(address), self.service(Services::ZEROS), &mut self.lir);
         let middle = lir.add(pointer, Global::PITCH / 2);
         let (first, number) = (lir.and(middle, -Global::PITCH), lir.shr(middle, Global::PITCH.ilog2() as i64));
         let index = lir.sub(number, 1);

@@ -9,7 +9,7 @@ use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
 use super::mask::Mask;
 use super::memory::BLOCKS;
 use super::registers::lane_value;
-use crate::frame::Frame;
+use crate::frame::{Frame, Services};
 use crate::lir::{Builder, Condition, LaneOp, Likelihood, MAX_SLICE_BYTES, Memory, Node, Prim};
 use crate::plan::{Conditions, Extent, Scalars};
 
@@ -69,7 +69,7 @@ impl Lowering<'_> {
         let doubt = doubts.into_iter().reduce(|a, b| lir.pure(Prim::Logic(MaskOp::Or), &[a, b]));
         self.check_indexed(inst, doubt.expect("there is a slice"), offsets, mask);
 
-        let (base, zeros, lir) = (self.scalar(inst.operands[0]), self.zeros(), &mut self.lir);
+        let (base, zeros, lir) = (self.scalar(inst.operands[0]), self.service(Services::ZEROS), &mut self.lir);
         let (start, word) = (lir.add(self.ub, base), mask.word(lir, 0));
         let blocks: [_; BLOCKS] = std::array::from_fn(|block| {
             let (is_active, offset) = (lir.and(word, 1 << (4 * block)), lane_value(lir, offsets, Width::B32, block));

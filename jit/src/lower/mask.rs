@@ -229,7 +229,7 @@ impl Active {
     }
 
     /// The mask bits of the slice.
-    fn bits(self, lir: &mut Builder, lane: Width) -> Node {
+    pub fn bits(self, lir: &mut Builder, lane: Width) -> Node {
         let all = vfjit_ir::Mask::first(lane, (lir.traits.slice_bytes / lane.bytes()) as i64).0[0];
         match self {
             Active::None => lir.scalar(0),

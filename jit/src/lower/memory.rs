@@ -6,6 +6,7 @@ use vfjit_ir::{BLOCK_BYTES, Element, Inst, LoadMode, MaskLoadMode, MaskStoreMode
 use super::bytes::{Byte, Vector, ZERO, for_each_part, gather};
 use super::mask::{Active, Mask};
 use super::{Lowering, mask_ops};
+use crate::frame::Services;
 use crate::lir::{Access, Builder, Likelihood, Memory, Node, Prim, Window};
 use crate::plan::Extent;
 
@@ -58,7 +59,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load_blocks(&mut self, inst: &Inst, stride: Node, mask: &Mask) -> Vector {
-        let zeros = self.zeros();
+        let zeros = self.service(Services::ZEROS);
         let blocks = self.block_pointers(inst, stride, mask, Some(zeros));
         let blocks = blocks.map(|pointer| pointer.map(|pointer| self.access(inst, pointer)));
         Vector::from_fn(|at| {

@@ -14,6 +14,7 @@ mod memory;
 mod proved;
 mod registers;
 mod scratch;
+mod squeeze;
 mod stream;
 mod through;
 
@@ -140,12 +141,12 @@ impl Lowering<'_> {
             (Op::CountActive(lane), [M(mask)]) => &[S(mask_ops::count_active(lir, lane, mask))],
 
             (Op::Splat(lane), &[S(scalar)]) => &[V(registers::splatted(lir, lane, scalar))],
-            (Op::SplatFirst(lane), [V(vector)]) => &[V(Vector::from_lanes(lane, |_, byte| vector[byte]))],
+            (Op::SplatFirst(lane), [V(vector)]) => &[V(registers::splat_first(lane, vector))],
             (Op::Word, &[V(ref vector), S(index)]) if let Some(index) = lir.constant(index) => {
                 &[S(registers::lane_value(lir, vector, Width::B64, index as usize % Width::B64.lanes()))]
             }
-            (Op::Select(_), [_, active, _]) if self.demand.is_needless_select(inst.results[0]) => {
-                std::slice::from_ref(active)
+            (Op::Select(lane), [_, V(a), V(b)]) if let Some(mask) = self.demand.fixed_mask(inst.results[0]) => {
+                &[V(registers::select(lir, lane, &Mask::Constant(mask), a, b))]
             }
             (Op::Select(lane), [M(mask), V(a), V(b)]) => &[V(registers::select(lir, lane, mask, a, b))],
             (Op::Interleave(lane), [V(a), V(b)]) => &registers::interleave(lane, [a, b]).map(V),
@@ -153,9 +154,7 @@ impl Lowering<'_> {
             (Op::Pack(from, half), [V(vector)]) => &[V(registers::pack(from, half, vector))],
             (Op::Unpack(from, half), [V(vector)]) => &[V(registers::unpack(lir, from, half, vector))],
             (Op::Permute(lane), [V(table), V(indices)]) => &[V(self.permute(lane, table, indices))],
-            (Op::Squeeze(lane), [V(vector), M(mask)]) if lir.traits.has(Prim::Compress(lane)) => {
-                &[V(registers::squeeze(lir, lane, vector, mask))]
-            }
+            (Op::Squeeze(lane), [V(vector), M(mask)]) => &[V(self.squeeze(lane, vector, mask))],
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
 
             (Op::Cast(Element::Hif8, to, ..), [V(codes)]) => {
@@ -178,15 +177,16 @@ impl Lowering<'_> {
             }
             (Op::Compare(relation, element), [V(a), V(b)]) => &[M(compute::compare(lir, relation, element, [a, b]))],
             (Op::Reduce(reduction, group, element), [V(vector), M(mask)]) => {
+                let is_alone = self.demand.sees_only_first(inst.results[0], element.width());
                 let reduce = |lir: &mut Builder, nans: Nans| {
-                    Some(compute::reduce(lir, (reduction, group, element), vector, mask, nans))
+                    let reduced = compute::reduce(lir, (reduction, group, element), vector, mask, nans);
+                    // In every lane, it is one slice to the ops that follow, and its index is never sought.
+                    Some(if is_alone { registers::splat_first(element.width(), &reduced) } else { reduced })
                 };
                 &[V(compute::expecting_numbers(lir, nans, &[], reduce).expect("every reduction has a lowering"))]
             }
 
-            (Op::Histogram(tally, half), [V(vector), M(mask)]) if lir.traits.has(Prim::Compress(Width::B8)) => {
-                &[V(self.histogram(tally, half, vector, mask))]
-            }
+            (Op::Histogram(tally, half), [V(vector), M(mask)]) => &[V(self.histogram(tally, half, vector, mask))],
 
             (Op::Load(mode), _) => &[V(self.load(inst, mode))],
             (Op::LoadTwo(lane), _) => &self.load_two(inst, lane).map(V),

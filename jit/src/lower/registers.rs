@@ -1,19 +1,21 @@
 //! Moves between registers. Most only rewrite the map of a vector's bytes.
 
-use smallvec::SmallVec;
 use vfjit_ir::{Element, Half, Relation, VECTOR_BYTES, Width};
 
 use super::Lowering;
-use super::bytes::{Byte, Vector, ZERO, for_each_part, gather, literal, splat};
-use super::mask::{Active, Mask};
-use super::mask_ops::lane_bits_of_word;
-use crate::lir::{Builder, Condition, LaneOp, Memory, Node, Prim, Window};
+use super::bytes::{Byte, Vector, ZERO, gather, literal, splat};
+use super::mask::Mask;
+use crate::lir::{Builder, Condition, LaneOp, Node, Prim, Window};
 
 pub fn splatted(lir: &mut Builder, lane: Width, scalar: Node) -> Vector {
     match lir.constant(scalar) {
         Some(constant) => Vector::from_lanes(lane, |_, byte| Byte::Constant(constant.to_le_bytes()[byte])),
         None => Vector::from_slices(&vec![splat(lir, lane, scalar); VECTOR_BYTES / lir.traits.slice_bytes]),
     }
+}
+
+pub fn splat_first(lane: Width, vector: &Vector) -> Vector {
+    Vector::from_lanes(lane, |_, byte| vector[byte])
 }
 
 pub fn select(lir: &mut Builder, lane: Width, mask: &Mask, active: &Vector, inactive: &Vector) -> Vector {
@@ -79,62 +81,6 @@ impl Lowering<'_> {
         let table = table.slices(&mut self.lir);
         Vector::map(&mut self.lir, [indices], |lir, _, [indices]| look_up(lir, lane, &table, indices))
     }
-
-    /// Writes the active lanes side by side at a pointer into UB, and nothing after them.
-    pub(super) fn write_squeezed(&mut self, mut end: Node, lane: Width, vector: &Vector, mask: &Mask) {
-        let lir = &mut self.lir;
-        let squeezed = squeezed_slices(lir, lane, vector, mask);
-        lir.fence();
-        for (slice, count) in squeezed {
-            let kept = Mask::First { lane, count }.in_slice(lir, lane, 0).predicate(lir, lane);
-            let window =
-                Window { access: lir.access(end, Memory::Ub(None)), offset: 0, bytes: lir.traits.slice_bytes as u8 };
-            lir.store(Prim::StoreMasked(lane, window), &[slice, kept]);
-            let bytes = lir.mul(count, lane.bytes() as i64);
-            end = lir.add(end, bytes);
-        }
-        lir.fence();
-    }
-}
-
-/// Each slice is squeezed by itself, and neighbours are then joined in pairs.
-pub fn squeeze(lir: &mut Builder, lane: Width, vector: &Vector, mask: &Mask) -> Vector {
-    let slices = squeezed_slices(lir, lane, vector, mask);
-    let [low, high] =
-        [0, 2].map(|first| joined(lir, lane, &[slices[first].0], slices[first].1, &[slices[first + 1].0]));
-    let count = lir.add(slices[0].1, slices[1].1);
-    Vector::from_slices(&joined(lir, lane, &low, count, &high))
-}
-
-/// The first `count` lanes of one slice or two, then all of as many others, then zeros.
-fn joined(lir: &mut Builder, lane: Width, low: &[Node], count: Node, high: &[Node]) -> Vec<Node> {
-    let (element, per_slice) = (Element::integer(lane, false), lir.traits.slice_bytes / lane.bytes());
-    let (count, zero) = (splat(lir, lane, count), literal(lir, lane, |_| 0));
-    // `high` is rotated by the count. The lanes that come round belong in the second half.
-    let halves = low.iter().enumerate().map(|(index, &own)| {
-        let numbers = literal(lir, lane, |at| (index * per_slice + at) as i64);
-        let sources = lir.lanes(LaneOp::Sub, element, &[numbers, count]);
-        let rotated = lir.pure(Prim::Lookup(lane), &[high[0], high[high.len() - 1], sources]);
-        let came_round = Active::Some(lir.compare(Condition::Holds(Relation::Gt), element, count, numbers));
-        (came_round.select(lir, lane, own, rotated), came_round.select(lir, lane, rotated, zero))
-    });
-    let (first, second): (Vec<Node>, Vec<Node>) = halves.unzip();
-    [first, second].concat()
-}
-
-/// The active lanes of each slice side by side, and how many they are.
-fn squeezed_slices(lir: &mut Builder, lane: Width, vector: &Vector, mask: &Mask) -> SmallVec<[(Node, Node); 16]> {
-    let slices = vector.slices(lir);
-    for_each_part(lir, slices.len(), |lir, index| {
-        let bits = lane_bits_of_word(lir, lane, mask, index);
-        let predicate = match mask {
-            // The target undoes the spreading, and so shares the bits with the count.
-            Mask::Words(_) => Active::from_lane_bits(lir, lane, bits),
-            _ => mask.in_slice(lir, lane, index),
-        };
-        let predicate = predicate.predicate(lir, lane);
-        (lir.pure(Prim::Compress(lane), &[predicate, slices[index]]), lir.count_ones(bits))
-    })
 }
 
 /// The scalar that holds a lane, zero-extended.

@@ -6,7 +6,7 @@ use vfjit_ir::{DivideOp, Element, Inst, Op, Type, VECTOR_BYTES, Width};
 use super::bytes::{Byte, Vector, for_each_part, gather};
 use super::mask::Mask;
 use super::{Lowered, Lowering};
-use crate::frame::{Frame, Packing, Services, Site, Task};
+use crate::frame::{Frame, Packing, Site, Task};
 use crate::lir::{Access, Memory, Node, Operand, Prim, Window};
 
 impl Lowering<'_> {
@@ -58,10 +58,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// The pointer to a block of zeros.
-    pub(super) fn zeros(&mut self) -> Node {
+    /// The pointer to a field of the [`Services`].
+    pub(super) fn service(&mut self, offset: usize) -> Node {
         let services = self.lir.pure(Prim::ReadOnly(Element::U64, Frame::SERVICES as i32), &[self.frame]);
-        self.lir.add(services, Services::ZEROS as i64)
+        self.lir.add(services, offset as i64)
     }
 
     /// Has the frame's routine do a task, whose operands are in place.

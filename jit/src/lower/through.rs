@@ -145,7 +145,6 @@ impl<'a> Lowering<'a> {
         // node; where the builder cannot see that they are equal, the slices are joined first.
         if let Origin::Op(Op::Squeeze(lane), &[vector, mask]) = self.outline.definitions[inst.operands[2]].origin
             && let (Lowered::Vector(vector), Lowered::Mask(mask)) = (self.value(vector), self.value(mask))
-            && self.lir.traits.has(crate::lir::Prim::Compress(lane))
         {
             let active = count_active(&mut self.lir, lane, &mask);
             if self.lir.mul(active, lane.bytes() as i64) == added {

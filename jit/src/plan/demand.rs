@@ -2,10 +2,13 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
-use vfjit_ir::{BinaryOp, CastPair, Construct, Element, End, Inst, Label, Op, Region, Rounding, UnaryOp, Value, Width};
+use vfjit_ir::{
+    BinaryOp, CastPair, Construct, Element, End, Inst, Label, Mask, Op, Region, Rounding, Type, UnaryOp, VECTOR_BYTES,
+    Value, Width,
+};
 
-use super::Outline;
 use super::floats::absorbs_subnormals;
+use super::{Origin, Outline};
 
 /// What all users so far have in common.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,7 +40,10 @@ pub struct Demand {
     floats: SecondaryMap<Value, Shared<Element>>,
     /// The values whose NaNs each value takes on unchanged, and the width that it moves them in.
     passed_from: SecondaryMap<Value, Vec<(Value, Width)>>,
-    needless_selects: EntitySet<Value>,
+    /// The width of the lanes in which each such select has no choice to make.
+    needless_selects: SecondaryMap<Value, Option<Width>>,
+    /// How many bytes from the start its users look at.
+    seen_bytes: SecondaryMap<Value, usize>,
     /// The values in which some user can tell a subnormal `f32` from the zero of its sign.
     seen_subnormals: EntitySet<Value>,
 }
@@ -59,9 +65,13 @@ impl Demand {
         demand
     }
 
-    /// Whether nothing looks at the lanes that a select takes from its last operand.
-    pub fn is_needless_select(&self, result: Value) -> bool {
-        self.needless_selects.contains(result)
+    /// If nothing looks at the lanes that a select's mask leaves out, the mask that will do in its place.
+    pub fn fixed_mask(&self, result: Value) -> Option<Mask> {
+        self.needless_selects[result].map(|lane| Mask::first(lane, i64::MAX))
+    }
+
+    pub fn sees_only_first(&self, result: Value, lane: Width) -> bool {
+        self.seen_bytes[result] <= lane.bytes()
     }
 
     /// Whether the NaNs of a result of this type must have the one encoding.
@@ -103,6 +113,7 @@ impl Demand {
     fn pass(&mut self, values: &[Value], targets: &[Value]) {
         for (&value, &target) in values.iter().zip(targets) {
             self.lanes[value] = Shared::Nothing;
+            self.seen_bytes[value] = VECTOR_BYTES;
             self.seen_subnormals.insert(value);
             self.passed_from[target].push((value, Width::B64));
         }
@@ -115,19 +126,24 @@ impl Demand {
             Shared::Only((_, lane)) if lane < width => Shared::Nothing,
             _ => wanted,
         };
+        // A mask that is made for wider lanes has no bits between them.
+        let under = |mask: Value, lane: Width| match outline.definitions[mask].origin {
+            Origin::Op(Op::MaskFirst(made_for), _) => (mask, lane.max(made_for)),
+            _ => (mask, lane),
+        };
         let lanes = match op {
             Op::Select(lane) => {
-                let under_mask = Shared::Only((operands[0], lane));
-                if wanted == under_mask {
-                    self.needless_selects.insert(inst.results[0]);
-                } else {
+                let (mask, wider) = under(operands[0], lane);
+                let is_needless = wanted == Shared::Only((mask, wider));
+                self.needless_selects[inst.results[0]] = is_needless.then_some(wider);
+                if !is_needless || wider > lane {
                     self.lanes[operands[2]].meet(lane_wise(lane));
                 }
-                self.lanes[operands[1]].meet(under_mask);
+                self.lanes[operands[1]].meet(Shared::Only((mask, wider)));
                 None
             }
-            Op::Store(mode) if let Some(lane) = mode.masked_lane() => Some(Shared::Only((operands[2], lane))),
-            Op::Reduce(_, _, element) => Some(Shared::Only((operands[1], element.width()))),
+            Op::Store(mode) if let Some(lane) = mode.masked_lane() => Some(Shared::Only(under(operands[2], lane))),
+            Op::Reduce(_, _, element) => Some(Shared::Only(under(operands[1], element.width()))),
             _ if let Some(element) = op.lane_wise() => Some(lane_wise(element.width())),
             Op::Cast(from, to, ..) => CastPair::of(from, to).map(|pair| lane_wise(pair.lane)),
             _ => Some(Shared::Nothing),
@@ -135,6 +151,20 @@ impl Demand {
         if let Some(lanes) = lanes {
             operands.iter().for_each(|&operand| _ = self.lanes[operand].meet(lanes));
         }
+
+        let in_lanes = |lane: Width| self.seen_bytes[inst.results[0]].next_multiple_of(lane.bytes());
+        let seen_bytes = match op {
+            Op::SplatFirst(lane) => lane.bytes(),
+            Op::Store(mode) if mode.masked_lane().is_none() => mode.access().span,
+            Op::Select(lane) => in_lanes(lane),
+            _ if let Some(element) = op.lane_wise()
+                && op.results() == [Type::Vector] =>
+            {
+                in_lanes(element.width())
+            }
+            _ => VECTOR_BYTES,
+        };
+        operands.iter().for_each(|&operand| self.seen_bytes[operand] = self.seen_bytes[operand].max(seen_bytes));
 
         let sees_subnormals = match op {
             Op::Select(Width::B32 | Width::B64) | Op::Unary(UnaryOp::Abs | UnaryOp::Neg, Element::F32) => {

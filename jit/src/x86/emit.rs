@@ -3,7 +3,7 @@
 //! The image is the constants, the entry, the common blocks, the exit, the rare blocks, the call stub, then detours.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{AL, EAX, K0, RAX, RBP, RDI, RIP, RSP, YMM0, YMM1};
+use iced_x86::Register::{AL, EAX, K0, RAX, RBP, RDI, RIP, RSP, YMM0};
 use iced_x86::{Code, Encoder, Instruction, OpKind, Register, RoundingControl};
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, RegClass};
 use smallvec::SmallVec;
@@ -33,10 +33,11 @@ enum Label {
     Detour(usize),
 }
 
-/// The rare side of an [`Action::ReplaceNans`].
+/// The rare side of some [`Action::ReplaceNans`] in a row, which test the same scalar.
 struct Detour {
-    slice: Register,
-    constant: u32,
+    test: Allocation,
+    /// Each register, and the offset of its constant.
+    slices: Vec<(Register, u32)>,
     /// Where it goes back to.
     back: usize,
 }
@@ -207,9 +208,12 @@ impl Emitter<'_> {
                         unreachable!("it has a slice, a scalar and a constant")
                     };
                     let slice = numbered(YMM0, slice.as_reg().expect("it is in a register").hw_enc());
-                    self.put(Test_rm32_r32, &[place(any, EAX); 2]);
-                    self.branch(Jne_rel32_64, Label::Detour(self.detours.len()));
-                    self.detours.push(Detour { slice, constant, back: self.length });
+                    if self.detours.last().is_none_or(|last| (last.test, last.back) != (any, self.length)) {
+                        self.put(Test_rm32_r32, &[place(any, EAX); 2]);
+                        self.branch(Jne_rel32_64, Label::Detour(self.detours.len()));
+                        self.detours.push(Detour { test: any, slices: Vec::new(), back: self.length });
+                    }
+                    self.detours.last_mut().expect("one is open").slices.push((slice, constant));
                 }
                 Action::Jump => self.jump(targets[0], next),
                 Action::Branch(flags) if targets[0] == next => {
@@ -225,14 +229,19 @@ impl Emitter<'_> {
     }
 
     /// It borrows a register, which waits in the red zone below the stack.
-    fn detour(&mut self, &Detour { slice, constant, back }: &Detour) {
-        let [slice, spare] = [slice, if slice == YMM0 { YMM1 } else { YMM0 }].map(Place::Register);
+    fn detour(&mut self, detour: &Detour) {
         let (saved, unordered) = (Place::Memory(RSP, -32), Place::Immediate(OpKind::Immediate8, 3));
+        let spare =
+            (0..).map(|number| numbered(YMM0, number)).find(|&spare| detour.slices.iter().all(|own| own.0 != spare));
+        let spare = Place::Register(spare.expect("a group is small"));
         self.put(VEX_Vmovdqu_ymmm256_ymm, &[saved, spare]);
-        self.put(VEX_Vcmpps_ymm_ymm_ymmm256_imm8, &[spare, slice, slice, unordered]);
-        self.put(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[slice, slice, Place::Memory(RIP, constant as i32), spare]);
+        for &(slice, constant) in &detour.slices {
+            let (slice, constant) = (Place::Register(slice), Place::Memory(RIP, constant as i32));
+            self.put(VEX_Vcmpps_ymm_ymm_ymmm256_imm8, &[spare, slice, slice, unordered]);
+            self.put(VEX_Vblendvps_ymm_ymm_ymmm256_ymm, &[slice, slice, constant, spare]);
+        }
         self.put(VEX_Vmovdqu_ymm_ymmm256, &[spare, saved]);
-        self.encode(&Instruction::with_branch(Jmp_rel32_64, back as u64).expect("the code is a branch"));
+        self.encode(&Instruction::with_branch(Jmp_rel32_64, detour.back as u64).expect("the code is a branch"));
     }
 
     fn jump(&mut self, target: Label, next: Label) {

@@ -9,10 +9,7 @@ use super::Isa;
 use super::machine::Arg::{self, Use, UseAnywhere};
 use super::machine::{SLICE, holding};
 use super::select::Selector;
-use crate::lir::{Block, Class, Node, Prim};
-
-/// The registers that a chain of ops on one slice is taken to need.
-const WORKING_REGISTERS: usize = 4;
+use crate::lir::{Block, BlockData, Class, Node, Prim};
 
 impl<T: Isa> Selector<'_, T> {
     pub(super) fn slice(&mut self, node: Node) -> Arg {
@@ -41,16 +38,55 @@ impl<T: Isa> Selector<'_, T> {
     /// A constant slice as an operand that may be memory. In a loop it is given the chance of a register.
     pub(super) fn constant_operand(&mut self, bytes: &[u8], size: Register) -> Arg {
         let offset = self.pool_offset(bytes);
-        self.preloaded(offset).map_or(Arg::Pool(offset), |register| UseAnywhere(register, size))
+        self.preloaded(offset).or(self.in_run(offset)).map_or(Arg::Pool(offset), |register| UseAnywhere(register, size))
     }
 
     pub(super) fn constant_register(&mut self, bytes: &[u8]) -> VReg {
         let offset = self.pool_offset(bytes);
-        self.preloaded(offset).unwrap_or_else(|| {
+        self.preloaded(offset).or(self.in_run(offset)).unwrap_or_else(|| {
             let register = self.temporary(SLICE);
             self.load_constant(offset, register);
             register
         })
+    }
+
+    fn in_run(&self, offset: u32) -> Option<VReg> {
+        self.runs.iter().find(|run| run.1 == offset).map(|run| run.2)
+    }
+
+    /// Loads a constant once for a run of nodes that read it, where loads would else set the pace. It is called before
+    /// each node is selected, with the one that comes before that.
+    pub(super) fn share_constants(&mut self, node: Option<Node>, earlier: Option<Node>) {
+        let program = self.program;
+        let node = node.filter(|&node| program.prim(node) != Prim::ReplaceRareNan);
+        let operands = |node: Option<Node>| node.map_or(&[][..], |node| program.operands(node));
+        for (_, offset, register) in Vec::from_iter(self.runs.extract_if(.., |run| !operands(node).contains(&run.0))) {
+            self.load_constant(offset, register);
+        }
+        for &operand in operands(node).iter().filter(|operand| operands(earlier).contains(operand)) {
+            let Prim::Literal(literal) = program.prim(operand) else { continue };
+            let offset = self.pool_offset(&program.literals[literal]);
+            if self.preloaded(offset).or(self.in_run(offset)).is_none() {
+                let register = self.temporary(SLICE);
+                self.runs.push((operand, offset, register));
+            }
+        }
+    }
+
+    /// The most slices that a block has made and still needs, at any point.
+    fn working_registers(&self, block: &BlockData) -> usize {
+        let (mut live, mut most) = (FxHashSet::default(), 0);
+        for &node in block.nodes.iter().rev() {
+            live.remove(&node);
+            live.extend(self.program.operands(node).iter().copied().filter(|&operand| {
+                let prim = self.program.prim(operand);
+                self.blocks[operand] == self.blocks[node]
+                    && !matches!(prim, Prim::Param(_) | Prim::Literal(_))
+                    && prim.class() != Some(Class::Scalar)
+            }));
+            most = most.max(live.len());
+        }
+        most
     }
 
     /// The register that holds a constant from before the current loop, if there is room for one.
@@ -75,7 +111,9 @@ impl<T: Isa> Selector<'_, T> {
         for block in program.layout.iter().map(|&block| &program.blocks[block]).filter(|block| !block.is_cold) {
             let Some(entry) = block.loop_entry.filter(|&entry| !has_inner_loop.contains(entry)) else { continue };
             if block.is_loop_header {
-                self.spare_registers[entry] = T::MACHINE.slices - WORKING_REGISTERS;
+                self.spare_registers[entry] = T::MACHINE.slices.saturating_sub(
+                    self.working_registers(block) + std::env::var("W").map_or(1, |k| k.parse().unwrap()),
+                );
             }
             for &node in block.nodes.iter().flat_map(|&node| program.operands(node)) {
                 let (prim, home) = (program.prim(node), self.blocks[node].map(|home| program.blocks[home].loop_entry));

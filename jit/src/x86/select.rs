@@ -35,6 +35,8 @@ pub struct Selector<'a, T> {
     pub preloads: SecondaryMap<Block, Vec<(u32, VReg)>>,
     /// How many of those there may be, where registers are few.
     pub spare_registers: SecondaryMap<Block, usize>,
+    /// The literals that the nodes just selected share, each with its offset in the pool and its register.
+    pub runs: Vec<(Node, u32, VReg)>,
     /// For a block in a loop that has its own copies of the scalars from outside, the block that makes them.
     ///
     /// The allocator gives a value one home, and would leave in memory what an inner loop shares with crowded code.
@@ -68,6 +70,7 @@ pub fn function<T: Isa>(program: &Program) -> Function {
         copiers,
         copies,
         numbers,
+        runs: Vec::new(),
         flag_setter: None,
     };
     selector.survey();
@@ -246,8 +249,12 @@ impl<T: Isa> Selector<'_, T> {
         self.act(action, []);
         reversed.extend(self.pending.drain(..).rev());
 
-        for &node in source.nodes.iter().rev() {
+        for (index, &node) in source.nodes.iter().enumerate().rev() {
             self.node = node;
+            if !T::MACHINE.has_mask_registers {
+                self.share_constants(Some(node), source.nodes[..index].last().copied());
+                reversed.extend(self.pending.drain(..).rev());
+            }
             match (self.program.prim(node).class(), self.registers[node]) {
                 (None, _) => self.effect(node),
                 (Some(_), None) => continue,
@@ -256,6 +263,9 @@ impl<T: Isa> Selector<'_, T> {
             }
             reversed.extend(self.pending.drain(..).rev());
         }
+
+        self.share_constants(None, None);
+        reversed.extend(self.pending.drain(..).rev());
 
         data.params = source.params.iter().map(|&param| self.register(param)).collect();
         if block == self.program.layout[0] {

@@ -11,7 +11,7 @@ use super::{Nans, long, nibbles, tapered};
 use crate::lir::{Builder, LaneOp, Node, Prim};
 use crate::lower::bytes::{Byte, Vector, ZERO};
 
-/// `None` from `hif8`, which needs a table, and between `s64` and `f32` on a target with no optional primitives.
+/// `None` from `hif8`, which needs a table, and from `f32` to `s64` on a target that cannot shift each lane by its own count.
 pub fn cast(
     lir: &mut Builder,
     (from, to): (Element, Element),
@@ -23,13 +23,9 @@ pub fn cast(
     let lane = CastPair::of(from, to)?.lane;
     let cast = Cast { from, to, rounding, overflow, nans };
     Some(match (from, to) {
-        (S64, F32) if lir.traits.has_lanes(LaneOp::FromLong(Rounding::Even), S64) => {
-            long::from_long(lir, rounding, source)
-        }
-        (F32, S64) if lir.traits.has_lanes(LaneOp::ToLong(Rounding::Even), S64) => {
-            long::to_long(lir, rounding, overflow, source, nans)
-        }
-        (Hif8, _) | (S64, F32) | (F32, S64) => return None,
+        (S64, F32) => long::from_long(lir, rounding, source),
+        (F32, S64) if lir.traits.has_lanes(LaneOp::Shl, S64) => long::to_long(lir, rounding, overflow, source, nans),
+        (Hif8, _) | (F32, S64) => return None,
         (F32, Bf16)
             if (rounding, overflow) == (Rounding::Even, Overflow::Plain)
                 && lir.traits.has_lanes(LaneOp::AndNot, U16) =>
@@ -199,15 +195,12 @@ impl Cast<'_> {
             }
             return value;
         }
-        // Each part is exact, and so is what their sum loses.
+        // Each part is exact.
         let [high, low] = [!0xFF, 0xFF].map(|bits| {
             let part = s.and(whole, bits);
             s.unary(LaneOp::FromInt, part)
         });
-        let nearest = s.add(high, low);
-        let low_kept = s.sub(nearest, high);
-        let lost = s.sub(low, low_kept);
-        formats::rerounded(s, nearest, lost, self.rounding)
+        formats::rounded_sum(s, high, low, self.rounding)
     }
 
     fn result(self, s: &mut Slices, value: Node) -> Placed {

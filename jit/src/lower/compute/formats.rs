@@ -384,6 +384,14 @@ pub fn without_away(s: &mut Slices, x: Node, rounding: Rounding) -> (Node, Round
     (s.add(x, nearly_half), Rounding::Trunc)
 }
 
+/// The sum of two whole `f32`s, of which the first is zero or has the greater exponent.
+pub fn rounded_sum(s: &mut Slices, high: Node, low: Node, rounding: Rounding) -> Node {
+    let nearest = s.add(high, low);
+    let low_kept = s.sub(nearest, high);
+    let lost = s.sub(low, low_kept);
+    rerounded(s, nearest, lost, rounding)
+}
+
 /// `nearest + lost` in another rounding, where `nearest` is that sum rounded to even. An infinity or a NaN stays.
 pub fn rerounded(s: &mut Slices, nearest: Node, lost: Node, rounding: Rounding) -> Node {
     let sign = s.and(nearest, s.sign_bit());

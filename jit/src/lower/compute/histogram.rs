@@ -9,7 +9,7 @@ use crate::lower::Lowering;
 use crate::lower::bytes::{Byte, Vector, ZERO};
 use crate::lower::mask::Mask;
 use crate::lower::mask_ops::count_active;
-use crate::lower::registers::{running_sums, splatted, squeeze};
+use crate::lower::registers::{running_sums, splatted};
 
 /// Offsets in scratch memory: the bytes, and then a bin of 16 bits for each value that one may have.
 const BYTES: usize = 2 * VECTOR_BYTES;
@@ -18,7 +18,6 @@ const UPPER_BINS: usize = BINS + VECTOR_BYTES;
 const UNROLLED: usize = 8;
 
 impl Lowering<'_> {
-    /// It needs the optional primitives.
     pub(in crate::lower) fn histogram(&mut self, tally: Tally, half: Half, source: &Vector, mask: &Mask) -> Vector {
         let (lir, zeros) = (&mut self.lir, Vector::from_fn(|_| ZERO));
         // The wanted half is made the upper one, so the zeros that follow the squeezed bytes go to a bin of no account.
@@ -29,7 +28,7 @@ impl Lowering<'_> {
         let is_upper = compare(lir, Relation::Lt, Element::S8, [&bytes, &zeros]);
         let counted = Mask::logic(lir, MaskOp::And, &is_upper, mask);
         let count = count_active(lir, Width::B8, &counted);
-        let squeezed = squeeze(lir, Width::B8, &bytes, &counted);
+        let squeezed = self.squeeze(Width::B8, &bytes, &counted);
         self.write_scratch(BYTES as i64, &squeezed[..]);
         self.write_scratch(UPPER_BINS as i64, &zeros[..]);
 

@@ -21,6 +21,14 @@ impl Selector<'_, Avx2> {
                 self.load(memory, window, result);
             }
             Prim::Shuffle(id) => self.shuffle(&self.program.shuffles[id], operands, result),
+            Prim::Permute(lane) => {
+                let (code, [first, last]) = match lane {
+                    Width::B8 => (VEX_Vpshufb_ymm_ymm_ymmm256, [0, 1]),
+                    _ => (VEX_Vpermd_ymm_ymm_ymmm256, [1, 0]),
+                };
+                let sources = [self.slice(operands[first]), self.last(operands[last])];
+                self.put(code, result, sources);
+            }
             Prim::Lanes(op, element) => self.lanes(op, element, operands, result),
             Prim::ReplaceRareNan => self.replace_rare_nan(operands, result),
             Prim::Select(_) => self.select(operands, result),
