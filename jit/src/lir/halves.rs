@@ -3,7 +3,7 @@
 //! A few ways are tried, and the one with the fewest steps wins. The steps are nodes, so shuffles can share them.
 
 use smallvec::SmallVec;
-use vfjit_ir::Element;
+use vfjit_ir::{Element, Width};
 
 use super::{Builder, LaneOp, Node, Pick, Shuffle};
 
@@ -16,6 +16,8 @@ pub(super) enum Plan {
     Repeated(usize, Shuffle),
     Step(Shuffle, Vec<Plan>),
     Or(Box<[Plan; 2]>),
+    /// The low half of each lane of this width, of two slices. It competes less for the shuffle ports.
+    LowHalves(Width, Box<[Plan; 2]>),
 }
 
 impl Plan {
@@ -24,6 +26,7 @@ impl Plan {
             Plan::Source(_) | Plan::Repeated(..) => 0,
             Plan::Step(_, inputs) => 1 + inputs.iter().map(Plan::cost).sum::<usize>(),
             Plan::Or(inputs) => 1 + inputs.iter().map(Plan::cost).sum::<usize>(),
+            Plan::LowHalves(_, inputs) => 3 + inputs.iter().map(Plan::cost).sum::<usize>(),
         }
     }
 
@@ -38,6 +41,16 @@ impl Plan {
             Plan::Or(inputs) => {
                 let inputs = inputs.each_ref().map(|input| input.build(lir, sources));
                 lir.lanes(LaneOp::Or, Element::U32, &inputs)
+            }
+            Plan::LowHalves(lane, inputs) => {
+                let low = Vec::from_iter(
+                    (0..lir.traits.slice_bytes).map(|at| if at & (lane.bytes() / 2) == 0 { 0xFF } else { 0 }),
+                );
+                let inputs = inputs.each_ref().map(|input| {
+                    let operands = [input.build(lir, sources), lir.literal(&low)];
+                    lir.lanes(LaneOp::And, Element::U32, &operands)
+                });
+                lir.lanes(LaneOp::Narrow, Element::integer(lane.halved(), false), &inputs)
             }
         }
     }
@@ -99,7 +112,7 @@ impl Planner {
             return plan;
         }
         if shuffle.is_within_halves() {
-            return self.each_source_apart(shuffle, inputs);
+            return self.low_halves(shuffle, inputs).unwrap_or_else(|| self.each_source_apart(shuffle, inputs));
         }
         let ways = [
             self.middle_swapped_first(shuffle, inputs),
@@ -109,6 +122,16 @@ impl Planner {
             (inputs.len() == 2).then(|| self.each_source_apart(shuffle, inputs)),
         ];
         ways.into_iter().flatten().min_by_key(Plan::cost).expect("one source has two halves, and two can part")
+    }
+
+    fn low_halves(&self, shuffle: &Shuffle, inputs: &[Plan]) -> Option<Plan> {
+        let (half, quarter) = (self.half(), self.size / 4);
+        let source = |at: usize, kept: usize| {
+            at % half / quarter * self.size + at / half * half + at % quarter / kept * 2 * kept + at % kept
+        };
+        let lane =
+            [Width::B16, Width::B32].into_iter().find(|lane| shuffle.fits(|at| Some(source(at, lane.bytes() / 2))))?;
+        Some(Plan::LowHalves(lane, inputs.to_vec().try_into().ok()?))
     }
 
     /// Puts the bytes of each of two sources in their places, and then joins them.

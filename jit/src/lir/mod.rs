@@ -123,6 +123,8 @@ pub enum LaneOp {
     /// Optional. Signed lanes of twice the width, clamped to the type. Each 16 bytes are from the same 16 of the first
     /// slice, and then of the second.
     Narrow,
+    /// Optional. The first signed lanes of this width, extended to the type.
+    Extend(Width),
     /// Optional. The `f16`s in the first half of a slice as `f32`s.
     FromHalf,
     /// Optional. The inverse, rounded as `Round` may be.

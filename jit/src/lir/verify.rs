@@ -30,7 +30,9 @@ fn operand_classes(prim: Prim, count: usize) -> &'static [Class] {
             Abs | ShlBy(_) | ShrBy(_) | Sqrt | Round(_) | FromInt | ToInt | ToIntRounded(_) | FromIntRounded(_),
             _,
         ) => &[Slice],
-        Prim::Lanes(FromHalf | ToHalf(_) | ToBf16 | FromLong(_) | ToLong(_) | Exponent | Mantissa, _) => &[Slice],
+        Prim::Lanes(Extend(_) | FromHalf | ToHalf(_) | ToBf16 | FromLong(_) | ToLong(_) | Exponent | Mantissa, _) => {
+            &[Slice]
+        }
         Prim::Lookup(_) | Prim::Lanes(Fma | FmaRounded(_), _) => &[Slice, Slice, Slice],
         Prim::Shuffle(_) | Prim::Permute(_) | Prim::Lanes(..) | Prim::Compare(..) => &[Slice, Slice],
         Prim::ReplaceRareNan => &[Slice, Slice, Scalar],

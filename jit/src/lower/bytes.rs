@@ -50,6 +50,17 @@ impl Vector {
         Vector::from_fn(|at| Byte::Slice(slices[at >> size.ilog2()], (at & (size - 1)) as u8))
     }
 
+    /// From the number of each lane, and of each byte of the narrower integer that it extends.
+    pub fn extending(lir: &mut Builder, from: Element, lane: Width, source: impl Fn(usize, usize) -> Byte) -> Vector {
+        if !from.is_signed() || from.width() == lane {
+            return Vector::from_lanes(lane, |i, byte| if byte < from.bytes() { source(i, byte) } else { ZERO });
+        }
+        let count = lir.traits.slice_bytes / lane.bytes();
+        Vector::map(lir, [], |lir, index, []| {
+            sign_extended(lir, from.width(), lane, |i, byte| source(index * count + i, byte))
+        })
+    }
+
     pub fn byte(&self, lane: Width, index: usize, byte: usize) -> Byte {
         self[index * lane.bytes() + byte]
     }
@@ -133,6 +144,24 @@ pub fn gather(lir: &mut Builder, bytes: &[Byte]) -> Node {
     combine(lir, bytes, &sources)
 }
 
+/// The slice of signed lanes that extend narrower ones, which `source` gives by the numbers of a lane and a byte.
+pub fn sign_extended(lir: &mut Builder, from: Width, to: Width, source: impl Fn(usize, usize) -> Byte) -> Node {
+    let (element, size) = (Element::integer(to, true), lir.traits.slice_bytes);
+    let packed: SliceBytes =
+        (0..size / to.bytes() * from.bytes()).map(|at| source(at / from.bytes(), at % from.bytes())).collect();
+    if let Byte::Memory(access, first) = packed[0]
+        && lir.traits.has_lanes(LaneOp::Extend(from), element)
+        && packed.iter().zip(first..).all(|(&byte, offset)| byte == Byte::Memory(access, offset))
+    {
+        let packed = gather(lir, &packed);
+        return lir.lanes(LaneOp::Extend(from), element, &[packed]);
+    }
+    let spare = to.bytes() - from.bytes();
+    let raised = |at: usize| (at % to.bytes()).checked_sub(spare).map_or(ZERO, |byte| source(at / to.bytes(), byte));
+    let raised = gather(lir, &SliceBytes::from_iter((0..size).map(raised)));
+    lir.lanes(LaneOp::ShrBy(8 * spare as u8), element, &[raised])
+}
+
 /// Replaces the bytes of one access with those of as few and as narrow loads as will do.
 fn load(lir: &mut Builder, access: Access, bytes: &mut [Byte]) {
     let wanted = bytes.iter().enumerate().filter_map(|(at, &byte)| match byte {
@@ -145,7 +174,12 @@ fn load(lir: &mut Builder, access: Access, bytes: &mut [Byte]) {
     let differing_bits = wanted.iter().fold(0, |bits, &(_, offset)| bits | (offset ^ first));
     let size = (if lies_in_place { last_at } else { differing_bits } + 1).next_power_of_two().min(bytes.len());
 
-    let shares = lir.traits.tuning.shares_loads && !lies_in_place && (size > 4 || wanted.len() < bytes.len());
+    // Both results of an interleave can use one load, and what brings its bytes to their halves.
+    let is_woven = lir.traits.has_shuffle.is_some()
+        && (2 * size, 2 * wanted.len()) == (bytes.len(), bytes.len())
+        && bytes.iter().all(|byte| matches!(byte, Byte::Memory(..) | Byte::Slice(..)));
+    let shares =
+        (lir.traits.tuning.shares_loads || is_woven) && !lies_in_place && (size > 4 || wanted.len() < bytes.len());
     let size = if shares { bytes.len() } else { size };
 
     let mut loaded = None;

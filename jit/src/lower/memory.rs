@@ -138,11 +138,14 @@ impl Lowering<'_> {
         }
         if let Mask::First { lane: made_for, .. } = *mask
             && made_for <= lane
-            && self.is_short_of_registers()
+            && (self.is_short_of_registers() || self.piles_stores(bytes))
         {
             let (_, count) = mask.coverage().units(&mut self.lir, lane.bytes());
             let length = self.lir.mul(count, packed.bytes() as i64);
-            return self.write_staged(pointer, bytes, length);
+            return match self.is_short_of_registers() {
+                true => self.write_staged(pointer, bytes, length),
+                false => self.write_piled(pointer, bytes, length),
+            };
         }
         self.write(inst, &[Some(Piece { pointer, bytes })], Some(Gate { mask, lane, packed }));
     }
@@ -225,6 +228,37 @@ impl Lowering<'_> {
             copy(lir, from, to, Some(predicate));
             lir.fence();
         }
+    }
+
+    fn piles_stores(&self, bytes: &[Byte]) -> bool {
+        !self.lir.traits.tuning.selects_freely && !self.may_reorder() && bytes.len() >= 4 * self.lir.traits.slice_bytes
+    }
+
+    /// Writes the first `length` bytes with one blend. The slices go last first, and those past the end pile up where
+    /// the last that counts then covers them. A blend of each would wait on the stores of a stream's previous round.
+    fn write_piled(&mut self, pointer: Node, bytes: &[Byte], length: Node) {
+        let (size, lir) = (self.lir.traits.slice_bytes, &mut self.lir);
+        let window = |lir: &mut Builder, offset| {
+            lir.fence();
+            let pointer = lir.add(pointer, offset);
+            Window { access: lir.access(pointer, Memory::Ub(None)), offset: 0, bytes: size as u8 }
+        };
+        let slices = for_each_part(lir, bytes.len() / size, |lir, index| gather(lir, &bytes[index * size..][..size]));
+        let whole = lir.and(length, -(size as i64));
+        let last = lir.min(whole, (bytes.len() - size) as i64);
+        let old = Prim::Load(window(lir, last));
+        let old = lir.load(old);
+        for (index, &slice) in slices.iter().enumerate().rev() {
+            let offset = lir.min(last, (index * size) as i64);
+            let window = window(lir, offset);
+            lir.store(Prim::Store(window), &[slice]);
+        }
+        let (window, count) = (window(lir, last), lir.sub(length, last));
+        let new = lir.load(Prim::Load(window));
+        let merged =
+            Mask::First { lane: Width::B8, count }.in_slice(lir, Width::B8, 0).select(lir, Width::B8, new, old);
+        lir.store(Prim::Store(window), &[merged]);
+        lir.fence();
     }
 
     /// A load that no mask or stride shapes.

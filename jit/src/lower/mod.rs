@@ -154,7 +154,10 @@ impl Lowering<'_> {
             (Op::Pack(from, half), [V(vector)]) => &[V(registers::pack(from, half, vector))],
             (Op::Unpack(from, half), [V(vector)]) => &[V(registers::unpack(lir, from, half, vector))],
             (Op::Permute(lane), [V(table), V(indices)]) => &[V(self.permute(lane, table, indices))],
-            (Op::Squeeze(lane), [V(vector), M(mask)]) => &[V(self.squeeze(lane, vector, mask))],
+            (Op::Squeeze(lane), [V(vector), M(mask)]) => &[V(match self.is_squeezed_late(inst.results[0]) {
+                true => Vector::from_fn(|_| Byte::Any),
+                false => self.squeeze(lane, vector, mask),
+            })],
             (Op::Unsqueeze(lane), [M(mask)]) => &[V(registers::unsqueeze(lir, lane, mask))],
 
             (Op::Cast(Element::Hif8, to, ..), [V(codes)]) => {

@@ -46,13 +46,8 @@ pub fn pack(wide: Width, half: Half, from: &Vector) -> Vector {
 }
 
 pub fn unpack(lir: &mut Builder, narrow: Element, half: Half, from: &Vector) -> Vector {
-    let (size, wide) = (narrow.bytes(), narrow.width().doubled());
-    let source = |i, byte| from.byte(narrow.width(), half as usize * wide.lanes() + i, byte);
-    if !narrow.is_signed() {
-        return Vector::from_lanes(wide, |i, byte| if byte < size { source(i, byte) } else { ZERO });
-    }
-    let raised = Vector::from_lanes(wide, |i, byte| byte.checked_sub(size).map_or(Byte::Any, |byte| source(i, byte)));
-    raised.lanes(lir, LaneOp::ShrBy(8 * size as u8), Element::integer(wide, true), [])
+    let wide = narrow.width().doubled();
+    Vector::extending(lir, narrow, wide, |i, byte| from.byte(narrow.width(), half as usize * wide.lanes() + i, byte))
 }
 
 pub fn unsqueeze(lir: &mut Builder, lane: Width, mask: &Mask) -> Vector {

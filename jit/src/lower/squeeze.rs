@@ -15,24 +15,24 @@ impl Lowering<'_> {
         if self.lir.traits.has(Prim::Compress(lane)) {
             return in_registers(&mut self.lir, lane, vector, mask);
         }
-        let (pieces, zeros) = (self.pieces(lane, vector, mask), [ZERO; VECTOR_BYTES]);
-        self.write_scratch(0, &zeros);
+        let zeros = Vector::from_fn(|_| ZERO);
+        self.write_scratch(0, &zeros[..]);
         let start = self.lir.add(self.frame, Frame::SCRATCH as i64);
-        pieces.write(&mut self.lir, Memory::Frame, start, &zeros);
+        self.write_by_table((Memory::Frame, start), lane, vector, mask, &zeros);
         self.read_scratch(0)
     }
 
     /// Writes the active lanes side by side at a pointer into UB, and changes nothing after them.
     pub(super) fn write_squeezed(&mut self, mut end: Node, lane: Width, vector: &Vector, mask: &Mask) {
         if !self.lir.traits.has(Prim::Compress(lane)) {
-            let (pieces, lir) = (self.pieces(lane, vector, mask), &mut self.lir);
+            let lir = &mut self.lir;
             let count = count_active(lir, lane, mask);
             let length = lir.mul(count, lane.bytes() as i64);
             let after = lir.add(end, length);
             lir.fence();
             let access = lir.access(after, Memory::Ub(None));
             let after = Vector::from_fn(|at| Byte::Memory(access, at as u16));
-            return pieces.write(lir, Memory::Ub(None), end, &after[..]);
+            return self.write_by_table((Memory::Ub(None), end), lane, vector, mask, &after);
         }
         let lir = &mut self.lir;
         let squeezed = squeezed_slices(lir, lane, vector, mask);
@@ -48,14 +48,31 @@ impl Lowering<'_> {
         lir.fence();
     }
 
-    /// A lane that is wider than the host can permute counts as several.
-    fn pieces(&mut self, lane: Width, vector: &Vector, mask: &Mask) -> Pieces {
+    /// Each piece covers the unwanted end of the one before, and the start of `after` covers that of the last.
+    fn write_by_table(
+        &mut self,
+        (memory, mut end): (Memory, Node),
+        lane: Width,
+        vector: &Vector,
+        mask: &Mask,
+        after: &Vector,
+    ) {
         let orders = self.service(Services::SQUEEZE_ORDERS);
         let lir = &mut self.lir;
         let orders = lir.pure(Prim::ReadOnly(Element::U64, 0), &[orders]);
+        // A lane that is wider than the host can permute counts as several.
         let unit = lane.min(if lir.traits.has(Prim::Permute(Width::B32)) { Width::B32 } else { Width::B16 });
         let size = 8 * unit.bytes();
-        let pieces = for_each_part(lir, VECTOR_BYTES / size, |lir, index| {
+        let write = |lir: &mut Builder, end: Node, slice: Node| {
+            let window = Window { access: lir.access(end, memory), offset: 0, bytes: size as u8 };
+            lir.store(Prim::Store(window), &[slice]);
+            lir.fence();
+        };
+        let sources =
+            for_each_part(lir, VECTOR_BYTES / size, |lir, index| gather(lir, &vector[index * size..][..size]));
+        let after = gather(lir, &after[..size]);
+        lir.fence();
+        for (index, source) in sources.into_iter().enumerate() {
             let bits = eight_bits(lir, lane, unit, mask, index);
             let offset = lir.mul(bits, size_of::<SqueezeOrder>() as i64);
             let order = lir.add(orders, offset);
@@ -66,31 +83,13 @@ impl Lowering<'_> {
                 _ => ZERO,
             };
             let order = gather(lir, &Vec::from_iter((0..size).map(entry)));
-            let (source, count) = (gather(lir, &vector[index * size..][..size]), lir.count_ones(bits));
             let moved = if unit == Width::B32 { unit } else { Width::B8 };
-            (lir.pure(Prim::Permute(moved), &[source, order]), lir.mul(count, unit.bytes() as i64))
-        });
-        Pieces { size, pieces: pieces.into_vec() }
-    }
-}
-
-struct Pieces {
-    size: usize,
-    /// Each starts with its active lanes, and comes with the number of their bytes.
-    pieces: Vec<(Node, Node)>,
-}
-
-impl Pieces {
-    /// Each piece covers the unwanted end of the one before, and the start of `after` covers that of the last.
-    fn write(self, lir: &mut Builder, memory: Memory, mut end: Node, after: &[Byte]) {
-        let after = (gather(lir, &after[..self.size]), lir.scalar(0));
-        for (slice, length) in self.pieces.into_iter().chain([after]) {
-            lir.fence();
-            let window = Window { access: lir.access(end, memory), offset: 0, bytes: self.size as u8 };
-            lir.store(Prim::Store(window), &[slice]);
+            let (piece, count) = (lir.pure(Prim::Permute(moved), &[source, order]), lir.count_ones(bits));
+            write(lir, end, piece);
+            let length = lir.mul(count, unit.bytes() as i64);
             end = lir.add(end, length);
         }
-        lir.fence();
+        write(lir, end, after);
     }
 }
 

@@ -1,9 +1,10 @@
 //! A loop's store stream, while the fast copy writes it straight through. Afterwards the last few bytes are taken back
 //! out of memory, and what they covered is put back.
 
-use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, VECTOR_BYTES, Width};
+use vfjit_ir::{BLOCK_BYTES, Inst, IntOp, Op, StreamUnit, VECTOR_BYTES, Value, Width};
 
 use super::bytes::{Byte, Vector, ZERO};
+use super::mask::Mask;
 use super::mask_ops::count_active;
 use super::stream::{BLOCK, Held, first_bytes, still_held, window_bytes};
 use super::{Lowered, Lowering};
@@ -133,6 +134,7 @@ impl<'a> Lowering<'a> {
             if let Course::Uneven { .. } = through.course {
                 held = this.taken_back_if_on(through, end, held);
             }
+            let piece = &this.squeezed_late(inst, piece);
             let held = this.append(inst, unit, piece, Held::from_nodes(&held));
             [held.nodes(&mut this.lir), vec![this.lir.scalar(OFF)]].concat()
         };
@@ -140,18 +142,41 @@ impl<'a> Lowering<'a> {
         self.stream_end = self.unflatten(&inst.results, &state)[0];
     }
 
+    /// Whether a squeeze is left to the append that alone uses it, which mostly has no need of the whole vector.
+    pub(super) fn is_squeezed_late(&self, result: Value) -> bool {
+        let through = self.proved.as_ref().and_then(|round| round.through);
+        through.is_some_and(|through| through.inst.operands[2] == result) && self.demand.has_one_use(result)
+    }
+
+    fn squeezed_late(&mut self, append: &Inst, piece: &Vector) -> Vector {
+        match self.squeeze_before(append).filter(|_| self.is_squeezed_late(append.operands[2])) {
+            Some((lane, vector, mask)) => self.squeeze(lane, &vector, &mask),
+            None => piece.clone(),
+        }
+    }
+
+    /// The operands of the squeeze that an append's piece comes from.
+    fn squeeze_before(&mut self, append: &Inst) -> Option<(Width, Vector, Mask)> {
+        let Origin::Op(Op::Squeeze(lane), &[vector, mask]) = self.outline.definitions[append.operands[2]].origin else {
+            return None;
+        };
+        let (Lowered::Vector(vector), Lowered::Mask(mask)) = (self.value(vector), self.value(mask)) else {
+            return None;
+        };
+        Some((lane, vector, mask))
+    }
+
     fn write_piece(&mut self, inst: &Inst, unit: StreamUnit, pointer: Node, piece: &Vector, added: Node) {
         // Squeezed slices can go where they belong one by one, if all their lanes are added. Equal numbers share a
         // node; where the builder cannot see that they are equal, the slices are joined first.
-        if let Origin::Op(Op::Squeeze(lane), &[vector, mask]) = self.outline.definitions[inst.operands[2]].origin
-            && let (Lowered::Vector(vector), Lowered::Mask(mask)) = (self.value(vector), self.value(mask))
-        {
+        if let Some((lane, vector, mask)) = self.squeeze_before(inst) {
             let active = count_active(&mut self.lir, lane, &mask);
             if self.lir.mul(active, lane.bytes() as i64) == added {
                 return self.write_squeezed(pointer, lane, &vector, &mask);
             }
         }
-        let piece = first_bytes(&self.lir, piece, added);
+        let piece = self.squeezed_late(inst, piece);
+        let piece = first_bytes(&self.lir, &piece, added);
         self.write_first(inst, pointer, &piece, added, unit.lane());
     }
 

@@ -44,6 +44,7 @@ pub struct Demand {
     needless_selects: SecondaryMap<Value, Option<Width>>,
     /// How many bytes from the start its users look at.
     seen_bytes: SecondaryMap<Value, usize>,
+    uses: SecondaryMap<Value, u32>,
     /// The values in which some user can tell a subnormal `f32` from the zero of its sign.
     seen_subnormals: EntitySet<Value>,
 }
@@ -68,6 +69,10 @@ impl Demand {
     /// If nothing looks at the lanes that a select's mask leaves out, the mask that will do in its place.
     pub fn fixed_mask(&self, result: Value) -> Option<Mask> {
         self.needless_selects[result].map(|lane| Mask::first(lane, i64::MAX))
+    }
+
+    pub fn has_one_use(&self, result: Value) -> bool {
+        self.uses[result] == 1
     }
 
     pub fn sees_only_first(&self, result: Value, lane: Width) -> bool {
@@ -114,6 +119,7 @@ impl Demand {
         for (&value, &target) in values.iter().zip(targets) {
             self.lanes[value] = Shared::Nothing;
             self.seen_bytes[value] = VECTOR_BYTES;
+            self.uses[value] += 1;
             self.seen_subnormals.insert(value);
             self.passed_from[target].push((value, Width::B64));
         }
@@ -121,6 +127,7 @@ impl Demand {
 
     fn op(&mut self, outline: &Outline, inst: &Inst) {
         let (op, operands) = (inst.op().expect("it is no construct"), &inst.operands);
+        operands.iter().for_each(|&operand| self.uses[operand] += 1);
         let wanted = inst.results.first().map_or(Shared::Nothing, |&result| self.lanes[result]);
         let lane_wise = |width: Width| match wanted {
             Shared::Only((_, lane)) if lane < width => Shared::Nothing,

@@ -111,9 +111,8 @@ impl<T: Isa> Selector<'_, T> {
         for block in program.layout.iter().map(|&block| &program.blocks[block]).filter(|block| !block.is_cold) {
             let Some(entry) = block.loop_entry.filter(|&entry| !has_inner_loop.contains(entry)) else { continue };
             if block.is_loop_header {
-                self.spare_registers[entry] = T::MACHINE.slices.saturating_sub(
-                    self.working_registers(block) + std::env::var("W").map_or(1, |k| k.parse().unwrap()),
-                );
+                // One more is for a constant that is loaded in the loop.
+                self.spare_registers[entry] = T::MACHINE.slices.saturating_sub(self.working_registers(block) + 1);
             }
             for &node in block.nodes.iter().flat_map(|&node| program.operands(node)) {
                 let (prim, home) = (program.prim(node), self.blocks[node].map(|home| program.blocks[home].loop_entry));

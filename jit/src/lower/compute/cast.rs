@@ -9,7 +9,7 @@ use super::integer::extended;
 use super::slices::Slices;
 use super::{Nans, long, nibbles, tapered};
 use crate::lir::{Builder, LaneOp, Node, Prim};
-use crate::lower::bytes::{Byte, Vector, ZERO};
+use crate::lower::bytes::{Byte, Vector, ZERO, sign_extended};
 
 /// `None` from `hif8`, which needs a table, and from `f32` to `s64` on a target that cannot shift each lane by its own count.
 pub fn cast(
@@ -178,9 +178,10 @@ impl Cast<'_> {
         if !self.from.is_integer() {
             return formats::widen(s, self.from, source, chunk);
         }
-        let offset = if self.from.is_signed() { 4 - size } else { 0 };
-        let placed = chunk.gather(s.lir, source, size, offset, 4);
-        let whole = s.signed().shr(placed, 8 * offset as u32);
+        let whole = match self.from.is_signed() {
+            true => sign_extended(s.lir, self.from.width(), Width::B32, |i, byte| chunk.byte(source, i, byte)),
+            false => chunk.gather(s.lir, source, size, 0, 4),
+        };
         if size == 4
             && s.lir.traits.has_lanes(LaneOp::FromIntRounded(self.rounding), F32)
             && self.rounding != Rounding::Away

@@ -94,10 +94,14 @@ impl Placed {
 }
 
 impl Chunk {
+    pub fn byte(self, vector: &Vector, lane: usize, byte: usize) -> Byte {
+        vector[self.start + lane * self.step + byte]
+    }
+
     /// A slice with the `size` bytes of each lane at `offset` in each `step`, and zeros between.
     pub fn gather(self, lir: &mut Builder, vector: &Vector, size: usize, offset: usize, step: usize) -> Node {
         let byte = |at: usize| match (at % step).checked_sub(offset) {
-            Some(byte) if byte < size => vector[self.start + at / step * self.step + byte],
+            Some(byte) if byte < size => self.byte(vector, at / step, byte),
             _ => ZERO,
         };
         let bytes: SmallVec<[Byte; MAX_SLICE_BYTES]> = (0..lir.traits.slice_bytes / 4 * step).map(byte).collect();
@@ -107,9 +111,7 @@ impl Chunk {
     /// The slice that has the chunk's 16-bit lanes in the low half of each 32 bits, if one does.
     fn low_halves_of(self, vector: &Vector, lir: &Builder) -> Option<Node> {
         let Byte::Slice(slice, 0) = vector[self.start] else { return None };
-        let is_there = |i: usize, byte: usize| {
-            vector[self.start + i * self.step + byte] == Byte::Slice(slice, (4 * i + byte) as u8)
-        };
+        let is_there = |i: usize, byte: usize| self.byte(vector, i, byte) == Byte::Slice(slice, (4 * i + byte) as u8);
         (0..lir.traits.slice_bytes / 4).all(|i| is_there(i, 0) && is_there(i, 1)).then_some(slice)
     }
 }

@@ -47,13 +47,7 @@ pub fn binary(lir: &mut Builder, op: BinaryOp, element: Element, a: &Vector, b: 
 
 /// Each lane of width `lane` holds the integer that lies `offset` bytes into it, extended as its type says.
 pub fn extended(lir: &mut Builder, element: Element, vector: &Vector, lane: Width, offset: usize) -> Vector {
-    let (size, source) = (element.bytes(), |i, byte| vector.byte(lane, i, offset + byte));
-    if !element.is_signed() || size == lane.bytes() {
-        return Vector::from_lanes(lane, |i, byte| if byte < size { source(i, byte) } else { ZERO });
-    }
-    let spare = lane.bytes() - size;
-    let raised = Vector::from_lanes(lane, |i, byte| byte.checked_sub(spare).map_or(ZERO, |byte| source(i, byte)));
-    raised.lanes(lir, LaneOp::ShrBy(8 * spare as u8), Element::integer(lane, true), [])
+    Vector::extending(lir, element, lane, |i, byte| vector.byte(lane, i, offset + byte))
 }
 
 /// Computes the even lanes and the odd ones at twice the width, and keeps one half of each result.

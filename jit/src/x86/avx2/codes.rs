@@ -2,6 +2,7 @@
 
 use iced_x86::Code::{self, *};
 use vfjit_ir::Element::{self, F32, F64, S8, S16, U8, U16};
+use vfjit_ir::Width;
 
 use crate::lir::LaneOp::{self, *};
 
@@ -35,6 +36,16 @@ pub const UNPACKS: [[Code; 4]; 2] = [
     ],
 ];
 
+pub fn sign_extension(from: Width, to: Width) -> Option<Code> {
+    match (from, to) {
+        (Width::B8, Width::B16) => Some(VEX_Vpmovsxbw_ymm_xmmm128),
+        (Width::B8, Width::B32) => Some(VEX_Vpmovsxbd_ymm_xmmm64),
+        (Width::B16, Width::B32) => Some(VEX_Vpmovsxwd_ymm_xmmm128),
+        (Width::B32, Width::B64) => Some(VEX_Vpmovsxdq_ymm_xmmm128),
+        _ => None,
+    }
+}
+
 /// `INVALID` if it takes several instructions.
 pub fn lane_op(op: LaneOp, element: Element) -> Code {
     match (op, element) {
@@ -66,6 +77,7 @@ pub fn lane_op(op: LaneOp, element: Element) -> Code {
         (SubSaturating, U16) => VEX_Vpsubusw_ymm_ymm_ymmm256,
         (Narrow, S8) => VEX_Vpacksswb_ymm_ymm_ymmm256,
         (Narrow, U8) => VEX_Vpackuswb_ymm_ymm_ymmm256,
+        (Narrow, U16) => VEX_Vpackusdw_ymm_ymm_ymmm256,
         (Narrow, S16) => VEX_Vpackssdw_ymm_ymm_ymmm256,
         _ => on_integers(op, element)[element.width() as usize],
     }

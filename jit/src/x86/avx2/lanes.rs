@@ -19,6 +19,10 @@ impl Selector<'_, Avx2> {
                 let halves = self.slice_or_memory(a, 16);
                 return self.put(VEX_Vcvtph2ps_ymm_xmmm128, to, [halves]);
             }
+            (LaneOp::Extend(from), &[a]) if let Some(code) = codes::sign_extension(from, element.width()) => {
+                let narrow = self.slice_or_memory(a, super::SLICE_BYTES / element.bytes() * from.bytes());
+                return self.put(code, to, [narrow]);
+            }
             (LaneOp::ToHalf(rounding), &[a]) => {
                 let args = [Def(to, XMM0), self.slice(a), rounding_control(rounding)];
                 return self.emit(VEX_Vcvtps2ph_xmmm128_ymm_imm8, args);

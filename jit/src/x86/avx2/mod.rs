@@ -25,6 +25,7 @@ fn has(prim: Prim) -> bool {
     match prim {
         Prim::Lanes(Shl | Shr, element) => element.width() >= Width::B32 && element != Element::S64,
         Prim::Lanes(ToIntRounded(Rounding::Even) | Narrow | FromHalf | ToHalf(_) | AndNot | ReplaceNan, _) => true,
+        Prim::Lanes(Extend(from), to) => codes::sign_extension(from, to.width()).is_some(),
         Prim::Permute(lane) => matches!(lane, Width::B8 | Width::B32),
         Prim::Compare(..) | Prim::ReplaceRareNan | Prim::ExtractBits(_) | Prim::DepositBits(_) => true,
         _ => !prim.is_optional(),
@@ -80,7 +81,7 @@ impl Isa for Avx2 {
                 // The rare code would keep an op's operands alive, and those alone fill the registers.
                 watches_for_nans: false,
                 selects_freely: false,
-                chains_in_flight: std::env::var("K").map_or(4, |k| k.parse().unwrap()),
+                chains_in_flight: 4,
             },
         }
     }

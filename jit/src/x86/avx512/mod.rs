@@ -19,7 +19,7 @@ pub struct Avx512;
 
 /// It does as well without these.
 fn has(prim: Prim) -> bool {
-    !matches!(prim, Prim::ReplaceRareNan | Prim::Permute(_) | Prim::Lanes(LaneOp::AndNot, _))
+    !matches!(prim, Prim::ReplaceRareNan | Prim::Permute(_) | Prim::Lanes(LaneOp::AndNot | LaneOp::Extend(_), _))
 }
 
 impl Isa for Avx512 {
