@@ -50,7 +50,9 @@ impl Lowering<'_> {
             E2bB16 => (B16, |i| Some(i / 16)),
             E2bB32 => (B32, |i| Some(i / 8)),
         };
-        elements(access, lane, element)
+        let vector = elements(access, lane, element);
+        let spreads = matches!(mode, E2bB32) && self.lir.traits.slice_bytes == BLOCK_BYTES;
+        if spreads { from_shared_loads(&mut self.lir, access, &vector) } else { vector }
     }
 
     pub(super) fn load_two(&mut self, inst: &Inst, lane: Width) -> [Vector; 2] {
@@ -307,6 +309,16 @@ impl Lowering<'_> {
             self.lir.fence();
         }
     }
+}
+
+/// The same bytes, taken from loads of 16 that fill a slice. A load for each element would compete with the stores.
+fn from_shared_loads(lir: &mut Builder, access: Access, vector: &Vector) -> Vector {
+    let halves =
+        [0, 16].map(|first| gather(lir, &Vec::from_iter((0..32).map(|at| Byte::Memory(access, first + at % 16)))));
+    Vector::from_fn(|at| match vector[at] {
+        Byte::Memory(_, offset) => Byte::Slice(halves[usize::from(offset / 16)], (at & 16) as u8 + offset as u8 % 16),
+        byte => byte,
+    })
 }
 
 /// The vector whose lane `i` is element `element(i)` of memory, or zero.

@@ -9,7 +9,7 @@ use super::mask_ops::count_active;
 use super::stream::{BLOCK, Held, first_bytes, still_held, window_bytes};
 use super::{Lowered, Lowering};
 use crate::frame::Frame;
-use crate::lir::{Likelihood, Memory, Node};
+use crate::lir::{Likelihood, Memory, Node, Prim};
 use crate::plan::{self, Conditions, Extent, LoopId, Origin, Pace, Scalars, Stream};
 
 /// The end of a stream that is not being written through. No round has room there.
@@ -144,6 +144,10 @@ impl<'a> Lowering<'a> {
 
     /// Whether a squeeze is left to the append that alone uses it, which mostly has no need of the whole vector.
     pub(super) fn is_squeezed_late(&self, result: Value) -> bool {
+        // What is done in registers moves into the rare branch by itself.
+        if self.lir.traits.has(Prim::Compress(Width::B8)) {
+            return false;
+        }
         let through = self.proved.as_ref().and_then(|round| round.through);
         through.is_some_and(|through| through.inst.operands[2] == result) && self.demand.has_one_use(result)
     }
