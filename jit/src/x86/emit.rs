@@ -3,7 +3,7 @@
 //! The image is the constants, the entry, the common blocks, the exit, the rare blocks, the call stub, then detours.
 
 use iced_x86::Code::*;
-use iced_x86::Register::{AL, EAX, K0, RAX, RBP, RDI, RIP, RSP, YMM0};
+use iced_x86::Register::{AL, EAX, K0, RAX, RBP, RDI, RIP, RSP, XMM0, YMM0};
 use iced_x86::{Code, Encoder, Instruction, OpKind, Register, RoundingControl};
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, RegClass};
 use smallvec::SmallVec;
@@ -197,6 +197,7 @@ impl Emitter<'_> {
             };
             match inst.action {
                 Action::Encode(code) => self.inst(code, inst, places),
+                Action::Zero => self.put(VEX_Vpxor_xmm_xmm_xmmm128, &[place(places[0], XMM0); 3]),
                 Action::Enter => {}
                 Action::Call => self.call(),
                 Action::RareCall => {

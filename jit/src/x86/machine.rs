@@ -168,6 +168,8 @@ impl Flags {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Encode(Code),
+    /// Clears one of the first 16 slices.
+    Zero,
     /// Defines the arguments in their registers.
     Enter,
     /// Calls the routine of the frame that it is given.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Isa;
 use super::machine::Arg::{self, Use, UseAnywhere};
-use super::machine::{SLICE, holding};
+use super::machine::{Action, SLICE, holding};
 use super::select::Selector;
 use crate::lir::{Block, BlockData, Class, Node, Prim};
 
@@ -134,6 +134,11 @@ impl<T: Isa> Selector<'_, T> {
     }
 
     pub(super) fn load_constant(&mut self, offset: u32, register: VReg) {
+        if self.pool[offset as usize..][..T::MACHINE.slice_bytes].iter().all(|&byte| byte == 0)
+            && !T::MACHINE.has_mask_registers
+        {
+            return self.act(Action::Zero, [Arg::Def(register, T::MACHINE.whole)]);
+        }
         self.emit(T::MACHINE.load_constant, [Arg::Def(register, T::MACHINE.whole), Arg::Pool(offset)]);
     }
 

@@ -1,6 +1,7 @@
 //! Small kernels on whole grids of arguments, on each target against the interpreter. They hold what takes several
 //! coincidences at once, which a short run of the fuzzer seldom draws.
 
+mod chains;
 mod edges;
 mod forms;
 mod global;
@@ -34,11 +35,15 @@ fn compiled<const N: usize>(body: &str) -> (Function, Vec<(Target, Code)>) {
 
 /// Runs a body with each list of arguments and step limit.
 fn agree_within<const N: usize>(body: &str, runs: impl IntoIterator<Item = ([i64; N], u64)>) {
+    // With so many bytes of all ones, floats of every type are often NaNs, with many payloads.
+    agree_on(|at| if at % 7 < 3 { 0xFF } else { (at * at % 251) as u8 }, body, runs);
+}
+
+/// The same on a UB with these bytes.
+fn agree_on<const N: usize>(byte: fn(usize) -> u8, body: &str, runs: impl IntoIterator<Item = ([i64; N], u64)>) {
     let (function, codes) = compiled::<N>(body);
     let (mut start, buffer) = (Ub::new(), BUFFER.start as usize..BUFFER.end as usize);
     start.declare_buffer(buffer);
-    // With so many bytes of all ones, floats of every type are often NaNs, with many payloads.
-    let byte = |at: usize| if at % 7 < 3 { 0xFF } else { (at * at % 251) as u8 };
     (0..BUFFER.end as usize).for_each(|at| start.bytes_mut()[at] = byte(at));
     let (mut expected, mut actual) = (start.clone(), start.clone());
     for (arguments, steps) in runs {

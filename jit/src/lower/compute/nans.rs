@@ -6,7 +6,7 @@ use vfjit_ir::{Element, MaskOp, Relation, Width};
 
 use super::slices::Slices;
 use crate::lir::{Builder, Class, LaneOp, Likelihood, MAX_SLICE_BYTES, Node, Prim};
-use crate::lower::bytes::{Byte, Vector, gather};
+use crate::lower::bytes::{Byte, Vector, ZERO, gather};
 
 /// What to do about the NaNs of a result.
 #[derive(Clone, Copy)]
@@ -88,7 +88,13 @@ pub fn expecting_numbers(
     let any = exceptions.into_iter().reduce(|a, b| s.logic(MaskOp::Or, a, b))?;
     let any = lir.pure(Prim::PredicateToBits(Width::B32), &[any]);
 
-    let common = common.compacted(lir);
+    // A slice with one value in every lane must keep them all, or it would be spread again.
+    let common = match common[0] {
+        Byte::Slice(slice, _) if common.is_lone() && lir.uniform_lane(slice).is_some() && !common.contains(&ZERO) => {
+            Vector::from_slices(&common.slices(lir))
+        }
+        _ => common.compacted(lir),
+    };
     let after = lir.begin_block();
     lir.begin_if(any, Likelihood::Rare);
     let rare = lower(lir, nans)?;
