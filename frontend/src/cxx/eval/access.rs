@@ -3,7 +3,7 @@
 use vfjit_ir::{Code, IntOp, Op, Type};
 
 use super::bytes::Memory;
-use super::leaves::{Content, Leaf};
+use super::leaves::{Content, Leaf, padding};
 use super::{Machine, Mode};
 use crate::cxx::failure::Result;
 use crate::cxx::sema::Slot;
@@ -75,7 +75,7 @@ impl Machine<'_, '_> {
         })
     }
 
-    /// Zeroes so many objects that lie side by side. The vendor gives a register no value of zero.
+    /// Zeroes so many objects that lie side by side, with their padding. The vendor gives a register no value of zero.
     pub(super) fn zero(&mut self, first: Pointer, ty: Ty, count: usize) -> Result<()> {
         let element = self.sema.types.innermost(ty);
         let (leaves, size, bytes) = (self.leaves(element)?, self.size_of(element)?, self.size_of(ty)? * count);
@@ -85,8 +85,9 @@ impl Machine<'_, '_> {
         {
             return self.effect(Op::FillLocal, &[origin + offset, bytes as i64, 0].map(Val::Known));
         }
+        let padding = padding(&leaves, size);
         for start in (0..bytes).step_by(size.max(1)) {
-            for leaf in leaves.iter().filter(|leaf| leaf.ty() == Type::Scalar) {
+            for leaf in leaves.iter().chain(&padding).filter(|leaf| leaf.ty() == Type::Scalar) {
                 let zero = if leaf.content == Content::Pointer {
                     Value::Pointer(Pointer::Null)
                 } else {

@@ -83,6 +83,23 @@ fn disjoint(mut leaves: Vec<Leaf>) -> Vec<Leaf> {
     edges.windows(2).filter_map(piece).collect()
 }
 
+/// The bits of an object that lie between and after its leaves. An empty class has none, as it may overlap others.
+pub fn padding(leaves: &[Leaf], size: usize) -> Vec<Leaf> {
+    if leaves.is_empty() || leaves.iter().any(|leaf| leaf.ty() != Type::Scalar) {
+        return Vec::new();
+    }
+    let (mut gaps, mut start) = (Vec::new(), 0);
+    for (bit, end) in leaves.iter().map(|leaf| (leaf.bit, leaf.end())).chain([(8 * size, 0)]) {
+        while start < bit {
+            let next = bit.min((start + 1).next_multiple_of(64));
+            gaps.push(Leaf { is_packed: true, ..Leaf::raw(start, next - start) });
+            start = next;
+        }
+        start = start.max(end);
+    }
+    gaps
+}
+
 impl Machine<'_, '_> {
     pub(super) fn size_of(&mut self, ty: Ty) -> Result<usize> {
         Ok(self.analysed(|sema| sema.extent(ty))?.size)
