@@ -90,7 +90,7 @@ struct pair {
     template <typename U = A, enable_if_t<__is_constructible(U) && __is_constructible(B), int> = 0>
     constexpr pair() : first(), second() {}
     constexpr pair(const A& a, const B& b) : first(a), second(b) {}
-    template <typename U = A, typename V = B, enable_if_t<is_convertible_v<U, A> && is_convertible_v<V, B>, int> = 0>
+    template <typename U, typename V, enable_if_t<is_convertible_v<U, A> && is_convertible_v<V, B>, int> = 0>
     constexpr pair(U&& a, V&& b) : first(static_cast<U&&>(a)), second(static_cast<V&&>(b)) {}
     template <typename U, typename V,
               enable_if_t<is_convertible_v<const U&, A> && is_convertible_v<const V&, B>, int> = 0>

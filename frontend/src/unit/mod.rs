@@ -38,11 +38,13 @@ pub(crate) struct ScopeData {
     /// The namespaces that it is `using`, each from a token on.
     pub directives: Vec<(Scope, Pos)>,
     pub is_inline: bool,
+    /// Where the source first opens a namespace. It is 0 for one of the prelude.
+    pub opened_at: Pos,
     /// The data members of a class body, in order.
     pub fields: Vec<DeclId>,
     /// Each `static_assert` of a class body.
     pub assertions: Vec<Pos>,
-    /// The functions that a class body defines as friends.
+    /// The functions that a class body declares or defines as friends.
     pub friends: Vec<DeclId>,
     pub has_friends: bool,
     /// Whether it declares any virtual function.

@@ -86,12 +86,20 @@ impl Unit {
         let mut scope = outer;
         for at in start..brace {
             if self.tokens.kind(at) == Name {
+                let count = self.scopes.len();
                 scope = self.open_namespace(scope, self.tokens[at].symbol);
+                self.scopes[count..].iter_mut().for_each(|new| new.opened_at = at);
             }
             if self.outwards(scope).count() > limits::TEXT_NESTING {
                 let message = format!("namespaces nest more than {} deep", limits::TEXT_NESTING);
                 return Err(self.sources.error(Code::Limit, self.tokens[at], message));
             }
+        }
+        if self.tokens.kind(brace - 1) == Namespace {
+            // It goes by its keyword, and is no part of a path.
+            scope = self.open_namespace(outer, Namespace.symbol());
+            self.scopes[scope.0 as usize].name = None;
+            self.add_directive(outer, scope, start);
         }
         if self.tokens.kind(start) == Specifier {
             self.add_directive(outer, scope, start);
@@ -541,7 +549,7 @@ impl Unit {
         let decl = self.found(lead, found, DeclKind::Function(function));
         if !lead.is_friend {
             self.declare(decl);
-        } else if !matches!(function.body, Body::Missing) {
+        } else if !matches!(function.body, Body::Missing) || decl.qualifier.is_none() && decl.pattern.is_none() {
             let id = self.declare_hidden(decl);
             self.scopes[lead.scope.0 as usize].friends.push(id);
         }

@@ -192,6 +192,19 @@ impl Tokens {
         at
     }
 
+    /// The same for an argument, which declares nothing. So in `a < b, c > d`, the `d` shows that both compare.
+    pub fn argument_end(&self, mut at: Pos, stop: Kind) -> Pos {
+        while !matches!(self.kind(at), Kind::Comma | Kind::Semicolon)
+            && self.kind(at) != stop
+            && !self.kind(at).closes()
+        {
+            let next = self.step(at);
+            let compares = self.kind(at) == Kind::Less && matches!(self.kind(next), Kind::Name | Kind::Number);
+            at = if compares { at + 1 } else { next };
+        }
+        at
+    }
+
     /// What follows the statement at `at`, found by its brackets alone.
     pub fn statement_end(&self, mut at: Pos) -> Pos {
         use Kind::*;

@@ -208,3 +208,105 @@ fn declarations_of_unusual_shapes() {
     }
     check_error("void K() {}\n/* no end", vfjit_ir::Code::Syntax, 2, "comment");
 }
+
+#[test]
+fn declarations_that_stand_apart() {
+    check(
+        "template <class T> int Pal(T) { return 1; }
+        struct Host { friend int Pal(Host); friend int operator+(Host, Host); operator int() { return 3; }
+            int Call() { return Pal(*this) * 10 + (*this + *this); } };
+        int Pal(Host) { return 2; } int operator+(Host, Host) { return 7; }
+        struct Inside; int Twice(Inside); struct Inside { friend int Twice(Inside) { return 4; } };
+        using Wide = long; struct Hides { using Wide = char; long Get(); static const long k; };
+        Wide Hides::Get() { return 1000; } const Wide Hides::k = 2000;
+        int Near(int) { return 1; } namespace { int Near(long) { return 2; } int Inner() { return Near(1); } }
+        namespace b { const int k = 3; } namespace a { int Early() { return b::k; } namespace b { const int k = 2; } }",
+        &[
+            ("Host{}.Call()", 27),
+            ("Twice(Inside{}) * 10 + ::Twice({})", 44),
+            ("Hides{}.Get() + Hides::k", 3000),
+            ("Inner() * 10 + ::Near(1l)", 21),
+            ("a::Early()", 3),
+        ],
+    );
+    let defaults = "struct S { int F(int, int); int F(long); }; int S::F(int, int = 3) { return 0; }";
+    check_error(&format!("{defaults}\nvoid K(S s) {{ s.F(1); }}"), Unsupported, 2, "default argument");
+}
+
+#[test]
+fn a_value_makes_a_call_dependent_only_through_a_type() {
+    check(
+        "enum E { A }; template <int> struct Tag {}; int Pick(...) { return 1; }
+        template <E e> int Fixed() { return Pick(e); } template <auto e> int Open() { return Pick(e); }
+        template <int N> int Typed() { constexpr int k = N; enum { Z = N }; return Pick(Tag<k>{}) * Pick(Tag<Z>{}); }
+        int Pick(E) { return 2; } template <int N> int Pick(Tag<N>) { return 3; }
+        int Own() { return 1; } struct Base { int Own() { return 2; } };
+        template <class> int Aliased() { using B = Base; struct D : B { int F() { return Own(); } }; return D{}.F(); }",
+        &[("Fixed<A>()", 1), ("Open<A>()", 2), ("Typed<1>()", 9), ("Aliased<int>()", 2)],
+    );
+}
+
+#[test]
+fn a_list_that_may_be_an_initializer_list_is_refused() {
+    let source = "struct S { S(std::initializer_list<int>); S(int, int) {} }; void Take(S) {}
+        void Other(int) {} template <class T> void Other(std::initializer_list<T>);";
+    for body in ["S s{1, 2};", "Take({1, 2});", "Other({1});"] {
+        check_error(&format!("{source}\nvoid K() {{ {body} }}"), Unsupported, 3, "initializer_list");
+    }
+    check(source, &[("(S(1, 2), Other(1), 1)", 1)]);
+}
+
+#[test]
+fn more_that_discards_a_candidate() {
+    check(
+        "#define TEST(name, ...) template <class T> char name(std::void_t<__VA_ARGS__>*); \
+            template <class T> short name(...);
+        TEST(Type, typename T::X) TEST(Value, decltype(T::X)) TEST(Applied, typename T::template X<int>)
+        TEST(Made, decltype(T{})) TEST(Ordered, decltype(T() < 0)) TEST(Field, decltype(T().X))
+        struct Template { template <class> struct X; }; struct Method { int X(); }; struct Plain { struct X {}; };
+        struct Strict { explicit Strict(); }; struct Holder { Strict s; }; struct Lasting { ~Lasting() = delete; };
+        template <template <class> class> int Head() { return 1; }
+        template <template <class, int> class> int Head() { return 2; } template <class, int> struct Two;
+        template <class> struct IsInt : std::false_type {};
+        template <template <class, int> class C, class T, int N> struct IsInt<C<T, N>> : std::true_type {};",
+        &[
+            ("sizeof(Type<Template>(0)) + sizeof(Value<Method>(0)) + sizeof(Applied<Plain>(0))", 6),
+            ("sizeof(Made<Holder>(0)) + sizeof(Made<Lasting>(0))", 4),
+            ("sizeof(Ordered<int*>(0)) + sizeof(Field<Plain>(0))", 4),
+            ("Head<Two>()", 2),
+            ("(IsInt<Two<int, 2>>::value * 10 + IsInt<std::array<int, 2>>::value)", 10),
+        ],
+    );
+}
+
+#[test]
+fn corners_of_packs_deduction_and_inheritance() {
+    check(
+        "template <int... I> int Compared(int n) { bool all[] = {I<n..., n>I...}; return sizeof all; }
+        template <class... T> int Each() { return ([](T x) -> T { return x; }(257) + ...); }
+        struct Static { static int Get() { return 3; } int F() { return [] { return Get(); }(); } };
+        template <class R, class A> int From(R (*)(A)) { return sizeof(A); } void Set(long) {} void Set(int, int) {}
+        template <auto> struct Any {}; template <class T, T value> int Of(Any<value>) { return sizeof(T); }
+        struct Bare { int v = 3; }; struct Heir : Bare { using Bare::Bare; Heir(int, int) {} };
+        struct Old { int v; Old(int, int b = 2) : v(b) {} };
+        struct New : Old { using Old::Old; New(int) : Old(0, 9) {} };",
+        &[
+            ("(Compared<1, 7>(n))", 4),
+            ("(Each<uint8_t, int>())", 258),
+            ("Static{}.F()", 3),
+            ("From(Set) * 10 + Of(Any<'a'>{})", 81),
+            ("Heir().v * 10 + New(1).v", 39),
+        ],
+    );
+}
+
+#[test]
+fn attributes_among_specifiers_and_zeroed_padding() {
+    check(
+        "struct Both { char c; int __attribute__((aligned(16))) a, b; };
+        struct Amid { char c; unsigned __attribute__((packed)) int a; };
+        struct Bits { unsigned a : 3, b : 4; }; 
+        uint32_t Packed(int n) { Bits bits = Bits(); bits.a = n; return *(uint32_t*)&bits; }",
+        &[("sizeof(Both)", 48), ("sizeof(Amid)", 5), ("Packed(n)", 5)],
+    );
+}

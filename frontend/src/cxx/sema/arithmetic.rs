@@ -95,6 +95,7 @@ impl Sema<'_> {
                 let scale = self.step_of(x)?;
                 Some(self.prvalue(Ty::LONG, Node::Difference { pointers: [a, b], scale }))
             }
+            (Less | Greater | LessEqual | GreaterEqual, [None, _] | [_, None]) if self.purpose.is_substitution => None,
             _ if compares(operator)
                 && let Some(ty) = self.composite_pointer(a, b)? =>
             {

@@ -8,6 +8,7 @@ use super::lookup::{Found, Query, Scopes};
 use crate::cxx::failure::{Result, defer};
 use crate::cxx::tree::Expr;
 use crate::cxx::types::{Entity, Shape, Ty};
+use crate::lex::Symbol;
 use crate::unit::DeclKind;
 
 #[derive(Default)]
@@ -43,16 +44,30 @@ impl Sema<'_> {
                 found.extend_from_slice(&self.overloads[set].candidates);
             }
         }
-        for class in associated.classes {
-            let Some(body) = self.complete_class(class)? else { continue };
-            let friends = self.unit[body.scope].friends.iter().filter(|&&decl| self.unit[decl].name == query.name);
-            found.extend(friends.map(|&decl| Candidate { decl, env: body.friends_env }));
-        }
+
+        found.extend(self.friends(&associated.classes, query.name)?);
         if !found.is_empty() {
             let mut known: FxHashSet<Candidate> = candidates.iter().copied().collect();
             candidates.extend(found.into_iter().filter(|&candidate| known.insert(candidate)));
         }
         self.spend(candidates.len())
+    }
+
+    /// The friends of this name that the classes associated with some types declare.
+    pub(super) fn associated_friends(&mut self, types: &[Ty], name: Symbol) -> Result<Found> {
+        let mut associated = Associated::default();
+        types.iter().try_for_each(|&ty| self.associate(ty, &mut associated))?;
+        self.friends(&associated.classes, name)
+    }
+
+    fn friends(&mut self, classes: &[Ty], name: Symbol) -> Result<Found> {
+        let mut found = Found::new();
+        for &class in classes {
+            let Some(body) = self.complete_class(class)? else { continue };
+            let friends = self.unit[body.scope].friends.iter().filter(|&&decl| self.unit[decl].name == name);
+            found.extend(friends.map(|&decl| Candidate { decl, env: body.friends_env }));
+        }
+        Ok(found)
     }
 
     fn associate(&mut self, ty: Ty, associated: &mut Associated) -> Result<()> {

@@ -85,8 +85,10 @@ impl Sema<'_> {
         // Each body makes a node, so that the next gets another serial number.
         self.number(Ty::INT, 0);
         let defined = self.definition(declared)?;
-        let Function { of, env: outer, ref params, class, ref returns, .. } = self.functions[defined];
-        let (params, returns, syntax) = (params.clone(), returns.clone()?, self.syntax(of.decl));
+        let Function { of, env: outer, ref params, class, .. } = self.functions[defined];
+        // A definition is analysed inside its class, whose members would hide the names in the type before it.
+        let (params, returns, syntax) =
+            (params.clone(), self.functions[declared].returns.clone()?, self.syntax(of.decl));
         let brace = match syntax.body {
             unit::Body::Braces(brace) => brace,
             _ => return self.defaulted_body(defined),
@@ -114,7 +116,7 @@ impl Sema<'_> {
                 None => None,
             };
             this.cursor.pos = brace;
-            closure.into_iter().for_each(|closure| this.cursor.expansion = closure.expansion);
+            this.resume_expansion(class);
             Ok((initializer, this.substatement()?))
         })?;
         let returns = match (self.context.returns.expect("it was set"), self.context.first_failure.take()) {

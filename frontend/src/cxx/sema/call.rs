@@ -94,11 +94,15 @@ impl Sema<'_> {
                 self.find_leniently(&mut set, arguments, at)?;
             }
         }
+        let has_written_object = set.object.is_some();
         if let (Some(class), None) = (set.class, set.object) {
             set.object = self.implicit_object(class)?;
         }
         let function = self.resolve(&set, arguments, Users::Implicit)?.function?.expect("no call is built in");
-        let object = self.accessed_object(&set, function)?;
+        // A static method does not use `this`, which a lambda need not have captured.
+        let object = self
+            .accessed_object(&set, function)?
+            .filter(|_| has_written_object || self.object_type(function).is_some());
         self.call_function(function, object, arguments, manner)
     }
 

@@ -177,9 +177,13 @@ impl Sema<'_> {
         let namesakes = namesakes.filter(|_| self.unit.is_marked(of.decl, Kind::Extern));
         let all: Vec<_> =
             [of].into_iter().chain(others).chain(namesakes.map(|&decl| Candidate { decl, ..of })).collect();
+        let mut declared = None;
         for (index, candidate) in all.into_iter().enumerate() {
             let found = self.visit(self.unit[candidate.decl].start, candidate.env, |this| {
                 let (specifiers, ty) = this.variable_type(candidate.decl)?;
+                // The type before a qualified name is not to be sought in the class, so the first declaration gives it.
+                let ty = declared.unwrap_or(ty);
+                declared = Some(ty).filter(|&ty| !matches!(this.types[ty], Shape::Array(_, Length::Unstated)));
                 let is_member = index == 0 && !this.unit.is_namespace(decl.scope) && !specifiers.is_constexpr;
                 if matches!(this.kind(), Kind::Semicolon | Kind::Comma) && (specifiers.is_extern || is_member) {
                     return Ok(None);

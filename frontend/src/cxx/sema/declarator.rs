@@ -161,7 +161,7 @@ impl Sema<'_> {
         if !self.eat(OpenBracket) {
             return Ok(base);
         }
-        let length = self.in_angles(false, Self::array_length)?;
+        let length = self.in_angles(false, |this| this.making_type(Self::array_length))?;
         self.expect(CloseBracket)?;
         let element = self.nested(|this| this.suffixes(base, parentheses))?;
         if matches!(self.types[element], Shape::Void | Shape::Reference { .. } | Shape::Function { .. }) {

@@ -260,6 +260,7 @@ impl Sema<'_> {
             }
         }
         deduced.iter_mut().zip(bindings.arguments(template)).for_each(|(slot, found)| *slot = found.or(*slot));
+        self.deduce_from_values(template, deduced);
         Ok(true)
     }
 
@@ -279,9 +280,9 @@ impl Sema<'_> {
                 }
                 return Ok(!matches!(length, Length::Hole(hole) if !bindings.fill(hole, length_argument(items.len()))));
             }
-            Node::Functions(_) => match unless_ill_formed(self.only_function(argument))? {
+            Node::Functions(set) => match unless_ill_formed(self.only_function(argument))? {
                 Some(function) => function,
-                None => return Ok(true),
+                None => return self.deduce_from_overloads(pattern, set, bindings).map(|()| true),
             },
             _ => argument,
         };
@@ -313,6 +314,37 @@ impl Sema<'_> {
             }
         }
         Ok(matched.pop().filter(|_| matched.is_empty()).map(|only| *bindings = only.1).is_some())
+    }
+
+    /// Deduces from a set of functions, if none is a template and just one fits.
+    fn deduce_from_overloads(&mut self, pattern: Ty, set: usize, bindings: &mut Bindings) -> Result<()> {
+        let (set, mut fitting) = (self.overloads[set].clone(), Vec::new());
+        if set.candidates.iter().any(|of| self.unit[of.decl].head.is_some()) {
+            return Ok(());
+        }
+        for &of in &set.candidates {
+            let (function, mut tried) = (self.apart(|this| this.instance(of, &[]))?, bindings.clone());
+            let function = self.function_lvalue(set.name, &[function])?;
+            if self.deduce_from(pattern, function, &mut tried)? && fitting.iter().all(|&(ty, _)| ty != function.ty) {
+                fitting.push((function.ty, tried));
+            }
+        }
+        if let [(_, only)] = &fitting[..] {
+            bindings.clone_from(only);
+        }
+        Ok(())
+    }
+
+    /// Gives the `T` of `template <class T, T value>` the type of a value that was deduced.
+    fn deduce_from_values(&self, template: &[Param], deduced: &mut Deduced) {
+        for (index, param) in template.iter().enumerate() {
+            let ty = Some(self.tokens()[param.start].symbol).filter(|_| param.end == param.start + 2);
+            if let (Some(Entity::Constant(found, _)), Some(_)) = (deduced[index], ty)
+                && let Some(slot) = template.iter().position(|other| other.name == ty)
+            {
+                deduced[slot].get_or_insert(Entity::Type(found.unqualified()));
+            }
+        }
     }
 
     fn is_forwarding(&self, referent: Ty) -> bool {

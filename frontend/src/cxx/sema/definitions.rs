@@ -213,9 +213,37 @@ impl Sema<'_> {
         if self.is_definition(of.decl) {
             return Ok(declared);
         }
+        if self.functions[declared].class.is_none()
+            && let Some(found) = self.definition_across_friends(declared)?
+        {
+            return Ok(found);
+        }
         let message =
             format!("`{}` is declared, but its definition is not in the source", self.show_function(declared));
         Err(Failure::new(Code::Undeclared, Failure::AT_USE, message))
+    }
+
+    /// The definition of a friend in the namespace around its class, or that of a function as a friend.
+    fn definition_across_friends(&mut self, declared: FunctionId) -> Result<Option<FunctionId>> {
+        let (of, params) = (self.functions[declared].of, self.functions[declared].params.clone());
+        let (name, home) = (self.unit[of.decl].name, self.envs.enclosing_namespace(of.env));
+        let types: Vec<_> = params.iter().filter_map(|param| param.ty.clone().ok()).collect();
+        let mut others = self.associated_friends(&types, name)?;
+        others.retain(|other| self.is_definition(other.decl) && self.envs.enclosing_namespace(other.env) == home);
+        if self.unit[of.decl].scope != home {
+            self.sort_redeclarations(name)?;
+            let env = self.envs.namespace(home);
+            let qualified = self.definitions.by_home.get(&(name, Home::Scope(home), false)).into_iter().flatten();
+            others.extend(self.unit.declared(home, name).iter().chain(qualified).map(|&decl| Candidate { decl, env }));
+        }
+        for other in others {
+            if matches!(self.unit[other.decl].kind, DeclKind::Function(_))
+                && let Ok(Some(found)) = defer(self.substituting(|this| this.redeclaration(declared, other)))?
+            {
+                return self.definition(found).map(Some);
+            }
+        }
+        Ok(None)
     }
 
     /// The instance of `other`, if that declares the same function.

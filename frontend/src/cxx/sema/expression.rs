@@ -242,6 +242,10 @@ impl Sema<'_> {
                     self.site = at;
                     self.subscript(expr, index)?
                 }
+                Dot | Arrow if self.ahead(1) == Star => {
+                    self.bump();
+                    return Err(self.unsupported("a pointer to a member"));
+                }
                 Dot | Arrow => {
                     self.site = self.bump();
                     let object = if kind == Arrow { self.arrow(expr)? } else { expr };

@@ -129,12 +129,17 @@ impl Sema<'_> {
         }
         let (decl, syntax, class) = (self.unit[of.decl], self.syntax(of.decl), self.envs.class(of.env));
         let (names, uses) = (self.envs.add(EnvKind::Block(env)), self.dependent_uses);
-        let (params, is_variadic) =
-            self.visit(syntax.params, names, |this| this.parameters(syntax.trailing_type.is_some()))?;
+        let (params, is_variadic) = self.visit(syntax.params, names, |this| {
+            this.resume_expansion(class);
+            this.parameters(syntax.trailing_type.is_some())
+        })?;
         let returns = match syntax.trailing_type {
             Some(start) => {
                 class.into_iter().for_each(|class| self.bind_this(names, class.with(syntax.qualifiers), Owner::Anyone));
-                self.visit(start, names, Self::type_id)
+                self.visit(start, names, |this| {
+                    this.resume_expansion(class);
+                    this.type_id()
+                })
             }
             None if [Kind::Constructor, Kind::Destructor].map(Kind::symbol).contains(&decl.name) => Ok(Ty::VOID),
             None if self.tokens().kind(decl.start) == Kind::OpenBracket => Ok(Ty::AUTO),
@@ -272,8 +277,15 @@ impl Sema<'_> {
         }
         let (template, open) = (self.template_params(of.decl), self.syntax(of.decl).params);
         let holes = self.bind_holes(&template, of.env);
-        let patterns: Rc<[_]> =
-            self.apart(|this| this.visit(open, holes, |this| this.parameter_patterns(open)))?.0.into();
+        let patterns: Rc<[_]> = self
+            .apart(|this| {
+                this.visit(open, holes, |this| {
+                    this.resume_expansion(this.envs.class(of.env));
+                    this.parameter_patterns(open)
+                })
+            })?
+            .0
+            .into();
         self.functions.patterns.insert(of, patterns.clone());
         Ok(patterns)
     }

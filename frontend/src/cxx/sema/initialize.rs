@@ -165,6 +165,9 @@ impl Sema<'_> {
             }
             Shape::Class(_) if this.is_aggregate(ty)? => this.aggregate(ty, &items),
             _ if is_designated => Err(this.invalid(format!("a `{}` takes no designators", this.show(ty)))),
+            Shape::Class(_) if items.is_empty() && !is_direct && this.purpose.is_substitution => {
+                this.construct_from_list(ty, &[], false).and_then(|_| this.value_initialize(ty))
+            }
             _ if items.is_empty() => this.value_initialize(ty),
             Shape::Class(_) => this.construct_from_list(ty, &values, is_direct),
             Shape::Enum(index) if is_direct && this.types.enums[index].is_fixed && values.len() == 1 => {
@@ -178,9 +181,19 @@ impl Sema<'_> {
         })
     }
 
+    /// The constructors that the items of a list may be the arguments of.
+    pub(super) fn constructors_for_list(&mut self, ty: Ty, values: &[Expr]) -> Result<Overloads> {
+        let constructors = self.constructors(ty)?;
+        if !values.is_empty() {
+            let list = self.prvalue(Ty::UNTYPED, Node::List([].into()));
+            constructors.candidates.iter().try_for_each(|&of| self.refuse_initializer_list(of, &[list]))?;
+        }
+        Ok(constructors)
+    }
+
     /// With braces, every constructor is a candidate, and an `explicit` one fails only if it is chosen.
     fn construct_from_list(&mut self, ty: Ty, values: &[Expr], is_direct: bool) -> Result<Expr> {
-        let (constructors, users) = (self.constructors(ty)?, self.users_for_items(values));
+        let (constructors, users) = (self.constructors_for_list(ty, values)?, self.users_for_items(values));
         let function = self.resolve(&constructors, values, users)?.function?.expect("it is a constructor");
         if !is_direct && self.unit.is_marked(self.functions[function].of.decl, Kind::Explicit) {
             return Err(self.fail_here(Code::Invalid, format!("this constructor of `{}` is `explicit`", self.show(ty))));

@@ -96,6 +96,13 @@ impl Sema<'_> {
         Ok(self.prvalue(ty, Node::Members(initializers)))
     }
 
+    /// Lets packs stand for the elements that they did where a lambda was made, if a class is that of one.
+    pub(super) fn resume_expansion(&mut self, class: Option<Ty>) {
+        if let Some(closure) = class.and_then(|ty| self.types.classes[self.types.class(ty)?].closure) {
+            self.cursor.expansion = closure.expansion;
+        }
+    }
+
     fn written_capture(&mut self) -> Result<Option<Capture>> {
         let (copies_object, by_reference, name, at) =
             (self.eat(Star), self.eat(And), self.token().symbol, self.cursor.pos);

@@ -224,9 +224,24 @@ impl Sema<'_> {
     fn field_attributes(&self, member: &Member) -> Vec<Attribute> {
         let Some(decl) = member.field.map(|field| &self.unit[field]) else { return Vec::new() };
         let tokens = self.tokens();
+        if tokens.attributes(decl.start..=tokens.item_end(decl.at, Kind::Assign)).next().is_none() {
+            return Vec::new();
+        }
         let follows_class = tokens.kind(decl.at - 1) == Kind::CloseBrace;
         let own = (decl.at + usize::from(follows_class))..=tokens.item_end(decl.at, Kind::Assign);
-        let leading = tokens.attributes(decl.start..=decl.start);
+        // Those among the specifiers hold for each declarator.
+        let mut fields = self.unit[decl.scope].fields.iter().map(|&field| &self.unit[field]);
+        let (first, mut end) =
+            (fields.find(|field| field.start == decl.start).map_or(decl.at, |field| field.at), decl.start);
+        while end < first
+            && !matches!(
+                tokens.kind(end),
+                Kind::Star | Kind::And | Kind::Struct | Kind::Class | Kind::Union | Kind::Enum
+            )
+        {
+            end = tokens.step(end);
+        }
+        let leading = tokens.attributes(decl.start..=end.min(first));
         leading.chain(tokens.attributes(own).filter(|_| tokens.kind(decl.at) == Kind::Name)).collect()
     }
 

@@ -77,7 +77,16 @@ impl Sema<'_> {
                         None => outer,
                         found => {
                             let is_alias = matches!(found, Some(Entity::Type(_))) && self.envs.is_templated(outer);
-                            self.dependent_uses += usize::from(is_alias || matches!(kind, EnvKind::Template(_)));
+                            let is_parameter = matches!(kind, EnvKind::Template(_));
+                            // A local enumerator may have its value from a parameter.
+                            self.value_uses += usize::from(
+                                matches!(found, Some(Entity::Constant(..))) && self.envs.is_templated(outer),
+                            );
+                            if (is_alias || is_parameter) && self.envs.is_independent(env, query.name) {
+                                self.value_uses += usize::from(is_parameter);
+                            } else {
+                                self.dependent_uses += usize::from(is_alias || is_parameter);
+                            }
                             return Ok(found);
                         }
                     }
@@ -186,8 +195,9 @@ impl Sema<'_> {
         let mut found = Found::new();
         for &scope in scopes {
             let unit = &*self.unit;
-            let is_visible = |&id: &DeclId| {
-                unit[id].is_built_in || !query.is_in_prelude && self.is_declared_before(id, query.before)
+            let is_visible = |&id: &DeclId| match unit[id].kind {
+                DeclKind::Namespace(inner) if unit[id].is_built_in => unit[inner].opened_at < query.before.max(1),
+                _ => unit[id].is_built_in || !query.is_in_prelude && self.is_declared_before(id, query.before),
             };
             let mut decls: Decls = unit.declared(scope, query.name).iter().copied().filter(is_visible).collect();
             // Outside its own namespaces, the prelude only stands in for headers that the user may have.

@@ -7,7 +7,7 @@ use super::functions::Candidate;
 use super::lookup::{Found, Query};
 use crate::cxx::failure::{Result, defer};
 use crate::cxx::tree::{Category, Expr, Node};
-use crate::cxx::types::{Entity, Ty};
+use crate::cxx::types::{Entity, Length, Shape, Ty};
 use crate::lex::{Kind, Symbol};
 use crate::unit::{DeclId, DeclKind, Pos};
 
@@ -61,6 +61,9 @@ impl Sema<'_> {
         let parse = |this: &mut Self| {
             this.require_certain(this.cursor.pos..this.tokens().find(this.cursor.pos, &[Kind::Semicolon]))?;
             let (_, ty) = this.variable_type(field)?;
+            if matches!(this.types[ty], Shape::Array(_, Length::Unstated)) {
+                return Err(this.unsupported("a member that is an array of no length"));
+            }
             if this.eat(Kind::Colon) {
                 let given = this.conditional()?;
                 let most = this.types.element(ty).map_or(0, |element| element.width().bits());

@@ -114,6 +114,8 @@ pub struct Sema<'u> {
     peeked: Option<names::Peeked>,
     /// Counts the uses of what depends on a template parameter. A construct that leaves it unchanged is not dependent.
     dependent_uses: usize,
+    /// Counts the uses of what may depend on one in its value alone. That matters only where the value makes a type.
+    value_uses: usize,
     /// The latest name or member access, with its declared type, for `decltype`.
     named: Option<(NodeId, Ty)>,
     /// The operand of each `sizeof` whose value is not known.
@@ -145,6 +147,7 @@ impl<'u> Sema<'u> {
             entities: FxHashMap::default(),
             peeked: None,
             dependent_uses: 0,
+            value_uses: 0,
             named: None,
             unknown_sizes: FxHashMap::default(),
         }
@@ -248,9 +251,9 @@ impl<'u> Sema<'u> {
 
     /// Analyses a definition, which is outside the immediate context of whatever needs it.
     fn apart<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let uses = self.dependent_uses;
+        let uses = (self.dependent_uses, self.value_uses);
         let result = self.with_purpose(Purpose::default(), run);
-        self.dependent_uses = uses;
+        (self.dependent_uses, self.value_uses) = uses;
         result.map_err(|failure| failure.hard())
     }
 
@@ -269,6 +272,14 @@ impl<'u> Sema<'u> {
     fn noting_dependence<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, bool)> {
         let uses = self.dependent_uses;
         run(self).map(|result| (result, self.dependent_uses != uses))
+    }
+
+    /// Walks values that are part of a type, which then depends on whatever they do.
+    fn making_type<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let uses = self.value_uses;
+        let result = run(self);
+        self.dependent_uses += usize::from(self.value_uses != uses);
+        result
     }
 
     /// Walks on with `>` closing a list, or not.

@@ -97,7 +97,7 @@ impl Sema<'_> {
 
     /// Parses the name after `owner::`, `.` or `->`.
     pub fn name_in(&mut self, owner: Entity) -> Result<Entity> {
-        self.eat(Kind::Template);
+        let is_template = self.eat(Kind::Template);
         let (query, at) = self.simple_name()?;
         let found = match owner {
             Entity::Namespace(scope) => match self.lookup_in(scope, query)? {
@@ -114,7 +114,12 @@ impl Sema<'_> {
         };
         match found {
             Some(Entity::Functions(set)) if query.name == Kind::Operator.symbol() => self.named_conversion(set, at),
-            Some(entity) => self.with_arguments(entity, query.name, None),
+            Some(entity) => match self.with_arguments(entity, query.name, None)? {
+                _ if is_template && self.cursor.pos == at + 1 && self.kind() == Kind::Less => {
+                    Err(self.invalid("this is not a template"))
+                }
+                entity => Ok(entity),
+            },
             None => Err(self.unknown_member(owner, at)?),
         }
     }

@@ -237,6 +237,9 @@ impl Sema<'_> {
             return Ok(result);
         }
         match operator {
+            Plus | Star if self.is_closure(operand.ty) && !self.purpose.is_substitution => {
+                Err(self.unsupported("a lambda as a pointer to a function"))
+            }
             Star => self.dereference(operand),
             And => self.address_of(operand),
             Not => {
@@ -299,6 +302,15 @@ impl Sema<'_> {
             return Ok(self.make(element.with(base.ty.qualifiers), category, Node::Index { array, index: count }));
         }
         let (a, b) = (self.scalar_operand(base)?, self.scalar_operand(index)?);
+        // A pointer is evaluated before its offset, which here comes first.
+        let is_name = |operand| matches!(self.node(operand), Node::Local(_) | Node::Global(_) | Node::Constant(_));
+        if self.types.is_integral(a.ty)
+            && self.types.pointee(b.ty).is_some()
+            && self.literal_value(a).is_none()
+            && !is_name(index)
+        {
+            return Err(self.unsupported("an index that stands before a computed pointer"));
+        }
         let pointer = self.scalar_binary(Plus, a, b)?.filter(|sum| self.types.pointee(sum.ty).is_some());
         self.dereference(pointer.ok_or_else(|| self.inapplicable(OpenBracket, &[base, index]))?)
     }

@@ -11,12 +11,12 @@ use super::deduce::{Bindings, Fit};
 use super::functions::Candidate;
 use super::lookup::Found;
 use super::sequence::{Sequence, Users};
-use crate::cxx::failure::{Failure, Result, defer, unless_ill_formed};
+use crate::cxx::failure::{Cause, Failure, Result, defer, unless_ill_formed};
 use crate::cxx::tree::{Expr, FunctionId, Node};
 use crate::cxx::types::{Entity, Shape, Ty};
 use crate::cxx::value::{Pointer, Value};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{Access, Pos, Takes};
+use crate::unit::{Access, DeclKind, Pos, Takes};
 
 /// The functions that a name may call.
 #[derive(Clone)]
@@ -101,6 +101,7 @@ impl Sema<'_> {
         self.require_all_of(set.name)?;
         for &candidate in &set.candidates {
             self.require_signature(candidate.decl)?;
+            self.refuse_initializer_list(candidate, arguments)?;
             let params = self.params(self.syntax(candidate.decl).params);
             let defaulted = params.iter().position(|param| param.default.is_some()).unwrap_or(params.len());
             let is_needed = |param: &crate::unit::Param| {
@@ -115,6 +116,38 @@ impl Sema<'_> {
             let needed = params.iter().filter(|param| is_needed(param));
             if arguments.len() >= needed.count() && (is_open || arguments.len() <= params.len()) {
                 self.nested(|this| this.enter_one(contest, candidate, set, arguments, users))?;
+            } else if arguments.len() < params.len() && !self.is_definition(candidate.decl) {
+                self.refuse_later_defaults(candidate, arguments.len())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a definition that stands elsewhere gives the default arguments that a call lacks.
+    fn refuse_later_defaults(&mut self, of: Candidate, count: usize) -> Result<()> {
+        for other in self.out_of_line(of)? {
+            if let DeclKind::Function(function) = self.unit[other.decl].kind
+                && self.params(function.params).iter().skip(count).any(|param| param.default.is_some())
+            {
+                return Err(self.unsupported("a default argument that only a definition gives"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a function takes a braced list as a `std::initializer_list`, which beats any other way to take it.
+    pub(super) fn refuse_initializer_list(&mut self, of: Candidate, arguments: &[Expr]) -> Result<()> {
+        let is_list = |this: &Self, argument| matches!(this.node(argument), Node::List(_));
+        if self.unit[of.decl].is_built_in || !arguments.iter().any(|&argument| is_list(self, argument)) {
+            return Ok(());
+        }
+        for (pattern, &argument) in defer(self.patterns(of))?.unwrap_or_default().iter().zip(arguments) {
+            if let Err(failure) = pattern
+                && let Cause::Unknown(name) = failure.cause
+                && self.text(name) == "initializer_list"
+                && is_list(self, argument)
+            {
+                return Err(self.unsupported("`std::initializer_list`"));
             }
         }
         Ok(())
@@ -253,7 +286,9 @@ impl Sema<'_> {
                     (Some(a), Some(b), _) if [a, b].iter().all(|&one| self.row_of(one).is_some()) => {
                         self.is_same_function(a, b)?
                     }
-                    (Some(a), Some(b), Some((x, y))) => x == y || x.env == y.env && self.is_redeclaration(a, b)?,
+                    (Some(a), Some(b), Some((x, y))) => {
+                        x == y || self.share_scope(x, y) && self.is_redeclaration(a, b)?
+                    }
                     _ => false,
                 };
                 if !is_redeclaration {
@@ -262,6 +297,13 @@ impl Sema<'_> {
             }
         }
         Ok(Outcome::Best(winner))
+    }
+
+    /// Whether two functions belong to one class or namespace. A friend belongs to the namespace around its class.
+    fn share_scope(&self, a: Candidate, b: Candidate) -> bool {
+        let namespace =
+            |of: Candidate| self.envs.class(of.env).is_none().then(|| self.envs.enclosing_namespace(of.env));
+        a.env == b.env || namespace(a).is_some() && namespace(a) == namespace(b)
     }
 
     pub(crate) fn is_redeclaration(&mut self, a: FunctionId, b: FunctionId) -> Result<bool> {
@@ -325,7 +367,17 @@ impl Sema<'_> {
         // A member hides one that `using` brings from a base, and the user's definition stands for the prelude's.
         Ok(match (self.functions[x].class, self.functions[y].class) {
             (Some(own), Some(other)) if own != other => {
-                self.functions[x].takes_the_same(&self.functions[y]) && self.derives_from(own, other)?
+                let [first, second] = [x, y].map(|function| {
+                    self.functions[function]
+                        .params
+                        .iter()
+                        .take(a.sequences.len())
+                        .map(|param| param.ty.clone().ok().map(Ty::unqualified))
+                });
+                // Constructors are compared only in the parameters that the call gives.
+                let are_alike = self.is_named(x, Kind::Constructor) && first.eq(second)
+                    || self.functions[x].takes_the_same(&self.functions[y]);
+                are_alike && self.derives_from(own, other)?
             }
             (None, None) => !self.unit[first.decl].is_built_in && self.unit[second.decl].is_built_in,
             _ => false,

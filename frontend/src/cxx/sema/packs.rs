@@ -145,9 +145,15 @@ impl Sema<'_> {
         self.in_angles(close == Greater, |this| {
             while this.kind() != close {
                 let start = this.cursor.pos;
-                let end = if this.templates.has_packs { this.tokens().item_end(start, close) } else { start };
+                let end = if this.templates.has_packs { this.tokens().argument_end(start, close) } else { start };
                 if end > start && this.tokens().kind(end - 1) == Ellipsis {
-                    match this.expand(end, &mut item)? {
+                    let whole = |this: &mut Self| match item(this)? {
+                        _ if this.cursor.pos < end - 1 => {
+                            Err(this.unsupported("a `<` that compares, outside parentheses, before `...`"))
+                        }
+                        one => Ok(one),
+                    };
+                    match this.expand(end, whole)? {
                         (mut pattern, true) => items.push(unexpanded(this, pattern.remove(0))?),
                         (elements, false) => items.extend(elements),
                     }

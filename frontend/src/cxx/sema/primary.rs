@@ -127,6 +127,7 @@ impl Sema<'_> {
             }
             _ if self.types.is_dependent(entity) => return Err(self.dependent()),
             Entity::Template(..) => return Err(self.invalid("this template needs arguments")),
+            _ if self.purpose.is_substitution => return Err(self.invalid("this is a type, and no value")),
             _ => return Err(self.fail(Code::Syntax, "expected a value, found a type or a namespace")),
         };
         self.named = Some((expr.node, declared));
@@ -147,6 +148,9 @@ impl Sema<'_> {
         };
         self.site = start;
         let ty = self.complete_type(specifiers.ty, specifiers.template, &init)?;
+        if self.purpose.is_substitution {
+            self.require_destructible(ty)?;
+        }
         match init {
             Init::Direct(arguments) if let [only] = arguments[..] => self.cast(OpenParen, only, ty),
             _ if ty.is_like(Ty::VOID) => Ok(self.prvalue(ty, Node::Uninitialized)),

@@ -1,6 +1,6 @@
 //! Environments: scopes with their template parameters and variables bound.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Sema;
@@ -33,6 +33,8 @@ pub struct Envs {
     bindings: FxHashMap<(Env, Symbol), (Entity, Pos)>,
     /// The local classes and enums that a variable of the same block hides.
     hidden: FxHashMap<(Env, Symbol), (Entity, Pos)>,
+    /// The value parameters of a type that depends on no other, and the local aliases that depend on none.
+    independent: FxHashSet<(Env, Symbol)>,
     /// The namespaces that each block is `using`.
     directives: FxHashMap<Env, SmallVec<[(Scope, Pos); 2]>>,
     namespaces: FxHashMap<Scope, Env>,
@@ -44,6 +46,7 @@ impl Default for Envs {
             kinds: vec![EnvKind::Namespace(Scope::GLOBAL)],
             bindings: FxHashMap::with_capacity_and_hasher(100, Default::default()),
             hidden: FxHashMap::default(),
+            independent: FxHashSet::default(),
             directives: FxHashMap::default(),
             namespaces: [(Scope::GLOBAL, Env::GLOBAL)].into_iter().collect(),
         }
@@ -82,6 +85,14 @@ impl Envs {
     /// The class or enum of a block whose name a variable has too.
     pub fn hidden_tag(&self, env: Env, name: Symbol, at: Pos) -> Option<Entity> {
         self.hidden.get(&(env, name)).filter(|bound| bound.1 <= at).map(|bound| bound.0)
+    }
+
+    pub fn note_independent(&mut self, env: Env, name: Symbol) {
+        self.independent.insert((env, name));
+    }
+
+    pub fn is_independent(&self, env: Env, name: Symbol) -> bool {
+        self.independent.contains(&(env, name))
     }
 
     pub fn add_directive(&mut self, env: Env, scope: Scope, at: Pos) {

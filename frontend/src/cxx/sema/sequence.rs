@@ -225,6 +225,7 @@ impl Sema<'_> {
             } else {
                 Found::new()
             };
+            let hides = !own.iter().any(|of| matches!(self.unit[of.decl].kind, DeclKind::Using(_)));
             for of in own {
                 if !matches!(self.unit[of.decl].kind, DeclKind::Function(_)) {
                     continue;
@@ -238,7 +239,7 @@ impl Sema<'_> {
                     if is_hidden {
                         continue;
                     }
-                    targets.push((class, target));
+                    targets.extend(hides.then_some((class, target)));
                 }
                 found.push(of);
             }
@@ -377,8 +378,8 @@ impl Sema<'_> {
                     .map(|_| Sequence::user(Via::Aggregate(to.unqualified()), to.unqualified())))
             }
             Shape::Class(_) => {
-                let (mut contest, constructors) = (Contest::default(), self.constructors(to)?);
                 let arguments: Vec<_> = items.iter().map(|item| item.value).collect();
+                let (mut contest, constructors) = (Contest::default(), self.constructors_for_list(to, &arguments)?);
                 self.enter(&mut contest, &constructors, &arguments, self.users_for_items(&arguments))?;
                 Ok(match self.decide(contest)? {
                     Outcome::None(_) => None,

@@ -145,8 +145,10 @@ impl Sema<'_> {
                 let Entity::Type(base) = base else { continue };
                 let specials = self.declared_specials(base)?;
                 let mut inherited = self.nested(|this| this.constructors(base))?.candidates;
+                let default = self.unit.implicit_members()[Special::Default as usize];
                 inherited.retain(|of| {
-                    !self.is_implicit(&self.unit[of.decl]) && specials.iter().all(|own| self.functions[own.1].of != *of)
+                    (of.decl == default || !self.is_implicit(&self.unit[of.decl]))
+                        && specials.iter().all(|own| self.functions[own.1].of != *of)
                 });
                 found.extend(inherited);
             }

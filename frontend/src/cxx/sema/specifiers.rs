@@ -104,6 +104,9 @@ impl Sema<'_> {
         let ty = match named {
             Some(Entity::Type(ty)) => ty,
             Some(Entity::Template(decl, env)) if matches!(self.unit[decl].kind, DeclKind::Class { .. }) => {
+                if self.purpose.is_substitution && !matches!(self.kind(), OpenParen | OpenBrace) {
+                    return Err(self.invalid("this template needs arguments"));
+                }
                 specifiers.template = Some((decl, env));
                 Ty::AUTO
             }
@@ -170,6 +173,11 @@ impl Sema<'_> {
                     |of: &Candidate| self.tokens().kind(self.tokens().after(self.syntax(of.decl).params)) == Noexcept;
                 if self.overloads[set].candidates.iter().any(is_noexcept) {
                     return Err(self.unsupported("the type of a `noexcept` function"));
+                }
+                let is_method =
+                    |of: &Candidate| self.envs.class(of.env).is_some() && !self.unit.is_marked(of.decl, Static);
+                if self.overloads[set].candidates.iter().all(is_method) {
+                    return Err(self.invalid("a method has a type only when it is called"));
                 }
                 self.only_function(expr)?.ty
             }

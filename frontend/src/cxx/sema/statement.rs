@@ -280,7 +280,11 @@ impl Sema<'_> {
         } else if self.kind() == Name && self.ahead(1) == Assign {
             let name = self.token().symbol;
             self.cursor.pos += 2;
-            let entity = if is_alias { self.name()? } else { Entity::Type(self.type_id()?) };
+            let (entity, is_dependent) =
+                self.noting_dependence(|this| if is_alias { this.name() } else { this.type_id().map(Entity::Type) })?;
+            if !is_dependent {
+                self.envs.note_independent(self.cursor.env, name);
+            }
             self.refuse_attributes(at + 1)?;
             self.expect(Semicolon)?;
             self.declare(name, entity);

@@ -10,11 +10,11 @@ use super::initialize::Init;
 use super::scopes::EnvKind;
 use super::{Env, Sema};
 use crate::cxx::eval;
-use crate::cxx::failure::{Cause, Result, unless_ill_formed};
+use crate::cxx::failure::{Cause, Result, defer, unless_ill_formed};
 use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::{Entity, Hole, List, Shape, Ty};
 use crate::cxx::value::Value;
-use crate::lex::{Kind, Symbol};
+use crate::lex::{Kind, Symbol, Token};
 use crate::unit::{DeclId, DeclKind, Param, Pos, Takes, scan_params};
 
 /// For each parameter of a template, its argument once that is known.
@@ -93,7 +93,9 @@ impl Sema<'_> {
     pub(super) fn template_arguments(&mut self) -> Result<Vec<Entity>> {
         self.expect(Kind::Less)?;
         let argument = |this: &mut Self| this.nested(Self::template_argument);
-        self.list_with_patterns(Kind::Greater, argument, |this, pattern| Ok(this.expansion(pattern)))
+        self.making_type(|this| {
+            this.list_with_patterns(Kind::Greater, argument, |this, pattern| Ok(this.expansion(pattern)))
+        })
     }
 
     pub fn template_argument(&mut self) -> Result<Entity> {
@@ -141,6 +143,11 @@ impl Sema<'_> {
                 return Ok(self.pack(&adjusted));
             }
             (Takes::Type, Entity::Opaque(at)) => return Ok(Entity::Type(self.types.intern(Shape::Opaque(at)))),
+            (Takes::Template, Entity::Template(decl, parent))
+                if self.purpose.is_substitution && !self.fits_head(param, env, Candidate { decl, env: parent })? =>
+            {
+                return Err(self.invalid("this template has other parameters than the one that is needed"));
+            }
             (Takes::Type, Entity::Type(_)) | (Takes::Template, Entity::Template(..)) => return Ok(argument),
             (Takes::Value, Entity::Functions(_)) | (_, Entity::Hole(_) | Entity::Opaque(_) | Entity::Expansion(_)) => {
                 return Ok(argument);
@@ -157,15 +164,42 @@ impl Sema<'_> {
             (Takes::Value, Entity::Value(value)) => value,
             _ => return Err(self.invalid("a template argument is a type where a value is needed, or the reverse")),
         };
-        let ty = self.visit(param.start, env, |this| {
-            let base = this.specifiers()?.ty;
-            Ok(this.declarator(base, Parentheses::Parameters)?.0)
-        });
-        match ty {
+        match self.value_type(param, env) {
             Err(failure) if failure.cause == Cause::Dependent => Ok(Entity::Opaque(param.start)),
             Ok(ty) if self.types.has_hole(ty) => Ok(Entity::Opaque(param.start)),
             ty => self.converted_argument(value, ty?),
         }
+    }
+
+    /// The type of a parameter that takes a value.
+    fn value_type(&mut self, param: &Param, env: Env) -> Result<Ty> {
+        self.visit(param.start, env, |this| {
+            let base = this.specifiers()?.ty;
+            Ok(this.declarator(base, Parentheses::Parameters)?.0)
+        })
+    }
+
+    /// Whether a template takes whatever the head of a template template parameter does.
+    fn fits_head(&mut self, param: &Param, env: Env, template: Candidate) -> Result<bool> {
+        let (wanted, own) = (self.params(param.start + 1), self.template_params(template.decl));
+        let envs = [self.bind_holes(&wanted, env), self.bind_holes(&own, template.env)];
+        for index in 0..wanted.len().max(own.len()) {
+            let [a, b] = [&wanted, &own].map(|params| params.get(index).or(params.last().filter(|last| last.is_pack)));
+            let fits = match (a, b) {
+                (Some(a), Some(b)) if a.takes == Takes::Value && b.takes == Takes::Value => {
+                    let types = [defer(self.value_type(a, envs[0]))?, defer(self.value_type(b, envs[1]))?];
+                    let [a, b] = types.map(|ty| ty.ok().filter(|&ty| !self.types.has_hole(ty) && !self.has_auto(ty)));
+                    a.zip(b).is_none_or(|(a, b)| a.is_like(b))
+                }
+                (Some(a), Some(b)) => a.takes == b.takes,
+                (Some(extra), None) | (None, Some(extra)) => extra.is_pack || a.is_none() && extra.default.is_some(),
+                (None, None) => true,
+            };
+            if !fits {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn converted_argument(&mut self, value: Expr, ty: Ty) -> Result<Entity> {
@@ -227,7 +261,7 @@ impl Sema<'_> {
                 })?,
             };
             let argument = self.adjust(param, env, argument)?;
-            param.name.into_iter().for_each(|name| self.bind(env, name, argument));
+            self.bind_param(env, param, argument);
             arguments.push(argument);
         }
         Ok((env, arguments))
@@ -254,9 +288,31 @@ impl Sema<'_> {
     pub(super) fn bind_each(&mut self, params: &[Param], arguments: &[Entity], outer: Env) -> Env {
         let env = self.envs.add(EnvKind::Template(outer));
         for (param, &argument) in params.iter().zip(arguments) {
-            param.name.into_iter().for_each(|name| self.bind(env, name, argument));
+            self.bind_param(env, param, argument);
         }
         env
+    }
+
+    fn bind_param(&mut self, env: Env, param: &Param, argument: Entity) {
+        let Some(name) = param.name else { return };
+        let may_depend = |token: &Token| match token.kind {
+            Kind::Auto | Kind::Decltype => true,
+            Kind::Name => {
+                token.symbol != name
+                    && (self.envs.nearest(env, token.symbol, Pos::MAX).is_some() || self.is_in_class_template(env))
+            }
+            _ => false,
+        };
+        if matches!(argument, Entity::Constant(..))
+            && !self.tokens().slice(param.start..param.end).iter().any(may_depend)
+        {
+            self.envs.note_independent(env, name);
+        }
+        self.bind(env, name, argument);
+    }
+
+    fn is_in_class_template(&self, env: Env) -> bool {
+        self.envs.chain(env).any(|env| self.envs.class(env).is_some() && self.envs.is_templated(env))
     }
 
     /// Binds the parameters of a primary template to the arguments of an instance.

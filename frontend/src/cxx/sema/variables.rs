@@ -44,6 +44,7 @@ impl Sema<'_> {
     pub(super) fn variable(&mut self, index: usize) -> Result<(Expr, Ty)> {
         let Variable { expr, declared, owner, is_dependent } = self.variables[index];
         self.dependent_uses += usize::from(is_dependent);
+        self.value_uses += usize::from(declared.is_const() && matches!(self.node(expr), Node::Constant(_)));
         match self.node(expr) {
             _ if self.types.has_hole(declared) => Err(self.dependent()),
             Node::Failed(failure) if declared == Ty::UNTYPED => Err(failure.clone()),
@@ -146,6 +147,9 @@ impl Sema<'_> {
         let name = name.ok_or_else(|| self.expected("a name"))?;
         if specifiers.is_typedef {
             self.refuse_attributes(name)?;
+            if self.dependent_uses == uses {
+                self.envs.note_independent(self.cursor.env, self.tokens()[name].symbol);
+            }
             self.declare(self.tokens()[name].symbol, Entity::Type(ty));
             return Ok(None);
         }
