@@ -1,11 +1,14 @@
 //! What a kernel says about its launch, the tiling keys that it takes, and which unit may run which call.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use vfjit_ir::{Code, Function, Op};
 
 use super::{Call, Expansion, Row};
 use crate::cxx::{Machine, Result, Val};
+use crate::lex::Kind;
+use crate::unit::{Pos, Unit};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -96,6 +99,15 @@ impl Launch {
             )
         })
     }
+}
+
+/// Where some tokens state a kernel's type. The vendor's build reads that from the text, whether or not it is reached.
+pub fn statements_of_type(unit: &Unit, tokens: Range<Pos>) -> Vec<Pos> {
+    // The name follows `::AscendC::`.
+    tokens
+        .filter(|&at| unit.tokens.kind(at + 1) == Kind::Less && unit.text(unit.tokens[at].symbol) == "__state_task")
+        .map(|at| at - 3)
+        .collect()
 }
 
 /// Whether the cube core's side of a kernel leaves a trace. There, the vendor's calls on UB do nothing.

@@ -35,7 +35,7 @@ use vfjit_ir::{Element, Width};
 pub use self::blocks::meets_both_kinds;
 use self::call::Call;
 pub use self::ctrl::initial_ctrl;
-pub use self::launch::{Domain, Launch, has_cube_work};
+pub use self::launch::{Domain, Launch, has_cube_work, statements_of_type};
 use crate::cxx::{Argument, Machine, Result, Val};
 use crate::lex::Symbol;
 use crate::prelude::Names;

@@ -12,7 +12,7 @@ use crate::cxx::types::{Length, Shape, Ty};
 use crate::cxx::value::{Pointer, Val, Value};
 use crate::lex::Kind;
 use crate::prelude::{FieldRole, field_role};
-use crate::unit::Pos;
+use crate::unit::{Body, Pos};
 
 /// The function that a kernel is, and the class that it is named through.
 #[derive(Clone, Copy)]
@@ -49,6 +49,7 @@ impl<'s, 'u> Machine<'s, 'u> {
             (self.sema.functions[defined].params.clone(), self.sema.functions[function].params.clone());
         let qualifiers: Vec<_> = self.sema.qualifiers_of([function, defined]).map(str::to_owned).collect();
         qualifiers.iter().for_each(|qualifier| self.sema.unit.launch.note_qualifier(qualifier));
+        self.state_type(defined)?;
         let mut arguments = Vec::new();
         for (index, (param, declared)) in params.iter().zip(declared.iter()).enumerate() {
             let name = param.name.map_or(format!("_{index}"), |name| self.text(name).to_owned());
@@ -77,6 +78,19 @@ impl<'s, 'u> Machine<'s, 'u> {
         self.enter(function, this, &arguments, target)?;
         self.mark(at);
         self.sema.unit.launch.refusal().map_or(Ok(()), |(code, message)| Err(self.fail_here(code, message)))
+    }
+
+    /// Evaluates what the body of a kernel says about its type, before any of it runs.
+    fn state_type(&mut self, kernel: FunctionId) -> Result<()> {
+        let (decl, env) = (self.sema.functions[kernel].of.decl, self.sema.functions[kernel].env);
+        let Body::Braces(brace) = self.sema.syntax(decl).body else { return Ok(()) };
+        for at in crate::api::statements_of_type(self.sema.unit, brace..self.sema.tokens().after(brace)) {
+            // One that names a variable of the body counts only when it is reached.
+            if let Ok(call) = defer(self.sema.visit(at, env, Sema::assignment))? {
+                self.full(|this| this.discard(call))?;
+            }
+        }
+        Ok(())
     }
 
     fn unbound_value(&mut self, failure: crate::cxx::Failure) -> Value {
