@@ -13,8 +13,8 @@ pub enum Coverage {
 const WHOLE: &str = "cstddef cstdint climits cfloat stddef.h stdint.h limits.h float.h stdbool.h \
     type_traits limits utility tuple array algorithm";
 const OF_C: &str = "assert.h ctype.h errno.h inttypes.h math.h stdarg.h stdio.h stdlib.h string.h time.h unistd.h";
-const OF_VENDOR: &str = "kernel_basic_intf.h kernel_vec_intf.h kernel_cube_intf.h kernel_common.h kernel_event.h \
-    kernel_log.h kernel_macros.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h securec.h \
+const OF_VENDOR: &str = "kernel_operator.h kernel_basic_intf.h kernel_vec_intf.h kernel_cube_intf.h kernel_common.h \
+    kernel_event.h kernel_log.h kernel_macros.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h securec.h \
     op_kernel/math_util.h op_kernel/platform_util.h";
 /// How the paths of the vendor's other headers start.
 const VENDOR_PATHS: &str = "kernel_operator kernel_tiling/ acl/ adv_api/ ascendc/ basic_api/ c_api/ graph/ impl/ lib/ \
@@ -23,14 +23,20 @@ const VENDOR_PATHS: &str = "kernel_operator kernel_tiling/ acl/ adv_api/ ascendc
 /// `include` is written with its quotes or angles.
 pub fn coverage(include: &str) -> Coverage {
     let path = include.trim_matches(['<', '>', '"']);
-    let is_in = |list: &str| list.split(' ').any(|name| name == path);
+
     let is_of_cxx = include.starts_with('<') && !path.contains(['.', '/']);
     match () {
-        _ if is_in(WHOLE) => Coverage::Whole,
-        _ if is_of_cxx || is_in(OF_C) || is_in(OF_VENDOR) => Coverage::Part,
+        _ if WHOLE.split(' ').any(|name| name == path) => Coverage::Whole,
+        _ if is_of_cxx || is_listed(include) => Coverage::Part,
         _ if VENDOR_PATHS.split(' ').any(|start| path.starts_with(start)) => Coverage::Part,
         _ => Coverage::None,
     }
+}
+
+/// Whether a header is known by its name to exist, and not just by its look.
+pub fn is_listed(include: &str) -> bool {
+    let path = include.trim_matches(['<', '>', '"']);
+    [WHOLE, OF_C, OF_VENDOR].iter().any(|list| list.split(' ').any(|name| name == path))
 }
 
 /// Whether a macro is the compiler's or the vendor's, so that no header of the user's defines it.

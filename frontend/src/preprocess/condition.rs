@@ -4,7 +4,7 @@ use vfjit_ir::{Code, Error};
 
 use super::{Context, Preprocessor, Sources};
 use crate::lex::{Kind, Literal, Token, binary_operator, parse_literal};
-use crate::limits;
+use crate::{limits, prelude};
 
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, at: Token, operands: &[Token]) -> Result<bool, Error> {
@@ -27,6 +27,19 @@ struct Number {
 
 fn truth(holds: bool) -> Number {
     Number { bits: holds.into(), is_signed: true }
+}
+
+/// The answer to a test for an attribute or a built-in function that is understood.
+fn feature(test: &str, operand: &str) -> Option<Number> {
+    let bits = match (test, operand) {
+        ("__has_cpp_attribute", "fallthrough" | "maybe_unused" | "nodiscard") => 201603,
+        ("__has_cpp_attribute", "deprecated") => 201309,
+        ("__has_cpp_attribute", "noreturn") => 200809,
+        ("__has_attribute", "aligned" | "__aligned__" | "packed" | "__packed__") => 1,
+        ("__has_builtin", "__builtin_expect" | "__builtin_inff" | "__builtin_offsetof") => 1,
+        _ => return None,
+    };
+    Some(Number { bits, is_signed: true })
 }
 
 impl Number {
@@ -185,9 +198,13 @@ impl Parser<'_> {
                 Ok(truth(false))
             }
             _ if self.sources.is_identifier(token) => {
-                let is_doubted = is_live && token.kind == Kind::Name && self.sources.may_be_missing(token, true);
+                // In `defined(DTYPE_X) && DTYPE_X == 1`, the build's macro is asked for its value all the same.
+                let is_asked = is_live || prelude::is_set_by_build(text);
+                let is_doubted = is_asked && token.kind == Kind::Name && self.sources.may_be_missing(token, true);
                 self.doubt = self.doubt.or(is_doubted.then_some(token));
-                // An unknown name is 0. So is a test for an extension, and a call whose macro may be in a skipped header.
+                let feature =
+                    self.tokens.get(1).and_then(|operand| feature(text, self.sources.symbols.text(operand.symbol)));
+                // An unknown name is 0. So is any other test, and a call whose macro may be in a skipped header.
                 let may_be_called = text.starts_with("__has_") || !self.sources.skipped.is_empty();
                 let mut depth = usize::from(may_be_called && self.eat(Kind::OpenParen));
                 while depth > 0 {
@@ -195,7 +212,7 @@ impl Parser<'_> {
                     self.eat(kind);
                     depth = depth + usize::from(kind == Kind::OpenParen) - usize::from(kind == Kind::CloseParen);
                 }
-                Ok(truth(token.kind == Kind::True))
+                Ok(feature.unwrap_or(truth(token.kind == Kind::True)))
             }
             _ => Err(self.malformed()),
         }

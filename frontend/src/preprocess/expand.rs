@@ -8,7 +8,7 @@ use super::macros::{Macro, Macros, Meaning, Special};
 use super::substitute::{Call, escaped};
 use super::{Preprocessor, Reader};
 use crate::lex::{Kind, Token};
-use crate::limits;
+use crate::{limits, prelude};
 
 /// Where a text stands.
 pub(super) enum Context<'a, 'r> {
@@ -169,7 +169,8 @@ impl Preprocessor<'_> {
             }
             (Special::HasInclude, Context::Condition) => {
                 let operand = self.operand(name, input)?;
-                self.find_header(name, &operand, depth + 1)?.1.is_some().into()
+                let (written, found) = self.find_header(name, &operand, depth + 1)?;
+                (found.is_some() || prelude::is_listed(&written)).into()
             }
             _ => return Ok(Some(name)),
         };

@@ -87,3 +87,18 @@ fn calls_keep_to_their_side_of_a_vector_function() {
     let old_style = format!("__aicore__ void F() {{ {mask} }} __global__ void K() {{ __VEC_SCOPE__ {{ F(); }} }}");
     compile(&old_style, "K").unwrap();
 }
+
+#[test]
+fn what_the_vendor_has_is_not_taken_to_be_missing() {
+    let has = "#if __has_include(\"kernel_operator.h\") && __has_include(<cstdint>) && __has_cpp_attribute(nodiscard)
+        const int N = 1;\n#endif";
+    check(has, &[("N", 1)]);
+    let guarded = "void K() {\n#if defined(ORIG_DTYPE_X) && ORIG_DTYPE_X == DT_FLOAT\n;\n#endif\n}";
+    check_error(guarded, Undeclared, 2, "ORIG_DTYPE_X");
+}
+
+#[test]
+fn a_kernel_has_the_type_that_it_states_where_that_is_not_reached() {
+    let source = "__global__ void K() { return; KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }";
+    assert!(compile(source, "K").unwrap().is_mixed);
+}
