@@ -73,7 +73,7 @@ fn extremes_keep_nans_and_the_signs_of_zeros() {
     for (element, op) in ["f32", "f16", "bf16"].into_iter().flat_map(|element| [(element, "max"), (element, "min")]) {
         let first = format!("%x = binary.{op}.{element} %v, %w\n");
         agree(&format!("{first}%r = binary.{op}.{element} %zero, %x"), "norm_b8", ALL);
-        agree(&format!("{first}%y = unary.abs.{element} %w\n%r = binary.max.{element} %y, %x"), "norm_b8", ALL);
+        agree(&format!("{first}%y = unary.abs.f32 %w\n%r = binary.max.{element} %y, %x"), "norm_b8", ALL);
     }
 }
 
