@@ -1,7 +1,8 @@
-"""Times a short kernel from source to host code, in fresh processes. See docs/performance.md."""
+"""Times a short kernel from source to host code, in fresh processes, on each engine named. See docs/performance.md."""
 
 import json
 import subprocess
+import sys
 from pathlib import Path
 from statistics import median
 
@@ -16,8 +17,10 @@ def compile_ms(engine: str) -> float:
 
 
 def main() -> None:
-    for engine in ["auto", "cranelift"]:
-        print(f"{engine}: {median(compile_ms(engine) for _ in range(PROCESSES)):.2f} ms")
+    engines = sys.argv[1:] or ["auto", "cranelift"]
+    rounds = [[compile_ms(engine) for engine in engines] for _ in range(PROCESSES)]
+    for engine, times in zip(engines, zip(*rounds, strict=True), strict=True):
+        print(f"{engine}: {median(times):.2f} ms")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Times the whole kernels in examples/ beside NumPy, once their results agree. See docs/performance.md."""
 
+import argparse
 import json
 import subprocess
 import tempfile
@@ -67,9 +68,9 @@ def vfjit(*words: str) -> Any:
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def measure(case: Case, folder: Path) -> str:
+def measure(case: Case, folder: Path, engine: str) -> str:
     expected = np.zeros_like(case.inputs["x"])
-    words = [str(ROOT / "examples" / case.file), case.kernel, "--blocks", str(BLOCKS)]
+    words = [str(ROOT / "examples" / case.file), case.kernel, "--blocks", str(BLOCKS), "--engine", engine]
     words += [f"{name}={value}" for name, value in case.scalars.items()]
     for name, array in {**case.inputs, "y": expected}.items():
         np.save(folder / name, array)
@@ -92,11 +93,14 @@ def measure(case: Case, folder: Path) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--engine", default="auto")
+    engine = parser.parse_args().engine
     print("| kernel | NumPy ms | 1 thread ms | 2 threads ms | NumPy / 2 threads | 1 thread / 2 threads |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         for case in cases():
-            print(measure(case, Path(folder)), flush=True)
+            print(measure(case, Path(folder), engine), flush=True)
 
 
 if __name__ == "__main__":
