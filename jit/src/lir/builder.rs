@@ -108,6 +108,7 @@ pub struct Builder {
     /// Slices of `f32` that `f16` holds exactly.
     exact_halves: EntitySet<Node>,
     narrowed: FxHashMap<Node, Node>,
+    extended: FxHashMap<Node, Node>,
     numbered: FxHashMap<NodeData, Node>,
     literals: FxHashMap<Box<[u8]>, Literal>,
     shuffles: FxHashMap<Shuffle, ShuffleId>,
@@ -138,6 +139,7 @@ impl Builder {
             uniform: SecondaryMap::new(),
             exact_halves: EntitySet::new(),
             narrowed: FxHashMap::default(),
+            extended: FxHashMap::default(),
             numbered: FxHashMap::default(),
             literals: FxHashMap::default(),
             shuffles: FxHashMap::default(),
@@ -258,6 +260,15 @@ impl Builder {
     /// The `f32`s that a slice of `f16` codes was rounded from, to nearest.
     pub fn before_narrowing(&self, halves: Node) -> Option<Node> {
         self.narrowed.get(&halves).copied()
+    }
+
+    pub fn note_extension(&mut self, shorts: Node, words: Node) {
+        self.extended.insert(shorts, words);
+    }
+
+    /// The `s32`s of a slice that has `s16`s in the low halves of its words, if they can be had with no shifts.
+    pub fn extension(&self, shorts: Node) -> Option<Node> {
+        self.extended.get(&shorts).copied()
     }
 
     pub fn uniform_lane(&self, slice: Node) -> Option<Width> {

@@ -156,6 +156,12 @@ pub fn sign_extended(lir: &mut Builder, from: Width, to: Width, source: impl Fn(
         let packed = gather(lir, &packed);
         return lir.lanes(LaneOp::Extend(from), element, &[packed]);
     }
+    if let (Byte::Slice(shorts, 0), Width::B16, Width::B32) = (packed[0], from, to)
+        && let Some(words) = lir.extension(shorts)
+        && packed.iter().zip(0..).all(|(&byte, at)| byte == Byte::Slice(shorts, at / 2 * 4 + at % 2))
+    {
+        return words;
+    }
     let spare = to.bytes() - from.bytes();
     let raised = |at: usize| (at % to.bytes()).checked_sub(spare).map_or(ZERO, |byte| source(at / to.bytes(), byte));
     let raised = gather(lir, &SliceBytes::from_iter((0..size).map(raised)));

@@ -56,6 +56,7 @@ fn a_quantiser_reaches_bytes_by_way_of_halves() {
                 agree(&format!("{to_halves}\n{to_bytes}\n%r = select.b16 %m, %q, %zero"), "pack4_b32", "%m");
             }
         }
+        agree(&format!("{to_halves}\n%r = select.b32 %m, %h, %zero"), "pack_b32", "%m");
     }
 }
 
@@ -71,6 +72,9 @@ fn a_mask_of_words_leaves_out_their_upper_halves() {
 #[test]
 fn extremes_keep_nans_and_the_signs_of_zeros() {
     for (element, op) in ["f32", "f16", "bf16"].into_iter().flat_map(|element| [(element, "max"), (element, "min")]) {
+        for bits in [0, 1 << 31, 1, 0x3F80_3C00, 0xBF80_BC00, 0x7FC0_7E00, u32::MAX] {
+            agree(&format!("%k = splat.b32 {bits}\n%r = binary.{op}.{element} %v, %k"), "norm_b8", ALL);
+        }
         let first = format!("%x = binary.{op}.{element} %v, %w\n");
         agree(&format!("{first}%r = binary.{op}.{element} %zero, %x"), "norm_b8", ALL);
         agree(&format!("{first}%y = unary.abs.f32 %w\n%r = binary.max.{element} %y, %x"), "norm_b8", ALL);

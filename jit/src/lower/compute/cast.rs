@@ -124,7 +124,15 @@ impl Cast<'_> {
         let source = |node, op| (program.prim(node) == Prim::Lanes(op, F32)).then(|| program.operands(node)[0]);
         let unrounded = source(value, LaneOp::FromHalf).and_then(|half| source(half, LaneOp::ToHalf(Rounding::Even)));
         if let Some(whole) = unrounded.and_then(|float| source(float, LaneOp::FromInt)) {
-            return whole;
+            let least_short = i32::from(i16::MIN).to_le_bytes().repeat(s.lir.traits.slice_bytes / 4);
+            return match (program.prim(whole), program.operands(whole)) {
+                (Prim::Lanes(LaneOp::Max, S32), &[unclamped, least])
+                    if s.lir.literal_bytes(least) == Some(&least_short) =>
+                {
+                    unclamped
+                }
+                _ => whole,
+            };
         }
         if s.lir.traits.has_lanes(LaneOp::ReplaceInfinity, F32) {
             let bounded = s.binary(LaneOp::ReplaceInfinity, f64::from(u8::MAX), value);
@@ -250,6 +258,14 @@ impl Cast<'_> {
             convert(s, clamped)
         };
         if self.overflow == Overflow::Saturate {
+            if self.to == S16 && s.lir.traits.has_lanes(LaneOp::ReplaceNan, F32) {
+                // This is dead code unless a cast from `s16` follows.
+                let bounded = s.min(greatest as f64, value);
+                let number = s.unless_nan(bounded, 0);
+                let converted = convert(s, number);
+                let words = s.signed().max(converted, least as i64);
+                s.lir.note_extension(saturated, words);
+            }
             return saturated;
         }
         let wrapped = if self.from == F16 {

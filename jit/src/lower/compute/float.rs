@@ -146,9 +146,19 @@ fn extreme(lir: &mut Builder, is_max: bool, element: Element, [a, b]: [Node; 2],
 
 /// From the host's minimum and maximum, which give the second operand if one is NaN or both are zeros.
 fn extreme_by_order(s: &mut Slices, is_max: bool, [a, b]: [Node; 2], nans: Nans) -> Node {
+    // Work on `b` alone may leave the loop.
+    let is_fixed = |slice| s.lir.is_invariant(slice) || s.lir.literal_bytes(slice).is_some();
+    let (has_fixed, [a, b]) = (is_fixed(a) || is_fixed(b), if is_fixed(a) { [b, a] } else { [a, b] });
+    let is_plain = |lane: &[u8; 4]| f32::from_le_bytes(*lane).abs() > 0.0;
+    if s.lir.literal_bytes(b).is_some_and(|bytes| bytes.as_chunks().0.iter().all(is_plain)) {
+        let picked = if is_max { s.max(b, a) } else { s.min(b, a) };
+        return canonical(s, picked, nans);
+    }
     if !is_max {
-        let both = [s.min(a, b), s.min(b, a)];
-        let least = s.or(both[0], both[1]);
+        let (least, sign) = (s.min(b, a), s.and(b, s.sign_bit()));
+        let is_number = s.are_numbers(b, b);
+        let other = if has_fixed { s.select(is_number, sign, b) } else { s.min(a, b) };
+        let least = s.or(least, other);
         return canonical(s, least, nans);
     }
     let greatest = s.max(b, a);
