@@ -8,6 +8,7 @@ mod bits;
 mod builder;
 mod facts;
 mod halves;
+mod lanes;
 mod mend;
 mod park;
 mod scalar;
