@@ -134,6 +134,10 @@ fn numbers_as_json_writers_spell_them() {
     let with = |json| Sandbox::with("k.asc", "void K(__ubuf__ int* x, int n) { x[0] = n; }").and("a.json", json);
     let line = "run k.asc K x=zeros:1 --args a.json";
     assert!(with(r#"{"n": 1200.0}"#).vfjit(line).out.contains("1200"));
+    for json in [r#"{"n": 1e3}"#, r#"{"n": 0.1E+4}"#, r#"{"n": 10000e-1}"#] {
+        assert!(with(json).vfjit(line).out.contains("1000"), "{json}");
+    }
+    with(r#"{"n": 15e-1}"#).refuses(line, "argument", "15e-1");
     with(r#"{"n": 1200.5}"#).refuses(line, "argument", "1200.5");
     with(r#"{"n": NaN}"#).refuses(line, "argument", "write the string \"nan\"");
 }

@@ -36,12 +36,23 @@ fn flatten(name: String, value: Value, arguments: &mut Vec<(String, String)>) {
         Value::String(text) => arguments.push((name, text)),
         Value::Bool(_) => arguments.push((name, value.to_string())),
         Value::Number(number) => {
-            // Some writers give every number a fraction. A negative zero keeps it, and so its sign.
             let text = number.to_string();
-            let whole = text
-                .split_once('.')
-                .filter(|(whole, fraction)| *whole != "-0" && fraction.bytes().all(|digit| digit == b'0'));
-            arguments.push((name, whole.map_or(&*text, |parts| parts.0).to_owned()));
+            arguments.push((name, as_integer(&text).unwrap_or(text)));
         }
     }
+}
+
+/// The digits of a whole number that has a fraction or an exponent, as some writers give every number.
+fn as_integer(text: &str) -> Option<String> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    let significant = digits.trim_end_matches('0');
+    if significant.trim_start_matches('-').is_empty() {
+        // A negative zero keeps its form, and so its sign.
+        return significant.is_empty().then(|| "0".to_owned());
+    }
+    let zeros = i64::from(exponent.parse::<i32>().ok()?) + whole.len() as i64 - significant.len() as i64;
+    let number = significant.parse::<i128>().ok()?.checked_mul(10i128.checked_pow(zeros.try_into().ok()?)?)?;
+    (i128::from(i64::MIN)..=u64::MAX.into()).contains(&number).then(|| number.to_string())
 }
