@@ -15,7 +15,8 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__reset_pipe", "void (int64_t pipe)", |call| named_pipe(call).and_then(|pipe| reset(call, pipe))),
     Row::hidden("__destroy_pipe", "void (int64_t pipe)", |call| named_pipe(call).and_then(|pipe| destroy(call, pipe))),
     Row::hidden("__end_pipe", "void (int64_t pipe)", end),
-    Row::hidden("__take_mutexes", "uint32_t (int64_t count)", take_mutexes),
+        Row::hidden("__copy_pipe", "void ()", copy),
+Row::hidden("__take_mutexes", "uint32_t (int64_t count)", take_mutexes),
     Row::hidden("__allocate", "uint64_t (int64_t pipe, int64_t count, int64_t each)", allocate),
 ];
 
@@ -81,6 +82,10 @@ fn named_pipe(call: &mut Call) -> Result<Val> {
 fn bit(call: &mut Call, pipe: Val) -> Result<Val> {
     let place = call.machine.int(IntOp::And, pipe, Val::Known(63))?;
     call.machine.int(IntOp::Shl, ONE, place)
+}
+
+fn copy(call: &mut Call) -> Expansion {
+    Err(call.machine.fail_here(Code::Unsupported, "a copy of a `TPipe` is not modelled: pass a pointer or a reference"))
 }
 
 fn make(call: &mut Call) -> Expansion {

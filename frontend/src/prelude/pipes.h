@@ -36,6 +36,12 @@ struct TPipe {
     int64_t __number;
 
     TPipe() : __number(__make_pipe()) { InitSocState(); }
+    // On the card a copy has a pool of its own.
+    TPipe(const TPipe&) { __copy_pipe(); }
+    TPipe& operator=(const TPipe&) {
+        __copy_pipe();
+        return *this;
+    }
     ~TPipe() { __end_pipe(__number); }
     void Init() { __init_pipe(__number); }
     void Reset() {
