@@ -39,6 +39,50 @@ pub fn is_listed(include: &str) -> bool {
     [WHOLE, OF_C, OF_VENDOR].iter().any(|list| list.split(' ').any(|name| name == path))
 }
 
+/// Some headers, and the functions on numbers that they declare.
+const FUNCTIONS: [(&str, &str); 3] = [
+    (
+        "<cmath> <math.h>",
+        "abs fabs fmod remainder fma fmax fmin fdim exp exp2 expm1 log log2 log10 log1p pow sqrt cbrt \
+        hypot sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma ceil floor \
+        trunc round lround rint lrint nearbyint ldexp scalbn logb ilogb nextafter copysign isfinite isinf isnan signbit",
+    ),
+    ("<cstdlib> <stdlib.h>", "abs labs llabs div"),
+    ("<numeric>", "gcd lcm"),
+];
+
+/// Whether one of some headers declares a function of this name, which takes numbers and is not modelled.
+pub fn is_overloaded_by(name: &str, includes: &[String]) -> bool {
+    let has = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    FUNCTIONS.iter().any(|(headers, names)| includes.iter().any(|include| has(headers, include)) && has(names, name))
+}
+
+/// The macros that only including a header defines, each as it follows `#define`. Source often has a fallback for them.
+pub fn macros_of(include: &str) -> &'static [&'static str] {
+    match include {
+        "<cmath>" | "<math.h>" => &[
+            "INFINITY INFINITY",
+            "NAN NAN",
+            "HUGE_VALF INFINITY",
+            "HUGE_VAL ((double)INFINITY)",
+            "M_E 2.7182818284590452354",
+            "M_LOG2E 1.4426950408889634074",
+            "M_LOG10E 0.43429448190325182765",
+            "M_LN2 0.69314718055994530942",
+            "M_LN10 2.30258509299404568402",
+            "M_PI 3.14159265358979323846",
+            "M_PI_2 1.57079632679489661923",
+            "M_PI_4 0.78539816339744830962",
+            "M_1_PI 0.31830988618379067154",
+            "M_2_PI 0.63661977236758134308",
+            "M_2_SQRTPI 1.12837916709551257390",
+            "M_SQRT2 1.41421356237309504880",
+            "M_SQRT1_2 0.70710678118654752440",
+        ],
+        _ => &[],
+    }
+}
+
 /// Whether a macro is the compiler's or the vendor's, so that no header of the user's defines it.
 pub fn is_reserved(name: &str) -> bool {
     ["__", "ASC_", "ASCENDC_"].iter().any(|start| name.starts_with(start))

@@ -164,6 +164,14 @@
 #define __cpp_fold_expressions 201603L
 #define __cpp_if_constexpr 201606L
 #define __cpp_inline_variables 201606L
+#define __cpp_lib_as_const 201510L
+#define __cpp_lib_bool_constant 201505L
+#define __cpp_lib_clamp 201603L
+#define __cpp_lib_integer_sequence 201304L
+#define __cpp_lib_is_invocable 201703L
+#define __cpp_lib_logical_traits 201510L
+#define __cpp_lib_type_trait_variable_templates 201510L
+#define __cpp_lib_void_t 201411L
 #define __cpp_rvalue_references 200610L
 #define __cpp_static_assert 201411L
 #define __cpp_variable_templates 201304L

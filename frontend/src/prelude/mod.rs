@@ -9,7 +9,7 @@ mod parts;
 
 use vfjit_ir::{Attribute, Element};
 
-pub use self::includes::{Coverage, coverage, is_listed, is_reserved, is_set_by_build};
+pub use self::includes::{Coverage, coverage, is_listed, is_overloaded_by, is_reserved, is_set_by_build, macros_of};
 pub use self::names::Names;
 use self::parts::{HEADERS, PARTS};
 use crate::api;

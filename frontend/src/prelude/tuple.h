@@ -38,6 +38,11 @@ struct tuple<Head, Tail...> {
     tuple(const tuple&) = default;
     tuple(tuple&&) = default;
 
+    constexpr tuple& operator=(__moved<tuple, Head, Tail...> other) {
+        __head = static_cast<Head&&>(other.__head);
+        __tail = static_cast<tuple<Tail...>&&>(other.__tail);
+        return *this;
+    }
     constexpr tuple& operator=(__copied<tuple, Head, Tail...> other) {
         __head = other.__head;
         __tail = other.__tail;
@@ -83,6 +88,7 @@ struct tuple<Head, Tail...> {
     template <typename... U> constexpr bool operator>=(const tuple<U...>& other) const { return !(*this < other); }
 };
 template <typename... T> tuple(T...) -> tuple<T...>;
+template <typename A, typename B> tuple(pair<A, B>) -> tuple<A, B>;
 
 //: make_tuple
 template <typename... T>

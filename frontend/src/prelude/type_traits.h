@@ -126,13 +126,12 @@ template <typename T> constexpr bool is_member_pointer_v = __is_member_pointer(T
 template <typename T> struct is_member_pointer : bool_constant<is_member_pointer_v<T>> {};
 
 //: is_member_object_pointer is_member_object_pointer_v
-// No pointer to a member can be declared.
-template <typename T> constexpr bool is_member_object_pointer_v = false;
+template <typename T>
+constexpr bool is_member_object_pointer_v = __is_member_pointer(T) && !__is_member_function_pointer(T);
 template <typename T> struct is_member_object_pointer : bool_constant<is_member_object_pointer_v<T>> {};
 
 //: is_member_function_pointer is_member_function_pointer_v
-// No pointer to a member can be declared.
-template <typename T> constexpr bool is_member_function_pointer_v = false;
+template <typename T> constexpr bool is_member_function_pointer_v = __is_member_function_pointer(T);
 template <typename T> struct is_member_function_pointer : bool_constant<is_member_function_pointer_v<T>> {};
 
 //: is_arithmetic is_arithmetic_v

@@ -73,11 +73,13 @@ template <typename T, T length> using make_integer_sequence = typename __count_t
 template <size_t length> using make_index_sequence = typename __count_to<size_t, length>::type;
 template <typename... T> using index_sequence_for = make_index_sequence<sizeof...(T)>;
 
-//: __never __copied
+//: __never __copied __moved
 struct __never { explicit __never(__never*, __never*); };
 // The parameter of a copy assignment. If the members allow none, the function is not one, and the class's is deleted.
 template <typename Class, typename... Members>
 using __copied = conditional_t<(is_copy_assignable_v<Members> && ...), const Class&, const __never&>;
+template <typename Class, typename... Members>
+using __moved = conditional_t<(is_move_assignable_v<Members> && ...), Class&&, __never&&>;
 
 //: pair
 template <typename A, typename B>
@@ -100,6 +102,11 @@ struct pair {
     pair(const pair&) = default;
     pair(pair&&) = default;
 
+    constexpr pair& operator=(__moved<pair, A, B> other) {
+        first = static_cast<A&&>(other.first);
+        second = static_cast<B&&>(other.second);
+        return *this;
+    }
     constexpr pair& operator=(__copied<pair, A, B> other) {
         first = other.first;
         second = other.second;

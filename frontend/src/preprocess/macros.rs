@@ -123,6 +123,18 @@ impl Preprocessor<'_> {
         })
     }
 
+    /// Defines the macros of a standard header, but for those that the source has.
+    pub(super) fn define_those_of(&mut self, include: &str) {
+        for line in crate::prelude::macros_of(include) {
+            let mut tokens = Vec::new();
+            lex(line, Origin::BUILT_IN, &mut self.sources.symbols, &mut tokens);
+            if !self.is_defined(tokens[0].symbol) {
+                let meaning = self.definition(tokens[0], &tokens[1..]).expect("a predefined macro is well formed");
+                self.macros.slot(tokens[0].symbol).meaning = meaning;
+            }
+        }
+    }
+
     /// The name that the directive `at` is about.
     pub(super) fn macro_name(&self, at: Token, operands: &[Token]) -> Result<Token, Error> {
         let name = operands.first().copied().filter(|&name| self.sources.is_identifier(name));

@@ -297,7 +297,10 @@ impl<'a> Preprocessor<'a> {
             (_, Some((path, next_dir))) => self.include(path, next_dir)?,
             (name, None) => match prelude::coverage(&name) {
                 Coverage::Whole => {}
-                Coverage::Part => self.sources.skipped.push(name),
+                Coverage::Part => {
+                    self.define_those_of(&name);
+                    self.sources.skipped.push(name);
+                }
                 Coverage::None => {
                     self.sources.lost.push(name.clone());
                     self.sources.skipped.push(name);

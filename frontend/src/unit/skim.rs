@@ -388,7 +388,9 @@ impl Unit {
                     let after = self.tokens.after(at);
                     if !has_type && self.tokens.kind(after) == Arrow && found.name != Operator.symbol() {
                         found.name = Guide.symbol();
-                    } else if !has_type && class == Some(found.name) {
+                    } else if !has_type
+                        && (class == Some(found.name) || found.owner.is_some() && self.tokens.kind(found.at) == Name)
+                    {
                         (found.name, found.pattern) = (Constructor.symbol(), None);
                     }
                     let is_special = [Constructor, Destructor, Operator, Guide].map(Kind::symbol).contains(&found.name);
@@ -520,7 +522,11 @@ impl Unit {
             }
             part = end;
         }
-        let head = heads.next();
+        let mut head = heads.next();
+        // An alias in the qualifier shows no arguments for its head.
+        if let (Some(own), None) = (heads.next(), outer_heads[0]) {
+            outer_heads[0] = head.replace(own);
+        }
         Decl { name, start, head, outer_heads, pattern, qualifier, access, ..self.plain(kind, lead.scope, at) }
     }
 

@@ -102,3 +102,26 @@ fn a_kernel_has_the_type_that_it_states_where_that_is_not_reached() {
     let source = "__global__ void K() { return; KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }";
     assert!(compile(source, "K").unwrap().is_mixed);
 }
+
+#[test]
+fn a_base_that_is_not_known_may_hide_a_name_or_answer_a_question() {
+    for (text, body) in [
+        ("const int N = 1; struct S : Lost { static int F() { return N; } };", "S::F();"),
+        ("struct B : Lost {}; struct S : B { static int F() { return min(1, 2); } };", "S::F();"),
+        ("struct S : Lost { static int F() { return N; } }; const int N = 1;", "S::F();"),
+        ("struct A {}; struct S : Lost {}; void F(A*) {} void F(void*) {}", "F((S*)nullptr);"),
+        ("struct S : Lost {};", "bool is = std::is_polymorphic_v<S>;"),
+    ] {
+        check_error(&format!("{LOST}{text} void K() {{ {body} }}"), Undeclared, 2, "`Lost`");
+    }
+    let dependent = "const int N = 1; template <class T> struct S : Lost<T> { static uint8_t F() { return N; } };";
+    check(&format!("{LOST}{dependent}"), &[("S<int>::F()", 1)]);
+}
+
+#[test]
+fn a_pipe_is_not_copied() {
+    for copy in ["TPipe other = pipe;", "*GetTPipePtr() = pipe;", "[](TPipe) {}(pipe);", "[=] { return &pipe; };"] {
+        let source = format!("using namespace AscendC; void K() {{ TPipe pipe;\n{copy} }}");
+        check_error(&source, Unsupported, 2, "a copy of a `TPipe`");
+    }
+}

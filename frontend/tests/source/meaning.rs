@@ -310,3 +310,88 @@ fn attributes_among_specifiers_and_zeroed_padding() {
         &[("sizeof(Both)", 48), ("sizeof(Amid)", 5), ("Packed(n)", 5)],
     );
 }
+
+#[test]
+fn explicit_specializations_however_they_are_written() {
+    check(
+        "struct Any { int v; template <class T> Any(T) : v(1) {} }; template <> Any::Any(char) : v(2) {}
+        namespace outer { inline namespace inner { template <class T> int F() { return 1; } int G(); } }
+        namespace outer { template <> int F<int>() { return 2; } } int outer::G() { return 3; }
+        template <class T> struct S { int v; S() : v(1) {} int F() { return 1; }
+            template <class U> int G(U) { return 1; } };
+        using Alias = S<int>; template <> Alias::S() : v(2) {} template <> int Alias::F() { return 3; }
+        template <> template <class U> int Alias::G(U) { return 4; }
+        template <> struct S<char> { template <class U> int G(U) { return 1; } };
+        template <> int S<char>::G(long) { return 2; }
+        template <class T> auto Made() -> T { return 1; } template <> auto Made() -> long { return 2; }
+        template <class T> int Passed(T&&) { return 1; } template <> int Passed(int&) { return 2; }
+        const int x = 1; template <class T> struct Base { static const int x = 7; };
+        template <class T> struct Heir : Base<T> { int F() { return x; } };
+        template <> int Heir<char>::F() { return x; }",
+        &[
+            ("Any('a').v * 10 + Any(1).v", 21),
+            ("outer::F<int>() * 10 + outer::G()", 23),
+            ("Alias().v * 100 + Alias().F() * 10 + Alias().G(n)", 234),
+            ("S<char>().G(1l) * 10 + S<char>().G(1)", 21),
+            ("Made<long>() * 10 + Passed(n)", 22),
+            ("Heir<char>().F() * 10 + Heir<int>().F()", 71),
+        ],
+    );
+    for special in ["int S<sizeof(long double)>::F(int)", "int S<16>::F(std::conditional_t<true, int, long double>)"] {
+        let source = format!(
+            "template <int N> struct S {{ static int F(int) {{ return 1; }} }};
+            template <> {special} {{ return 2; }}\nvoid K() {{ S<16>::F(0); }}"
+        );
+        check_error(&source, Unsupported, 2, "long double");
+    }
+}
+
+#[test]
+fn what_is_declared_later_is_not_seen() {
+    const HAS: &str = "template <class T, class = void> struct Has { static const int v = 1; }; \
+        template <class T> struct Has<T, typename T::tag> { static const int v = 2; };";
+    check(
+        &format!(
+            "{HAS} template <class D> struct Lazy {{ static const int v = Has<D>::v; }};
+            struct Tagged : Lazy<Tagged> {{ using tag = void; }};
+            struct Early {{ static char F(long); using T = decltype(Early::F(0)); static long F(int); }};
+            namespace a {{ struct X {{}}; }} int G(...) {{ return 1; }}
+            template <class T> int Cast(T t) {{ return G(t) * 10 + G(static_cast<a::X>(t)); }}
+            namespace a {{ int G(X) {{ return 2; }} }}"
+        ),
+        &[("Tagged::v", 2), ("sizeof(Early::T)", 1), ("Cast(a::X{})", 21)],
+    );
+    for classes in [
+        "template <class D> struct B { enum { v = Has<D>::v }; }; struct X : B<X> { using tag = void; };",
+        "struct X { static const int v = Has<X>::v; using tag = void; };",
+        "struct Y; struct X { static const int v = Has<Y>::v; }; struct Y { using tag = void; };",
+    ] {
+        check_error(&format!("{HAS} {classes} void K() {{ int v = X::v; }}"), Unsupported, 1, "a test of a class");
+    }
+}
+
+#[test]
+fn corners_of_the_standard_library() {
+    check(
+        "#include <cmath>\n#ifndef M_PI\n#define M_PI 3\n#endif
+        struct S { int v; void F() const; void G(); };
+        struct Moved { int v = 0; Moved() = default; Moved(const Moved&) = default;
+            void operator=(const Moved&) { v = 1; } void operator=(Moved&&) { v = 2; } };
+        int Assigned() { std::pair<Moved, int> pair; pair = {Moved(), 0}; return pair.first.v; }",
+        &[
+            ("M_PI * 100", 314),
+            ("Assigned()", 2),
+            ("std::tuple_size_v<decltype(std::tuple(std::make_pair(1, 2)))>", 2),
+            (
+                "std::is_member_function_pointer_v<decltype(&S::G)> + std::is_member_object_pointer_v<decltype(&S::v)>",
+                2,
+            ),
+            ("std::is_same_v<decltype(&S::F), decltype(&S::G)>", 0),
+        ],
+    );
+    for own in
+        ["template <class T> T abs(T x) { return x; }", "namespace n { using std::abs; int abs(short); } using n::abs;"]
+    {
+        check_error(&format!("#include <cmath>\n{own} void K(int n) {{ abs(n); }}"), Unsupported, 2, "abs`");
+    }
+}

@@ -153,7 +153,9 @@ impl Machine<'_, '_> {
         numbers: SmallVec<[i64; 4]>,
         arguments: &[Value],
     ) -> Result<Value> {
-        let key = (function, numbers);
+        // A constant that is required may come from calls that are not `constexpr`, so it is kept apart.
+        let is_required = self.mode == Mode::Constant(Demand::Required);
+        let key = (function, numbers.iter().copied().chain([is_required.into()]).collect());
         if let Some(&result) = self.sema.objects.results.get(&key) {
             return Ok(result);
         }
@@ -162,7 +164,7 @@ impl Machine<'_, '_> {
             let tried = self.analysed(|sema| {
                 let mut machine = Machine::new(sema, Mode::Constant(Demand::Optional), "");
                 machine.site = site;
-                machine.call_on_numbers(function, key.1.clone(), arguments)
+                machine.call_on_numbers(function, numbers.clone(), arguments)
             });
             return defer(tried)?.or_else(|_| self.enter(function, Pointer::Null, arguments, None));
         }

@@ -76,6 +76,9 @@ impl Machine<'_, '_> {
                 Node::Local(index) => {
                     Ok(Value::Pointer(this.frame.locals.get(index).copied().unwrap_or(Pointer::Unknown)))
                 }
+                Node::Global(index) if this.mode == super::Mode::Constant(super::Demand::Tested) => {
+                    this.analysed(|sema| sema.tested_global(index)).map(Value::Pointer)
+                }
                 Node::Global(index) => this.analysed(|sema| sema.global(index)).map(Value::Pointer),
                 Node::This => Ok(Value::Pointer(this.frame.this.unwrap_or(Pointer::Unknown))),
                 Node::Failed(failure) => Err(this.sema.relocate(failure, this.site)),

@@ -45,6 +45,12 @@ impl Sema<'_> {
             }
         }
 
+        let is_later = |of: &Candidate| {
+            !self.unit[of.decl].is_built_in && self.unit[of.decl].start > self.point && !candidates.contains(of)
+        };
+        if self.purpose.is_substitution && found.iter().any(is_later) {
+            return Err(self.unsupported("a test for a function before its declaration"));
+        }
         found.extend(self.friends(&associated.classes, query.name)?);
         if !found.is_empty() {
             let mut known: FxHashSet<Candidate> = candidates.iter().copied().collect();

@@ -75,7 +75,9 @@ impl Sema<'_> {
         let serial = self.nodes.len() + 1;
         let context = Context { function: Some(function), serial, ..Context::default() };
         let outer = std::mem::replace(&mut self.context, context);
+        let open_members = std::mem::take(&mut self.open_members);
         let body = self.at_point(self.functions[function].of, |this| this.analyse(function));
+        self.open_members = open_members;
         self.context = outer;
         self.functions[function].analysis = Analysis::Done(body.clone());
         body

@@ -16,7 +16,7 @@ use crate::cxx::tree::{Call, Callee, Expr, FunctionId, Node};
 use crate::cxx::types::{Entity, Shape, Ty};
 use crate::cxx::value::{Pointer, Value};
 use crate::lex::Kind;
-use crate::unit::{Body, DeclKind, Pos};
+use crate::unit::{Body, DeclKind, Pos, Scope};
 
 /// How a call is written.
 #[derive(Clone, Copy, Default)]
@@ -99,11 +99,43 @@ impl Sema<'_> {
             set.object = self.implicit_object(class)?;
         }
         let function = self.resolve(&set, arguments, Users::Implicit)?.function?.expect("no call is built in");
+        self.refuse_library_rival(&set, function, arguments)?;
         // A static method does not use `this`, which a lambda need not have captured.
         let object = self
             .accessed_object(&set, function)?
             .filter(|_| has_written_object || self.object_type(function).is_some());
         self.call_function(function, object, arguments, manner)
+    }
+
+    /// Fails if a standard header declares an overload that is not modelled, and that may fit some numbers better.
+    fn refuse_library_rival(&self, set: &Overloads, function: FunctionId, arguments: &[Expr]) -> Result<()> {
+        let (chosen, name) = (&self.functions[function], self.text(set.name));
+        let decl = &self.unit[chosen.of.decl];
+        if decl.is_built_in
+            || set.class.is_some()
+            || !crate::prelude::is_overloaded_by(name, &self.unit.sources.skipped)
+        {
+            return Ok(());
+        }
+        let mut around = self.unit.outwards(self.envs.enclosing_namespace(self.cursor.env));
+        let hides =
+            decl.scope != Scope::GLOBAL && (set.unqualified.is_none() || around.any(|scope| scope == decl.scope));
+        let is_standard = |argument: &Expr| {
+            self.types.arithmetic(argument.ty).is_some_and(|element| !element.is_float() || element.bytes() >= 4)
+        };
+        let is_exact = decl.head.is_none()
+            && chosen
+                .params
+                .iter()
+                .zip(arguments)
+                .all(|(param, argument)| param.ty.as_ref().is_ok_and(|ty| ty.is_like(argument.ty)));
+        if hides || is_exact || !arguments.iter().all(is_standard) {
+            return Ok(());
+        }
+        Err(self.fail_here(
+            Code::Unsupported,
+            format!("the standard library's `{name}` may fit better, and is not modelled"),
+        ))
     }
 
     /// Checks that a function of a set is accessible, and gives its object. One that a `using` brings in has its access.

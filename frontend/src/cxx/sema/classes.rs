@@ -124,10 +124,13 @@ impl Sema<'_> {
         let DeclKind::Class { bases, body: Some(brace) } = decl.kind else { unreachable!("it is a definition") };
         self.require_certain(decl.start..brace)?;
         let env = self.envs.add(EnvKind::Class(ty, chosen.env));
+        self.open_members.push((ty, decl.at));
+        let bases =
+            bases.map_or(Ok(Vec::new()), |start| self.visit(start, chosen.env, |this| this.bases(&decl, brace)));
+        self.open_members.pop();
         let body = Rc::new(ClassBody {
             decl: chosen.decl,
-            bases: bases
-                .map_or(Ok(Vec::new()), |start| self.visit(start, chosen.env, |this| this.bases(&decl, brace)))?,
+            bases: bases?,
             scope: self.unit.class_body(&decl, brace),
             env,
             friends_env: self.envs.add(EnvKind::Block(env)),
@@ -166,12 +169,13 @@ impl Sema<'_> {
                 self.bump();
             }
             let end = self.tokens().item_end(self.cursor.pos, Kind::OpenBrace);
-            let uses = self.dependent_uses;
+            let (start, uses) = (self.cursor.pos, self.dependent_uses);
             let named = match self.tokens().kind(end - 1) {
                 Kind::Ellipsis => self.expand(end, Self::type_id).map(|expanded| expanded.0),
                 _ => self.type_id().map(|ty| vec![ty]),
             };
-            let is_dependent = self.dependent_uses != uses;
+            // A name that is not known ends the walk before its arguments.
+            let is_dependent = self.dependent_uses != uses || named.is_err() && self.names_parameter(start..end);
             if is_virtual {
                 return Err(self.unsupported("a virtual base"));
             }
@@ -187,6 +191,33 @@ impl Sema<'_> {
             self.cursor.pos = end + 1;
         }
         Ok(bases)
+    }
+
+    fn names_parameter(&self, mut tokens: std::ops::Range<Pos>) -> bool {
+        let env = self.cursor.env;
+        self.envs.is_templated(env) && tokens.any(|at| self.envs.nearest(env, self.tokens()[at].symbol, at).is_some())
+    }
+
+    /// Fails if an ancestor of a class is not known, for a question that it could answer otherwise.
+    pub(super) fn require_known_bases(&mut self, ty: Ty) -> Result<()> {
+        self.unknown_base(ty)?.map_or(Ok(()), Err)
+    }
+
+    /// Fails if an unqualified name may be a member of a base that is not known.
+    pub(super) fn refuse_hiding_base(&mut self, ty: Ty, name: Symbol) -> Result<()> {
+        for base in self.class_body(ty)?.bases.iter().filter(|base| !base.is_dependent) {
+            if let Err(failure) = base.ty.clone().and_then(|base| self.require_known_bases(base)) {
+                return Err(failure
+                    .within(|| format!("`{}` may be a member of a base of `{}`", self.text(name), self.show(ty))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a token lies in the definition of a class.
+    pub(super) fn encloses(&self, body: &ClassBody, at: Pos) -> bool {
+        let decl = &self.unit[body.decl];
+        matches!(decl.kind, DeclKind::Class { body: Some(brace), .. } if (decl.start..self.tokens().after(brace)).contains(&at))
     }
 
     /// Why an ancestor of this class is not known, if one is not.
@@ -223,7 +254,20 @@ impl Sema<'_> {
         if derived.is_like(base) || !self.types.is_class(base) {
             return Ok(derived.is_like(base));
         }
-        Ok(self.ancestry(derived)?.iter().any(|found| found.0.is_like(base)))
+        if self.ancestry(derived)?.iter().any(|found| found.0.is_like(base)) {
+            return Ok(true);
+        }
+        match self.unknown_base(derived)? {
+            Some(unknown) if self.may_be_ancestor(base, derived)? => Err(unknown),
+            _ => Ok(false),
+        }
+    }
+
+    /// Whether a base of `derived` that is not known could derive from a class.
+    fn may_be_ancestor(&mut self, class: Ty, derived: Ty) -> Result<bool> {
+        Ok(!self.is_closure(class)
+            && self.anonymous_home(class)?.is_none()
+            && !self.ancestry(class)?.iter().any(|found| found.0.is_like(derived)))
     }
 
     /// Each class on the way from one to a base of it, with the index of the next among its bases.

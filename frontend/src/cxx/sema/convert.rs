@@ -142,6 +142,13 @@ impl Sema<'_> {
     pub fn scalar_target(&mut self, class: Ty) -> Result<Option<Ty>> {
         let mut targets: Vec<Ty> = Vec::new();
         for of in self.conversion_functions(class)? {
+            if self.unit[of.decl].head.is_some()
+                && self.result_pattern(of)?.is_some_and(|ty| {
+                    !self.types.has_hole(ty) && !self.types.is_class(self.types.without_reference(ty))
+                })
+            {
+                return Err(self.unsupported("a built-in operator on a class whose conversion is a template"));
+            }
             if self.unit[of.decl].head.is_none() && !self.unit.is_marked(of.decl, crate::lex::Kind::Explicit) {
                 let function = self.apart(|this| this.instance(of, &[]))?;
                 let returns = self.return_type(function)?;

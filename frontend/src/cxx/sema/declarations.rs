@@ -23,6 +23,8 @@ pub struct Global {
     of: Candidate,
     ty: Ty,
     address: Option<Result<Pointer>>,
+    /// Whether a compiler would initialize it only at run time.
+    is_dynamic: bool,
 }
 
 impl Sema<'_> {
@@ -69,7 +71,9 @@ impl Sema<'_> {
                 this.declared_entity(Candidate { decl: this.defining(id), env })
             }
             DeclKind::Class { .. } => Ok(Entity::Type(this.add_class(id, env, List::EMPTY))),
-            DeclKind::Enum { .. } => this.visit(decl.at, env, |this| this.enumeration(id)).map(Entity::Type),
+            DeclKind::Enum { .. } => {
+                this.in_open_class(of, |this| this.visit(decl.at, env, |this| this.enumeration(id))).map(Entity::Type)
+            }
             DeclKind::Enumerator(owner) => match this.declared_entity(Candidate { decl: owner, env })? {
                 Entity::Type(ty) if let Shape::Enum(index) = this.types[ty] => {
                     let early = || Failure::new(Code::Invalid, decl.at, "this enumerator is used too early".into());
@@ -81,7 +85,7 @@ impl Sema<'_> {
                 Ok(Entity::Field(class, this.field_index(class, id)?))
             }
             DeclKind::Using(start) => this.visit(start, env, |this| this.used_entity(decl.name)),
-            _ => this.defined_entity(of),
+            _ => this.in_open_class(of, |this| this.defined_entity(of)),
         })?;
         self.entities.insert(of, entity);
         Ok(entity)
@@ -123,7 +127,7 @@ impl Sema<'_> {
         if self.has_auto(ty) || matches!(self.types[ty], Shape::Array(_, Length::Unstated)) {
             ty = self.global_initializer(of)?.0;
         }
-        self.globals.push(Global { of, ty, address: None });
+        self.globals.push(Global { of, ty, address: None, is_dynamic: false });
         let expr = self.lvalue(self.types.without_reference(ty), Node::Global(self.globals.len() - 1));
         Ok(self.add_variable(Variable { expr, declared: ty, owner: Owner::Anyone, is_dependent: false }))
     }
@@ -170,7 +174,8 @@ impl Sema<'_> {
         let decl = self.unit[of.decl];
         let mut others = self.out_of_line(of)?;
         others.retain(|other| matches!(self.unit[other.decl].kind, DeclKind::Variable { .. } | DeclKind::Function(_)));
-        others.retain(|other| self.unit[other.decl].head.is_none() && decl.head.is_none());
+        let is_plain = |id: DeclId| self.unit[id].head.is_none() || self.unit.is_explicit_specialization(id);
+        others.retain(|other| is_plain(other.decl) && decl.head.is_none());
         others.sort_by_key(|other| !self.unit.is_explicit_specialization(other.decl));
         let namesakes = self.unit.declared(decl.scope, decl.name).iter().filter(|&&other| other != of.decl);
         let namesakes = namesakes.filter(|&&other| matches!(self.unit[other].kind, DeclKind::Variable { .. }));
@@ -206,7 +211,7 @@ impl Sema<'_> {
 
     /// Where a variable outside any function is. It is initialized the first time.
     pub fn global(&mut self, index: usize) -> Result<Pointer> {
-        let Global { of, ty, ref address } = self.globals[index];
+        let Global { of, ty, ref address, .. } = self.globals[index];
         if let Some(address) = address {
             return address.clone();
         }
@@ -216,12 +221,31 @@ impl Sema<'_> {
             return Err(Failure::new(Code::Unsupported, Failure::AT_USE, message.into()));
         }
         let address = self.at_point(of, |this| {
-            let (ty, value) = this.global_initializer(of)?;
+            let (ty, value) = match this.envs.is_templated(of.env) {
+                true => this.global_initializer(of)?,
+                false => this.in_open_class(of, |this| this.global_initializer(of))?,
+            };
             let value = if this.unit.is_marked(of.decl, Kind::Constexpr) { value } else { this.on_zeros(ty, value) };
+            if !this.unit.is_marked(of.decl, Kind::Constexpr) {
+                match crate::cxx::failure::defer(eval::constant_object(this, ty, value, eval::Demand::Tested))? {
+                    Ok(made) => return Ok(made),
+                    Err(_) => this.globals[index].is_dynamic = true,
+                }
+            }
             let made = eval::constant_object(this, ty, value, eval::Demand::Required);
             made.map_err(|failure| this.unless_constexpr(failure, this.unit.is_marked(of.decl, Kind::Constexpr)))
         });
         self.globals[index].address.insert(address).clone()
+    }
+
+    /// The same, where a substitution turns on whether the variable is a constant.
+    pub fn tested_global(&mut self, index: usize) -> Result<Pointer> {
+        let address = self.global(index)?;
+        if self.globals[index].is_dynamic {
+            Err(self.unsupported("a test of a variable that is initialized at run time"))
+        } else {
+            Ok(address)
+        }
     }
 
     /// An initializer that runs on zeros, as that of a static variable does.

@@ -280,10 +280,12 @@ impl Sema<'_> {
                 }
                 return Ok(!matches!(length, Length::Hole(hole) if !bindings.fill(hole, length_argument(items.len()))));
             }
-            Node::Functions(set) => match unless_ill_formed(self.only_function(argument))? {
-                Some(function) => function,
-                None => return self.deduce_from_overloads(pattern, set, bindings).map(|()| true),
-            },
+            Node::Functions(set) => {
+                match unless_ill_formed(self.refuse_noexcept(set).and_then(|()| self.only_function(argument)))? {
+                    Some(function) => function,
+                    None => return self.deduce_from_overloads(pattern, set, bindings).map(|()| true),
+                }
+            }
             _ => argument,
         };
         let (pattern, actual) = match self.types[pattern] {
@@ -312,6 +314,9 @@ impl Sema<'_> {
             if !is_hidden && self.match_type(pattern, base.with(actual.qualifiers), Fit::Loose, &mut tried) {
                 matched.push((base, tried));
             }
+        }
+        if matched.is_empty() && self.as_application(pattern).is_some() {
+            self.require_known_bases(actual)?;
         }
         Ok(matched.pop().filter(|_| matched.is_empty()).map(|only| *bindings = only.1).is_some())
     }
@@ -344,6 +349,20 @@ impl Sema<'_> {
             {
                 deduced[slot].get_or_insert(Entity::Type(found.unqualified()));
             }
+        }
+    }
+
+    /// The pattern that a parameter's type is matched against. A forwarding reference may collapse to any reference.
+    pub(super) fn collapsed(&self, pattern: Entity, actual: Option<&Entity>) -> Entity {
+        match (pattern, actual) {
+            (Entity::Type(pattern), Some(&Entity::Type(actual)))
+                if let Shape::Reference { to, is_rvalue: true } = self.types[pattern]
+                    && self.is_forwarding(to)
+                    && matches!(self.types[actual], Shape::Reference { is_rvalue: false, .. }) =>
+            {
+                Entity::Type(to)
+            }
+            _ => pattern,
         }
     }
 

@@ -12,7 +12,7 @@ use crate::cxx::failure::{Failure, Result, defer};
 use crate::cxx::tree::FunctionId;
 use crate::cxx::types::{Entity, Ty};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{DeclId, DeclKind, Pos, Scope};
+use crate::unit::{Decl, DeclId, DeclKind, Pos, Scope};
 
 /// What a declaration that introduces no name is a member of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +29,8 @@ pub struct Definitions {
     sorted: FxHashMap<Symbol, usize>,
     /// By name, home, and whether they specialize a template.
     by_home: FxHashMap<(Symbol, Home, bool), Vec<DeclId>>,
+    /// The explicit specializations whose qualifier is not understood, and why.
+    homeless: Vec<(DeclId, Box<Failure>)>,
     pub specializations: FxHashMap<Candidate, Specializations>,
 }
 
@@ -49,17 +51,49 @@ impl Sema<'_> {
             return Ok(Vec::new());
         }
         self.sort_redeclarations(decl.name)?;
+        self.refuse_homeless(of)?;
         let at_home = |this: &Self, home| this.definitions.by_home.get(&(decl.name, home, specializes)).cloned();
-        let homes = [Home::Scope(decl.scope)].into_iter().chain(self.envs.class(of.env).map(Home::Class));
+        // What is in an inline namespace is a member of the one around it too.
+        let scopes = std::iter::successors(Some(decl.scope), |&scope| {
+            self.unit[scope].parent.filter(|_| self.unit[scope].is_inline)
+        });
+        let homes = scopes.map(Home::Scope).chain(self.envs.class(of.env).map(Home::Class));
         let mut found: Vec<_> =
             homes.flat_map(|home| at_home(self, home)).flatten().map(|decl| Candidate { decl, ..of }).collect();
         for other in at_home(self, Home::Instances).into_iter().flatten() {
-            // A qualifier that is not understood names another class.
-            if let Ok(Some(env)) = defer(self.apart(|this| this.env_of_definition(other, of.env)))? {
-                found.push(Candidate { decl: other, env });
+            match defer(self.apart(|this| this.env_of_definition(other, of.env)))? {
+                Ok(env) => found.extend(env.map(|env| Candidate { decl: other, env })),
+                // To miss a specialization would go unnoticed, unlike a missing definition.
+                Err(failure) if specializes && failure.code != Code::Invalid => return Err(failure),
+                Err(_) => {}
             }
         }
         self.spend(found.len()).map(|()| found)
+    }
+
+    /// Fails if a specialization whose qualifier is not understood may be one of this member.
+    fn refuse_homeless(&self, of: Candidate) -> Result<()> {
+        let Some(class) = self.envs.class(of.env).and_then(|ty| self.types.class(ty)) else { return Ok(()) };
+        let class_name = self.unit[self.types.classes[class].decl].name;
+        let may_be = |decl: &Decl| {
+            decl.name == self.unit[of.decl].name
+                && self
+                    .tokens()
+                    .slice(decl.qualifier.unwrap_or(decl.at)..decl.at)
+                    .iter()
+                    .any(|token| token.symbol == class_name)
+        };
+        let found = self.definitions.homeless.iter().find(|homeless| may_be(&self.unit[homeless.0]));
+        found.map_or(Ok(()), |homeless| Err(homeless.1.clone()))
+    }
+
+    /// Whether a definition of a member specializes a template, if its one `template <>` could also be its class's.
+    fn owns_only_head(&mut self, decl: &Decl, class: Ty) -> Result<Option<bool>> {
+        let heads: Vec<_> = decl.outer_heads.into_iter().chain([decl.head]).flatten().collect();
+        if decl.pattern.is_some() || !matches!(heads[..], [open] if self.tokens().kind(open + 1) == Kind::Greater) {
+            return Ok(None);
+        }
+        Ok(defer(self.class_body(class))?.ok().map(|body| !self.envs.is_templated(body.env)))
     }
 
     fn sort_redeclarations(&mut self, name: Symbol) -> Result<()> {
@@ -69,7 +103,7 @@ impl Sema<'_> {
             *next += 1;
             let decl = self.unit[id];
             let is_empty = |open: Pos| self.tokens().kind(open + 1) == Kind::Greater;
-            let specializes = decl.pattern.is_some() || decl.head.is_some_and(is_empty);
+            let mut specializes = decl.pattern.is_some() || decl.head.is_some_and(is_empty);
             let home = match decl.qualifier {
                 None => Home::Scope(decl.scope),
                 Some(_) if !decl.outer_heads.into_iter().flatten().all(is_empty) => Home::Instances,
@@ -78,7 +112,14 @@ impl Sema<'_> {
                     let env = self.envs.namespace(decl.scope);
                     match defer(self.apart(|this| this.visit(start, env, |this| this.qualifier(decl.at))))? {
                         Ok(Entity::Namespace(scope)) => Home::Scope(scope),
-                        Ok(Entity::Type(class)) => Home::Class(class.unqualified()),
+                        Ok(Entity::Type(class)) => {
+                            specializes = self.owns_only_head(&decl, class)?.unwrap_or(specializes);
+                            Home::Class(class.unqualified())
+                        }
+                        Err(failure) if self.unit.is_explicit_specialization(id) => {
+                            self.definitions.homeless.push((id, failure));
+                            continue;
+                        }
                         _ => continue,
                     }
                 }
@@ -203,11 +244,14 @@ impl Sema<'_> {
             }
         }
         for other in others {
-            if matches!(self.unit[other.decl].kind, DeclKind::Function(_))
-                && self.is_definition(other.decl)
-                && let Ok(Some(found)) = defer(self.substituting(|this| this.redeclaration(declared, other)))?
-            {
-                return Ok(found);
+            if matches!(self.unit[other.decl].kind, DeclKind::Function(_)) && self.is_definition(other.decl) {
+                match defer(self.substituting(|this| this.redeclaration(declared, other)))? {
+                    Ok(Some(found)) => return Ok(found),
+                    Err(failure) if !failure.is_soft && self.unit.is_explicit_specialization(other.decl) => {
+                        return Err(failure);
+                    }
+                    _ => {}
+                }
             }
         }
         if self.is_definition(of.decl) {
@@ -253,7 +297,13 @@ impl Sema<'_> {
             return Ok(None);
         }
         let instance = self.instance(other, &arguments)?;
-        Ok(self.is_same_function(declared, instance)?.then_some(instance))
+        if self.is_same_function(declared, instance)? {
+            return Ok(Some(instance));
+        }
+        let [own, others] = [declared, instance].map(|function| &self.functions[function].params);
+        let unknown =
+            own.iter().zip(others.iter()).filter(|pair| pair.0.ty.is_ok()).find_map(|pair| pair.1.ty.clone().err());
+        unknown.filter(|_| own.len() == others.len()).map_or(Ok(None), Err)
     }
 
     /// Whether two instances in one scope come from declarations of one function.

@@ -121,7 +121,7 @@ impl Sema<'_> {
                     this.postfix(start, literal, this.dependent_uses)
                 }
                 (start, Some(ty)) => {
-                    let operand = this.operand()?;
+                    let operand = this.for_value(Self::operand)?;
                     this.site = start;
                     this.cast(OpenParen, operand, ty)
                 }
@@ -138,7 +138,9 @@ impl Sema<'_> {
         let is_qualified = self.tokens().kind(self.tokens().step(self.cursor.pos + 2).max(self.cursor.pos + 3) - 1)
             == Scope
             || self.ahead(2) == Less && self.tokens().kind(self.tokens().step(self.cursor.pos + 2)) == Scope;
-        if self.ahead(1) != Name || !is_qualified {
+        let is_of_decltype =
+            self.ahead(1) == Decltype && self.tokens().kind(self.tokens().after(self.cursor.pos + 2)) == Scope;
+        if !(self.ahead(1) == Name && is_qualified || is_of_decltype) {
             return Ok(None);
         }
         let start = self.bump();
@@ -158,7 +160,13 @@ impl Sema<'_> {
                                 false => self.unsupported("a pointer to a member"),
                             })?;
                         self.check_access(class, self.unit[self.overloads[set].candidates[0].decl].access)?;
-                        Some((class, function.ty))
+                        self.refuse_noexcept(set)?;
+                        let syntax = self.syntax(self.overloads[set].candidates[0].decl);
+                        if syntax.reference.is_some() {
+                            return Err(self.unsupported("a pointer to a member"));
+                        }
+                        // A function type has no qualifiers here, so the class carries them.
+                        Some((class.with(syntax.qualifiers), function.ty))
                     }
                 }
             }
@@ -196,6 +204,7 @@ impl Sema<'_> {
             None => self.unevaluated(Self::operand)?.ty,
         };
         self.refuse_early_test(ty)?;
+        self.refuse_open_class(ty)?;
         let extent = self.extent(if is_size { ty } else { self.types.innermost(ty) })?;
         match defer(self.require_true_layout(ty))? {
             Ok(()) => Ok(self.number(Ty::SIZE, if is_size { extent.size } else { extent.alignment } as i64)),
@@ -208,7 +217,7 @@ impl Sema<'_> {
     }
 
     /// Fails if a substitution may be asking whether a class is complete, before it is.
-    fn refuse_early_test(&self, ty: Ty) -> Result<()> {
+    pub(super) fn refuse_early_test(&self, ty: Ty) -> Result<()> {
         let decl = self.types.class(ty).map(|class| &self.unit[self.types.classes[class].decl]);
         let is_later =
             decl.is_some_and(|decl| !decl.is_built_in && self.unit.is_namespace(decl.scope) && decl.start > self.point);

@@ -127,6 +127,14 @@ impl Sema<'_> {
         if let Some(&function) = self.functions.instances.get(&key) {
             return Ok(function);
         }
+        match arguments.is_empty() {
+            true => self.in_open_class(of, |this| this.new_instance(key, env)),
+            false => self.new_instance(key, env),
+        }
+    }
+
+    fn new_instance(&mut self, key: (Candidate, List), env: Env) -> Result<FunctionId> {
+        let of = key.0;
         let (decl, syntax, class) = (self.unit[of.decl], self.syntax(of.decl), self.envs.class(of.env));
         let (names, uses) = (self.envs.add(EnvKind::Block(env)), self.dependent_uses);
         let (params, is_variadic) = self.visit(syntax.params, names, |this| {
@@ -293,9 +301,27 @@ impl Sema<'_> {
     /// The type of a function template's result, with holes, unless nothing can be deduced from it.
     pub(super) fn result_pattern(&mut self, of: Candidate) -> Result<Option<Ty>> {
         let (decl, template) = (self.unit[of.decl], self.template_params(of.decl));
+        if decl.name == Kind::Constructor.symbol() {
+            return Ok(None);
+        }
         let start = if decl.name == Kind::Operator.symbol() { decl.at + 1 } else { decl.start };
         let holes = self.bind_holes(&template, of.env);
-        let parse = if self.syntax(of.decl).is_nested { Self::nested_result } else { Self::plain_type };
+        let (start, parse): (_, fn(&mut Self) -> Result<Ty>) = match self.syntax(of.decl) {
+            // A type that names a parameter gives nothing to deduce.
+            FunctionDecl { trailing_type: Some(start), params, .. } => {
+                let (params, end) =
+                    (self.params(params), self.tokens().find(start, &[Kind::Semicolon, Kind::OpenBrace]));
+                let is_param = |token: &crate::lex::Token| {
+                    token.kind == Kind::Decltype || params.iter().any(|param| param.name == Some(token.symbol))
+                };
+                if self.tokens().slice(start..end).iter().any(is_param) {
+                    return Ok(None);
+                }
+                (start, Self::type_id)
+            }
+            FunctionDecl { is_nested: true, .. } => (start, Self::nested_result),
+            _ => (start, Self::plain_type),
+        };
         match self.apart(|this| this.visit(start, holes, parse)) {
             Err(failure) if failure.cause == Cause::Dependent => Ok(None),
             pattern => pattern.map(|ty| (!self.has_auto(ty)).then_some(ty)),

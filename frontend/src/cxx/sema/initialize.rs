@@ -52,6 +52,9 @@ impl Sema<'_> {
         };
         match (self.types[ty], init) {
             _ if self.has_auto(ty) => {
+                if let Some(&Node::Functions(set)) = only.map(|only| self.node(only)) {
+                    self.refuse_noexcept(set)?;
+                }
                 self.deduce_auto(ty, only.ok_or_else(|| self.invalid("`auto` needs one initializer"))?)
             }
             (Shape::Array(_, Length::Unstated), &(Init::Copy(from) | Init::List(from))) => {

@@ -52,17 +52,26 @@ impl Sema<'_> {
     /// Looks up a name that has no qualifier. The name of an operator `skips_members`.
     pub(super) fn lookup(&mut self, query: Query, skips_members: bool) -> Result<Option<Entity>> {
         let (mut env, mut is_complete) = (self.cursor.env, false);
+        // The classes that lack the name, as far as their bases are known.
+        let mut passed = SmallVec::<[Ty; 2]>::new();
         let innermost = loop {
             let kind = self.envs.kind(env);
             env = match kind {
                 EnvKind::Namespace(scope) => break scope,
                 EnvKind::Class(_, outer) if skips_members => outer,
                 EnvKind::Class(ty, outer) => {
-                    if let Some(found) = self.member(ty, if is_complete { query.anywhere() } else { query }, false)? {
+                    // Only an explicit specialization of a member stands outside the class and shares its environment.
+                    let body = self.class_body(ty)?;
+                    let sees_all_bases = body.env == env && !self.encloses(&body, self.cursor.pos);
+                    if let Some(found) =
+                        self.member(ty, if is_complete { query.anywhere() } else { query }, sees_all_bases)?
+                    {
+                        passed.iter().try_for_each(|&class| self.refuse_hiding_base(class, query.name))?;
                         let is_dependent = self.envs.is_templated(outer) && self.member_may_depend(ty, query.name)?;
                         self.dependent_uses += usize::from(is_dependent);
                         return Ok(Some(found));
                     }
+                    passed.extend((!body.bases.is_empty()).then_some(ty));
                     outer
                 }
                 EnvKind::Template(outer) | EnvKind::Function(outer) | EnvKind::Block(outer) => {
@@ -106,9 +115,18 @@ impl Sema<'_> {
             }
             let found = self.declared_in(&visible, query);
             if let Some(entity) = self.entity_of(&found, query)? {
+                // No base is taken to hide a namespace, or a type such as `half`.
+                let is_type = matches!(entity, Entity::Type(_) | Entity::Template(..));
+                if !(matches!(entity, Entity::Namespace(_)) || is_type && self.unit[found[0].decl].is_built_in) {
+                    passed.iter().try_for_each(|&class| self.refuse_hiding_base(class, query.name))?;
+                }
                 return Ok(Some(entity));
             }
             next = self.unit[scope].parent;
+        }
+        // A call would go on to find it through its arguments.
+        if self.unit.has_function(query.name) {
+            passed.iter().try_for_each(|&class| self.refuse_hiding_base(class, query.name))?;
         }
         Ok(None)
     }
@@ -136,7 +154,7 @@ impl Sema<'_> {
     /// parameter, and a header that is read alone lacks what its includer would have declared first.
     pub(super) fn lookup_leniently(&mut self, query: Query) -> Result<Option<Entity>> {
         let classes: SmallVec<[Ty; 2]> = self.envs.classes(self.cursor.env).collect();
-        for class in classes {
+        for &class in &classes {
             if let Some(found) = self.member(class, query.anywhere(), true)? {
                 return Ok(Some(found));
             }
@@ -144,6 +162,9 @@ impl Sema<'_> {
         let namespace = self.envs.enclosing_namespace(self.cursor.env);
         let namespace = self.envs.namespace(namespace);
         let later = self.visit(self.cursor.pos, namespace, |this| this.lookup(query.anywhere(), false))?;
+        if later.is_some() {
+            classes.iter().try_for_each(|&class| self.refuse_hiding_base(class, query.name))?;
+        }
         match later.is_none().then(|| self.unit.seek_tiling(query.name)).flatten() {
             Some(scope) => self.lookup_in(scope, query.anywhere()),
             None => Ok(later),
@@ -268,6 +289,8 @@ impl Sema<'_> {
             }
         }
         match (tag, failed) {
+            // A `using` that is not understood may bring in a better overload.
+            (_, Some(failure)) if !functions.is_empty() => Err(failure.hard()),
             _ if !functions.is_empty() => Ok(Some(self.add_overloads(Overloads::new(query.name, functions)))),
             (Some(tag), _) => self.declared_entity(tag).map(Some),
             (None, failed) => failed.map_or(Ok(None), Err),

@@ -73,7 +73,10 @@ impl Sema<'_> {
             initializer = matches!(this.kind(), Kind::Assign | Kind::OpenBrace).then_some(this.cursor.pos);
             Ok(ty)
         };
-        let ty = defer(self.apart(|this| this.visit(this.unit[field].start, body.env, parse)))?;
+        let of = Candidate { decl: field, env: body.env };
+        let ty = defer(
+            self.in_open_class(of, |this| this.apart(|this| this.visit(this.unit[field].start, body.env, parse))),
+        )?;
         Ok(Member { ty, field: Some(field), initializer, width })
     }
 

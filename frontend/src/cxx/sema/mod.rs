@@ -21,6 +21,7 @@ mod errors;
 mod expression;
 mod functions;
 mod guides;
+mod incomplete;
 mod initialize;
 mod lambda;
 mod layout;
@@ -101,6 +102,8 @@ pub struct Sema<'u> {
     site: Pos,
     /// The start of the latest declaration outside any template that is being analysed.
     point: Pos,
+    /// The classes of which a member or a base is being analysed, each with that place. They are not complete there.
+    open_members: Vec<(Ty, Pos)>,
     purpose: Purpose,
     context: body::Context,
     envs: scopes::Envs,
@@ -136,6 +139,7 @@ impl<'u> Sema<'u> {
             stack_depth: 0,
             site: start,
             point: Pos::MAX,
+            open_members: Vec::new(),
             purpose: Purpose::default(),
             context: Default::default(),
             envs: Default::default(),
@@ -279,6 +283,14 @@ impl<'u> Sema<'u> {
         let uses = self.value_uses;
         let result = run(self);
         self.dependent_uses += usize::from(self.value_uses != uses);
+        result
+    }
+
+    /// Walks the operand of a cast, whose type does not depend on it.
+    fn for_value<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let uses = self.dependent_uses;
+        let result = run(self);
+        self.value_uses += usize::from(std::mem::replace(&mut self.dependent_uses, uses) != uses);
         result
     }
 

@@ -1,5 +1,7 @@
 //! Parses names, with their qualifiers and template arguments.
 
+use vfjit_ir::Code;
+
 use super::lookup::Query;
 use super::overload::Overloads;
 use super::packs::Expansion;
@@ -107,7 +109,10 @@ impl Sema<'_> {
             Entity::Type(ty) => match self.types[ty] {
                 _ if self.types.has_hole(ty) => return Err(self.dependent()),
                 Shape::Enum(index) => self.enumerator(index, query.name),
-                Shape::Class(_) => self.member(ty, query.anywhere(), true)?,
+                Shape::Class(_) => {
+                    let query = self.member_query(ty, query)?;
+                    self.member(ty, query, true)?
+                }
                 _ => return Err(self.invalid(format!("`{}` has no members", self.show(ty)))),
             },
             _ => return Err(self.invalid("this is not a namespace or a class")),
@@ -135,7 +140,10 @@ impl Sema<'_> {
         let library = self.library_of_class(ty);
         let mut failure = self.unknown(at, Some(&self.show(ty.unqualified())), library.is_some());
         match self.unknown_base(ty)? {
-            Some(base) => failure.notes.push(format!("it may be in a base class, but {}", base.message)),
+            Some(base) => {
+                failure.notes.push(format!("it may be in a base class, but {}", base.message));
+                failure.code = if base.code == Code::Unsupported { base.code } else { failure.code };
+            }
             None => failure.is_soft = library != Some(Library::Vendor),
         }
         Ok(failure)

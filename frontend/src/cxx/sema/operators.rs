@@ -58,6 +58,8 @@ impl Sema<'_> {
             let methods = Overloads { object: Some(operands[0]), ..self.overloads[set].clone() };
             self.enter(&mut contest, &methods, &operands[1..], Users::Implicit)?;
             members = Some(methods);
+        } else if !(operator == Comma || operator == And && operands.len() == 1) {
+            self.require_known_bases(operands[0].ty)?;
         }
         if !matches!(operator, Assign | OpenBracket | Arrow) && (has_class || self.unit.has_function(name)) {
             let mut found = match self.lookup(query, true)? {

@@ -437,6 +437,8 @@ impl Sema<'_> {
             if deduced.contains(&None) {
                 let (patterns, mut bindings) =
                     (self.patterns(of)?.iter().cloned().collect::<Result<Vec<_>>>()?, Bindings::default());
+                let patterns: Vec<_> =
+                    (0..).zip(patterns).map(|(index, pattern)| self.collapsed(pattern, params.get(index))).collect();
                 let result = self.result_pattern(of)?;
                 if !self.match_lists(&patterns, &params, &mut bindings)
                     || result.is_some_and(|result| !self.match_type(result, returns, Fit::Exact, &mut bindings))

@@ -61,7 +61,7 @@ impl Sema<'_> {
                 self.expect(Less)?;
                 let ty = self.in_angles(true, Self::type_id)?;
                 self.expect(Greater)?;
-                let operand = self.parenthesized(Self::expression)?;
+                let operand = self.for_value(|this| this.parenthesized(Self::expression))?;
                 self.site = at;
                 return self.cast(token.kind, operand, ty);
             }
@@ -141,6 +141,7 @@ impl Sema<'_> {
             return Err(self.dependent());
         }
         let init = match self.kind() {
+            OpenBrace | OpenParen if specifiers.template.is_none() => self.for_value(Self::initializer)?,
             OpenBrace | OpenParen => self.initializer()?,
             // What is a type for these arguments is written as a value.
             _ if self.purpose.is_substitution => return Err(self.invalid("this is a type, and no value")),

@@ -218,6 +218,7 @@ impl Sema<'_> {
 
     /// The conversion functions of a class, with those of its bases that it does not hide.
     pub(super) fn conversion_functions(&mut self, ty: Ty) -> Result<Found> {
+        self.require_known_bases(ty)?;
         let (mut found, mut targets) = (Found::new(), Vec::new());
         for &(class, _) in self.ancestry(ty)?.iter() {
             let own = if self.complete_class(class)?.is_some() {

@@ -179,9 +179,12 @@ impl Sema<'_> {
         let candidates = namesakes.filter(is_alike).map(|&decl| Candidate { decl, ..primary }).collect();
         let explicit = Some(explicit.transpose()?.unwrap_or_default().into());
         let signature = self.declared_signature(function)?;
-        for instance in
-            self.with_signature(&Overloads { explicit, ..Overloads::new(decl.name, candidates) }, signature)?
-        {
+        let instances =
+            self.with_signature(&Overloads { explicit, ..Overloads::new(decl.name, candidates) }, signature)?;
+        if instances.is_empty() {
+            return Err(self.not_understood(special.decl));
+        }
+        for instance in instances {
             self.specializations_of(primary).functions.insert(instance, function);
         }
         Ok(())

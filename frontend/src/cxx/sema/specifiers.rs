@@ -165,15 +165,26 @@ impl Sema<'_> {
         self.declared_type(expr)
     }
 
+    /// Fails if a set of functions whose type is asked for has one that is `noexcept`, which is a part of that type.
+    pub(super) fn refuse_noexcept(&self, set: usize) -> Result<()> {
+        let tokens = self.tokens();
+        let is_noexcept = |of: &Candidate| {
+            let tail = tokens.from(tokens.after(self.syntax(of.decl).params)).iter().map(|token| token.kind);
+            tail.take_while(|kind| matches!(kind, Const | Volatile | And | AndAnd | Noexcept))
+                .any(|kind| kind == Noexcept)
+        };
+        if self.overloads[set].candidates.iter().any(is_noexcept) {
+            Err(self.unsupported("the type of a `noexcept` function"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// What `decltype` makes of the expression that was just parsed.
     pub(super) fn declared_type(&mut self, expr: Expr) -> Result<Ty> {
         Ok(match (self.named, expr.category) {
             _ if let &Node::Functions(set) = self.node(expr) => {
-                let is_noexcept =
-                    |of: &Candidate| self.tokens().kind(self.tokens().after(self.syntax(of.decl).params)) == Noexcept;
-                if self.overloads[set].candidates.iter().any(is_noexcept) {
-                    return Err(self.unsupported("the type of a `noexcept` function"));
-                }
+                self.refuse_noexcept(set)?;
                 let is_method =
                     |of: &Candidate| self.envs.class(of.env).is_some() && !self.unit.is_marked(of.decl, Static);
                 if self.overloads[set].candidates.iter().all(is_method) {

@@ -18,6 +18,7 @@ const TRAITS: &[(&str, usize, Trait)] = &[
     ("__is_enum", 1, |sema, types| Ok(matches!(sema.types[types[0]], Shape::Enum(_)))),
     ("__is_function", 1, |sema, types| Ok(sema.types.is_function(types[0]))),
     ("__is_member_pointer", 1, |sema, types| Ok(matches!(sema.types[types[0]], Shape::MemberPointer(..)))),
+    ("__is_member_function_pointer", 1, |sema, types| Ok(matches!(sema.types[types[0]], Shape::MemberPointer(_, to) if sema.types.is_function(to)))),
     ("__is_class", 1, |sema, types| Ok(sema.types.is_class(types[0]) && !sema.is_union(types[0]))),
     ("__is_union", 1, |sema, types| Ok(sema.is_union(types[0]))),
     ("__is_empty", 1, |sema, types| sema.is_empty(types[0])),
@@ -35,6 +36,20 @@ const TRAITS: &[(&str, usize, Trait)] = &[
     ("__is_trivially_constructible", 1, |sema, types| sema.is_trivially_constructible(types)),
     ("__is_assignable", 2, |sema, types| Ok(sema.assignment_of(types)?.is_some())),
     ("__is_trivially_assignable", 2, |sema, types| Ok(sema.assignment_of(types)?.is_some_and(|made| sema.is_trivial(made)))),
+];
+
+/// The questions whose answer any base may change.
+const OF_ALL_BASES: [&str; 10] = [
+    "__is_aggregate",
+    "__is_polymorphic",
+    "__is_abstract",
+    "__has_virtual_destructor",
+    "__has_trivial_destructor",
+    "__is_standard_layout",
+    "__is_trivially_copyable",
+    "__is_trivial",
+    "__is_trivially_constructible",
+    "__is_trivially_assignable",
 ];
 
 fn constant(ty: Ty, bits: i64) -> Entity {
@@ -55,6 +70,9 @@ impl Sema<'_> {
         };
         self.bump();
         let types = self.list(Kind::CloseParen, Self::type_id)?;
+        if OF_ALL_BASES.contains(&self.text(name)) {
+            types.iter().try_for_each(|&ty| self.require_known_bases(self.types.innermost(ty)))?;
+        }
         match (answer, types.first().map(|&ty| self.types[ty])) {
             _ if types.iter().any(|&ty| self.types.has_hole(ty)) => Err(self.dependent()),
             _ if types.len() < least => Err(self.invalid(format!("this takes {least} types"))),
