@@ -1,5 +1,5 @@
 //! Classes and their bases. One is instantiated only as far as it is used, so a base or a member that is not
-//! understood does no harm.
+//! understood is an error only where it could matter.
 
 use std::rc::Rc;
 
