@@ -2,7 +2,7 @@
 //!
 //! The front end is lazy. A file is lexed, preprocessed and skimmed into a [`Unit`]: a table from names to places
 //! among its tokens. Compiling a kernel then analyses only what the kernel reaches, and evaluates that:
-//! constants are computed, calls are inlined, structs dissolve, and only run-time work becomes IR.
+//! constants are computed, calls are inlined while the kernel is small, structs dissolve, and only run-time work becomes IR.
 //!
 //! ```
 //! let source = "
@@ -50,6 +50,8 @@ pub struct Options {
     pub ctrl: Vec<(u32, bool)>,
     /// Whether a kernel may allocate the last 8 KiB of UB too.
     pub no_reserved_ub: bool,
+    /// How many values of the IR a kernel's inlined vector functions may take, if not the usual number.
+    pub inline_budget: Option<usize>,
 }
 
 /// Compiles one kernel of a file. `kernel` is written as in C++, such as `ns::Scale<float, 4>`.

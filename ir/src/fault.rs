@@ -1,6 +1,6 @@
 //! How a run ends when the kernel breaks a rule. Every engine gives the same fault, and leaves the same memory.
 
-use crate::{Code, Op, Position, QueueRule, Space};
+use crate::{CallSite, Code, Op, Position, QueueRule, Space};
 
 /// The rule that an access broke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,8 @@ pub struct Fault {
     pub position: Option<Position>,
     /// The name and value of each enclosing loop's counter, outermost first, as the current round began.
     pub counters: Vec<(String, i64)>,
+    /// The calls that led there, innermost first.
+    pub calls: Vec<CallSite>,
 }
 
 impl FaultKind {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use crate::{Element, Local, Mask, Op, Place};
+use crate::{Callee, Element, Inlined, InlinedCalls, Local, Mask, Op, Place};
 
 /// How deep constructs may nest. It bounds the recursion of everything that walks a function.
 pub const MAX_NESTING: usize = 512;
@@ -147,7 +147,10 @@ impl Param {
     }
 }
 
-/// A function that is ready to run. It returns nothing: its work is what it leaves in memory.
+/// A kernel that is ready to run, or one of its callees.
+///
+/// A kernel returns nothing: its work is what it leaves in memory. A callee takes and gives scalars, uses the kernel's
+/// files and callees, and has no local memory.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// The kernel's name, as the user wrote it.
@@ -162,8 +165,12 @@ pub struct Function {
     pub local: Local,
     /// Every value. Some may be unused.
     pub values: PrimaryMap<Value, ValueData>,
-    /// Its code, which yields nothing.
+    /// Its code, which yields its results.
     pub body: Region,
+    /// The calls of the source that its instructions lie in.
+    pub inlined: InlinedCalls,
+    /// The functions that it may call. Each of them calls only earlier ones, so there is no recursion.
+    pub callees: PrimaryMap<Callee, Arc<Function>>,
 }
 
 impl Function {
@@ -191,17 +198,19 @@ pub enum End {
     Exit(Label, Values),
 }
 
-/// An op or a construct, with its operands and results.
+/// An op, a call or a construct, with its operands and results.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inst {
     /// What it does.
     pub kind: Kind,
-    /// An op's operands, an `if`'s condition, or the first values that a loop carries.
+    /// An op's operands, a call's arguments, an `if`'s condition, or the first values that a loop carries.
     pub operands: Values,
     /// The values that it defines.
     pub results: Values,
     /// The source that it came from.
     pub position: Option<Position>,
+    /// The innermost inlined call that it lies in.
+    pub inlined: Option<Inlined>,
     /// The element type of the source register that an op sets or stores. It is for people, and changes no result.
     pub element: Option<Element>,
 }
@@ -211,6 +220,8 @@ pub struct Inst {
 pub enum Kind {
     /// An op from the table, and for a load or a store the source register that it names for each vector.
     Op(Op, [Option<Register>; 2]),
+    /// Runs a callee, which takes its steps from the same limit.
+    Call(Callee),
     /// Control flow.
     Construct(Box<Construct>),
 }
@@ -281,6 +292,14 @@ impl Region {
         }
     }
 
+    /// The same, to change them.
+    pub fn for_each_inst_mut(&mut self, visit: &mut impl FnMut(&mut Inst)) {
+        for inst in &mut self.insts {
+            visit(inst);
+            inst.regions_mut().for_each(|region| region.for_each_inst_mut(visit));
+        }
+    }
+
     /// Visits every use of a value at any depth.
     pub fn for_each_use(&self, visit: &mut impl FnMut(Value)) {
         for inst in &self.insts {
@@ -297,21 +316,27 @@ impl End {
         let (End::Yield(values) | End::Exit(_, values)) = self;
         values
     }
+
+    /// The same, to change them.
+    pub fn values_mut(&mut self) -> &mut Values {
+        let (End::Yield(values) | End::Exit(_, values)) = self;
+        values
+    }
 }
 
 impl Inst {
-    /// The op, unless it is a construct.
+    /// The op, if it is one.
     pub fn op(&self) -> Option<Op> {
         match self.kind {
             Kind::Op(op, _) => Some(op),
-            Kind::Construct(_) => None,
+            Kind::Call(_) | Kind::Construct(_) => None,
         }
     }
 
-    /// The construct, unless it is an op.
+    /// The construct, if it is one.
     pub fn construct(&self) -> Option<&Construct> {
         match &self.kind {
-            Kind::Op(..) => None,
+            Kind::Op(..) | Kind::Call(_) => None,
             Kind::Construct(construct) => Some(construct),
         }
     }
@@ -319,6 +344,17 @@ impl Inst {
     /// The regions directly inside it.
     pub fn regions(&self) -> impl DoubleEndedIterator<Item = &Region> {
         let regions = match self.construct() {
+            None => [None, None],
+            Some(Construct::If { then, otherwise }) => [Some(then), Some(otherwise)],
+            Some(Construct::Block { body, .. } | Construct::Loop { body, .. }) => [Some(body), None],
+        };
+        regions.into_iter().flatten()
+    }
+
+    /// The same, to change them.
+    pub fn regions_mut(&mut self) -> impl Iterator<Item = &mut Region> {
+        let construct = if let Kind::Construct(construct) = &mut self.kind { Some(&mut **construct) } else { None };
+        let regions = match construct {
             None => [None, None],
             Some(Construct::If { then, otherwise }) => [Some(then), Some(otherwise)],
             Some(Construct::Block { body, .. } | Construct::Loop { body, .. }) => [Some(body), None],

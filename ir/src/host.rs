@@ -211,10 +211,10 @@ impl Function {
         self.has_op(Op::uses_host)
     }
 
-    /// Whether any of its ops passes a test.
+    /// Whether any op of it or of its callees passes a test.
     pub fn has_op(&self, test: impl Fn(Op) -> bool) -> bool {
         let mut found = false;
-        self.body.for_each_inst(&mut |inst| found |= inst.op().is_some_and(&test));
+        self.for_each_inst(|_, inst| found |= inst.op().is_some_and(&test));
         found
     }
 }

@@ -9,6 +9,7 @@ mod attribute;
 
 mod approximation;
 mod builder;
+mod call;
 mod compute;
 mod element;
 mod error;
@@ -34,6 +35,7 @@ mod verify;
 pub use approximation::{Factors, Steps, exp, exp_flushing, factor_by_bits, ln, scale_from_by_select};
 pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
+pub use call::{CallSite, Callee, Inlined, InlinedCall, InlinedCalls, MAX_CALL_DEPTH, MAX_CALL_VALUES};
 pub use compute::{BinaryOp, CastPair, Group, Overflow, Reduction, Relation, Rounding, Tally, UnaryOp};
 pub use element::{Element, Half, Width};
 pub use error::{Code, Error, Place};

@@ -1,6 +1,6 @@
 //! Checks the invariants that every engine relies on:
 //!
-//! - Every value, file and label that is named exists.
+//! - Every value, file, label and inlined call that is named exists.
 //! - A computed value is defined once, and is used only between its definition and the end of that region.
 //! - An op is allowed by its row, and has the operands and results that the row lists.
 //! - A label is defined once, and an exit leaves only a construct that encloses it.
@@ -8,13 +8,15 @@
 //! - A loop with a counter carries a scalar first.
 //! - Constructs nest at most [`MAX_NESTING`] deep.
 //! - Local memory has at most [`LOCAL_BYTES`], and its data lie inside it.
+//! - A callee takes and gives up to [`MAX_CALL_VALUES`] scalars, has no files or callees, and uses no local memory.
+//! - A call is of an earlier callee, and fits it. Calls nest at most [`MAX_CALL_DEPTH`] deep.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Code, Construct, End, Error, Function, Inst, Kind, LOCAL_BYTES, Label, Local, MAX_NESTING, Position, Region, Type,
-    Value, ValueData,
+    Callee, Code, Construct, End, Error, Function, Inlined, Inst, Kind, LOCAL_BYTES, Label, Local, MAX_CALL_DEPTH,
+    MAX_CALL_VALUES, MAX_NESTING, Param, Position, Region, Type, Value, ValueData,
 };
 
 /// Checks that a function is well formed. An engine runs only a function that passes.
@@ -33,21 +35,30 @@ pub(crate) struct Flaw {
     pub statement: usize,
 }
 
-pub(crate) fn verify_locating(function: &Function) -> Result<(), Flaw> {
-    let mut verifier = Verifier {
-        function,
-        states: SecondaryMap::new(),
-        labels: FxHashSet::default(),
-        targets: Vec::new(),
-        depth: 0,
-        statements: 0,
-        position: None,
-    };
-    verifier.function().map_err(|error| Flaw {
-        error,
-        position: verifier.position,
-        statement: verifier.statements.saturating_sub(1),
-    })
+pub(crate) fn verify_locating(kernel: &Function) -> Result<(), Flaw> {
+    let (mut call_depths, mut statements) = (PrimaryMap::new(), 0);
+    for function in kernel.with_callees() {
+        let mut verifier = Verifier {
+            kernel,
+            function,
+            call_depths: &call_depths,
+            call_depth: 0,
+            states: SecondaryMap::new(),
+            labels: FxHashSet::default(),
+            targets: Vec::new(),
+            depth: 0,
+            statements: 0,
+            position: None,
+        };
+        verifier.function().map_err(|error| Flaw {
+            error,
+            position: verifier.position,
+            statement: statements + verifier.statements.saturating_sub(1),
+        })?;
+        statements += verifier.statements;
+        call_depths.push(verifier.call_depth);
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -59,7 +70,11 @@ enum State {
 }
 
 struct Verifier<'a> {
+    kernel: &'a Function,
     function: &'a Function,
+    /// How deep the calls of each earlier callee nest, and those of this function so far.
+    call_depths: &'a PrimaryMap<Callee, usize>,
+    call_depth: usize,
     states: SecondaryMap<Value, State>,
     labels: FxHashSet<Label>,
     /// The enclosing loops and blocks, with their results.
@@ -96,7 +111,52 @@ impl<'a> Verifier<'a> {
             self.expect(format_args!("the parameter `{}`", param.name), &[param.value], [Type::Scalar])?;
             self.define(&[param.value])?;
         }
-        self.region(&self.function.body, &[])
+        for (id, call) in &self.function.inlined.0 {
+            self.source(call.site.position, call.outer, id)?;
+        }
+        if self.is_in_callee() { self.callee() } else { self.region(&self.function.body, &[]) }
+    }
+
+    fn is_in_callee(&self) -> bool {
+        !std::ptr::eq(self.function, self.kernel)
+    }
+
+    fn callee(&mut self) -> Result<(), Error> {
+        let Function { params, files, is_mixed, local, callees, body, .. } = self.function;
+        if !files.is_empty() || *is_mixed || local.bytes > 0 || !callees.is_empty() {
+            return invalid("only a kernel has files, local memory or callees, or is mixed".to_owned());
+        }
+        if params.iter().any(|param| *param != Param::of_callee(param.value)) {
+            return invalid("the parameters of a callee are plain scalars".to_owned());
+        }
+        let results = body.end.values();
+        if params.len().max(results.len()) > MAX_CALL_VALUES {
+            let message = format!("a callee has more than {MAX_CALL_VALUES} parameters or results");
+            return Err(Error::new(Code::Limit, message));
+        }
+        self.region(body, results)?;
+        self.expect(format_args!("the `yield` of a callee"), results, scalars(results.len()))
+    }
+
+    /// Checks a position, and an inlined call that must come before `end`.
+    fn source(&self, position: Option<Position>, inlined: Option<Inlined>, end: Inlined) -> Result<(), Error> {
+        if let Some(position) = position.filter(|position| !self.kernel.files.is_valid(position.file)) {
+            return invalid(format!("there is no file {}", position.file));
+        }
+        inlined.filter(|&call| call >= end).map_or(Ok(()), |call| invalid(format!("there is no earlier call {call}")))
+    }
+
+    fn call(&mut self, callee: Callee, inst: &Inst) -> Result<(), Error> {
+        let Some(&depth) = self.call_depths.get(callee) else {
+            return invalid(format!("there is no earlier callee {callee}"));
+        };
+        if depth == MAX_CALL_DEPTH {
+            return Err(Error::new(Code::Limit, format!("calls nest more than {MAX_CALL_DEPTH} deep")));
+        }
+        self.call_depth = self.call_depth.max(depth + 1);
+        let function = &self.kernel.callees[callee];
+        self.expect(format_args!("`call {callee}`"), &inst.operands, scalars(function.params.len()))?;
+        self.expect(format_args!("the result of `call {callee}`"), &inst.results, scalars(function.result_count()))
     }
 
     fn region(&mut self, region: &'a Region, yields_to: &[Value]) -> Result<(), Error> {
@@ -119,18 +179,18 @@ impl<'a> Verifier<'a> {
     fn inst(&mut self, inst: &'a Inst) -> Result<(), Error> {
         self.statements += 1;
         self.position = inst.position;
-        if let Some(position) = inst.position.filter(|position| !self.function.files.is_valid(position.file)) {
-            return invalid(format!("there is no file {}", position.file));
-        }
+        self.source(inst.position, inst.inlined, self.function.inlined.0.next_key())?;
         self.read(&inst.operands)?;
         // Defined before the regions, which need their types, but not visible in them.
         self.define(&inst.results)?;
         match &inst.kind {
             Kind::Op(op, _) if !op.is_allowed() => invalid(format!("`{op}` is not an op")),
+            Kind::Op(op, _) if op.uses_local() && self.is_in_callee() => invalid(format!("`{op}` is in a callee")),
             Kind::Op(op, _) => {
                 self.expect(format_args!("`{op}`"), &inst.operands, op.operands().iter().map(|role| role.ty()))?;
                 self.expect(format_args!("the result of `{op}`"), &inst.results, op.results().iter().copied())
             }
+            &Kind::Call(callee) => self.call(callee, inst),
             Kind::Construct(_) if self.depth == MAX_NESTING => Err(Error::nests_too_deep()),
             Kind::Construct(construct) => {
                 self.hide(&inst.results);
@@ -228,6 +288,10 @@ impl<'a> Verifier<'a> {
         }
         invalid(format!("{user} needs ({}), and has ({})", list(types), list(self.types(values))))
     }
+}
+
+fn scalars(count: usize) -> std::iter::RepeatN<Type> {
+    std::iter::repeat_n(Type::Scalar, count)
 }
 
 fn list(types: impl Iterator<Item = Type>) -> String {

@@ -5,25 +5,27 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use vfjit_ir::{
-    BLOCK_BYTES, Fault, FaultKind, Host, MAX_NESTING, Mask, Op, Operands, Piece, Position, Reach, Results, Role, Ub,
-    VECTOR_BYTES, Violation, Width,
+    BLOCK_BYTES, Callee, Fault, FaultKind, Host, Inlined, InlinedCalls, MAX_CALL_VALUES, MAX_NESTING, Mask, Op,
+    Operands, Piece, Position, Reach, Results, Role, Ub, VECTOR_BYTES, Violation, Width,
 };
 
+use crate::callees::{Callees, Words};
 use crate::lir::MAX_SLICE_BYTES;
 
 /// A place where compiled code calls the routine.
 pub struct Site {
     pub task: Task,
     pub position: Option<Position>,
+    pub inlined: Option<Inlined>,
     /// The names of the counters in [`Frame::COUNTERS`].
     pub counters: Vec<String>,
 }
 
 impl Site {
+    /// A fault that is here, as yet with no loops or calls around it.
     #[cold]
-    fn fault(&self, kind: FaultKind, counters: &[i64]) -> Box<Fault> {
-        let counters = self.counters.iter().cloned().zip(counters.iter().copied()).collect();
-        Box::new(Fault { kind, position: self.position, counters })
+    fn fault(&self, kind: FaultKind) -> Box<Fault> {
+        Box::new(Fault { kind, position: self.position, counters: Vec::new(), calls: Vec::new() })
     }
 }
 
@@ -45,6 +47,8 @@ pub enum Task {
     Fill,
     /// Has the interpreter run a pure op, or one that uses the host.
     Evaluate(Op, Packing),
+    /// The words are the steps and the arguments, and become the steps that are left and the results.
+    Call(Callee),
 }
 
 /// Where an op's values lie in the scratch memory: the operands side by side, and then the results.
@@ -107,6 +111,7 @@ pub struct Services {
     squeeze_orders: &'static [SqueezeOrder; 256],
     routine: unsafe extern "C" fn(*mut Frame),
     sites: Vec<Site>,
+    inlined: InlinedCalls,
 }
 
 impl Services {
@@ -114,8 +119,8 @@ impl Services {
     pub const SQUEEZE_ORDERS: usize = offset_of!(Services, squeeze_orders);
     pub const ROUTINE: usize = offset_of!(Services, routine);
 
-    pub fn new(sites: Vec<Site>) -> Services {
-        Services { zeros: [0; BLOCK_BYTES], squeeze_orders: &SqueezeOrder::ALL, routine, sites }
+    pub fn new(sites: Vec<Site>, inlined: InlinedCalls) -> Services {
+        Services { zeros: [0; BLOCK_BYTES], squeeze_orders: &SqueezeOrder::ALL, routine, sites, inlined }
     }
 }
 
@@ -133,10 +138,14 @@ pub struct Frame<'a> {
     /// Set only for a function that has local memory.
     pub local: MaybeUninit<*mut u8>,
     services: &'a Services,
-    ub: &'a mut Ub,
+    /// Set for code that makes calls.
+    pub callees: Option<&'a Callees>,
+    pub ub: &'a mut Ub,
     host: &'a dyn Host,
     pub fault: Option<Box<Fault>>,
 }
+
+const _: () = assert!((1 + MAX_CALL_VALUES) * size_of::<i64>() <= Frame::COVERED && Frame::SCRATCH == 0);
 
 impl<'a> Frame<'a> {
     pub const SERVICES: usize = offset_of!(Frame, services);
@@ -164,9 +173,65 @@ impl<'a> Frame<'a> {
             parked: MaybeUninit::uninit(),
             local: MaybeUninit::uninit(),
             services,
+            callees: None,
             ub,
             host,
             fault: None,
+        }
+    }
+
+    /// The first words of the scratch memory.
+    ///
+    /// # Safety
+    /// They are set.
+    #[inline]
+    pub unsafe fn words(&self, count: usize) -> &[i64] {
+        let bytes = &self.scratch[..count * size_of::<i64>()];
+        // SAFETY: the caller vouches for these bytes, which start the frame and so are aligned.
+        unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), count) }
+    }
+
+    /// # Safety
+    /// The words of a [`Task::Call`] are set.
+    #[inline(never)]
+    unsafe fn call(&mut self, callee: Callee, position: Option<Position>) -> Result<(), Box<Fault>> {
+        let callees = self.callees.expect("code that makes calls is given its callees");
+        let function = callees.function(callee);
+        // SAFETY: the caller has set the steps, and the verifier has seen one argument for each parameter.
+        let words = Words::from_slice(unsafe { self.words(1 + function.params.len()) });
+        let returned = callees.call(callee, self.ub, self.host, &words[1..], words[0]).map_err(|mut fault| {
+            fault.calls.extend(function.called_at(position));
+            fault
+        })?;
+        for (place, word) in self.scratch.as_chunks_mut::<8>().0.iter_mut().zip(returned) {
+            place.write_copy_of_slice(&word.to_le_bytes());
+        }
+        Ok(())
+    }
+
+    /// Ends the run with a fault that is at a site or in its callee, and adds the loops and calls around the site.
+    ///
+    /// # Safety
+    /// As many counters are set as the site has names.
+    #[cold]
+    unsafe fn raise(&mut self, mut fault: Box<Fault>, site: &Site) {
+        // SAFETY: the caller vouches for them.
+        let values = unsafe { self.counters[..site.counters.len()].assume_init_ref() };
+        fault.counters.splice(..0, site.counters.iter().cloned().zip(values.iter().copied()));
+        fault.calls.extend(self.services.inlined.chain(site.inlined).cloned());
+        self.fault = Some(fault);
+    }
+
+    /// Tells the code whether it may go on.
+    ///
+    /// # Safety
+    /// As for [`raise`](Frame::raise).
+    #[inline]
+    unsafe fn finish(&mut self, fault: Option<Box<Fault>>, site: &Site) {
+        self.has_faulted.write(fault.is_some().into());
+        if let Some(fault) = fault {
+            // SAFETY: the caller vouches for the counters.
+            unsafe { self.raise(fault, site) }
         }
     }
 }
@@ -182,6 +247,11 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
     let word = |index: usize| i64::from_le_bytes(read(8 * index, 8).try_into().expect("it has eight bytes"));
 
     let kind = match site.task {
+        // SAFETY: the caller has set the site's operands and counters.
+        Task::Call(callee) => unsafe {
+            let fault = frame.call(callee, site.position).err();
+            return frame.finish(fault, site);
+        },
         Task::Raise(kind) => Some(kind),
         Task::MoreSteps => frame.host.more_steps().map_or_else(Some, |steps| {
             let left = i64::try_from(steps.get() - 1).unwrap_or(i64::MAX);
@@ -235,12 +305,8 @@ unsafe extern "C" fn routine(frame: *mut Frame) {
             }
         }
     };
-    frame.has_faulted.write(kind.is_some().into());
-    if let Some(kind) = kind {
-        // SAFETY: the caller has set as many counters as the site has names.
-        let values = unsafe { frame.counters[..site.counters.len()].assume_init_ref() };
-        frame.fault = Some(site.fault(kind, values));
-    }
+    // SAFETY: the caller has set as many counters as the site has names.
+    unsafe { frame.finish(kind.map(|kind| site.fault(kind)), site) }
 }
 
 /// The first rule that an access breaks.

@@ -17,7 +17,7 @@ pub fn with_room<T>(function: &Function, lower: impl FnOnce() -> T) -> Result<T,
         vector_ops += usize::from(values.any(|&value| function.ty(value) == Type::Vector));
     });
     if vector_ops > MAX_VECTOR_OPS {
-        let message = format!("the kernel has {vector_ops} ops on vectors, and a JIT takes at most {MAX_VECTOR_OPS}");
+        let message = format!("a function has {vector_ops} ops on vectors, and a JIT takes at most {MAX_VECTOR_OPS}");
         return Err(Error::new(Code::Limit, message).note("the engine `interp` runs it"));
     }
     Ok(if is_deeper(&function.body, SHALLOW) { stacker::grow(DEEP_STACK_BYTES, lower) } else { lower() })

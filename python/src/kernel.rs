@@ -140,8 +140,8 @@ impl Kernel {
                 format!("`{engine}` is not auto, or one of {}", Engine::ALL.map(Engine::name).join(", ")),
             )
         };
-        let compiled =
-            py.detach(|| in_default_mode(|| vfjit::Kernel::new(function, Engine::named(engine).ok_or_else(unknown)?)));
+        let chosen = (engine != "auto").then(|| Engine::named(engine).ok_or_else(unknown)).transpose();
+        let compiled = py.detach(|| in_default_mode(|| vfjit::Kernel::new(function, chosen?)));
         let kernel = compiled.map_err(|error| compile_error(py, &error))?;
         let names = Names::new(&kernel.function().params);
         Ok(Kernel {

@@ -59,13 +59,14 @@ impl Fuzz {
     }
 
     fn report(&self, summary: &Summary, engines: &[Engine]) -> Report {
-        let Summary { cases, faulted_cases, runs, .. } = *summary;
+        let Summary { cases, cases_with_calls, faulted_cases, runs, .. } = *summary;
         let engines: Vec<&str> = engines.iter().map(|engine| engine.name()).collect();
         let missed: Vec<String> =
             summary.ops.iter().filter(|(_, count)| **count == 0).map(|(op, _)| op.to_string()).collect();
         let faults: String = summary.faults.iter().map(|(code, count)| format!(", {count} {code}")).collect();
         let text = format!(
-            "seed {}, {} against interp\n  cases  {cases}, of which {faulted_cases} faulted\n  runs   {runs}: {} sound{faults}\n  \
+            "seed {}, {} against interp\n  cases  {cases}, of which {cases_with_calls} have calls and {faulted_cases} faulted\n  \
+             runs   {runs}: {} sound{faults}\n  \
              ops    {} of {} covered{}\n{}",
             self.seed,
             engines.join(" and "),
@@ -83,6 +84,7 @@ impl Fuzz {
             "seed": self.seed,
             "engines": engines,
             "cases": cases,
+            "with_calls": cases_with_calls,
             "faulted": faulted_cases,
             "runs": runs,
             "faults": counts(&summary.faults),

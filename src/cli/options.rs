@@ -54,7 +54,7 @@ impl Settings {
 
 #[derive(Args)]
 pub struct EngineChoice {
-    /// What runs the kernel; auto is the fastest JIT on this host
+    /// What runs the kernel; auto is the fastest engine on this host that takes it
     #[arg(long, default_value = "auto", value_parser = std::iter::once("auto").chain(Engine::ALL.map(Engine::name)).collect::<Vec<_>>())]
     engine: String,
 }
@@ -97,7 +97,7 @@ impl Invocation {
     }
 
     pub fn compile(&self) -> Result<Kernel, Error> {
-        Kernel::new(self.source.read()?, self.engine.chosen().unwrap_or_else(Engine::fastest))
+        Kernel::new(self.source.read()?, self.engine.chosen())
     }
 
     /// The kernel, with no host code.

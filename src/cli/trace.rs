@@ -3,6 +3,7 @@
 use std::io::{BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 
 use crate::Error;
+use crate::ir::Place;
 use crate::ir::{Space, split_global};
 use crate::trace::{Action, Effect, Event, Filter, Hop, Lanes, Line, Origin, Site, Span, Step, Values, Window, trace};
 use clap::Args;
@@ -119,9 +120,13 @@ impl Output {
 }
 
 fn site_object(site: &Site) -> Value {
-    let place = site.place.as_ref().map(|it| json!({ "file": it.path, "line": it.line, "column": it.column }));
+    let object = |place: &Option<Place>| {
+        place.as_ref().map(|it| json!({ "file": it.path, "line": it.line, "column": it.column }))
+    };
+    let place = object(&site.place);
+    let calls: Value = site.calls.iter().map(|(name, place)| json!({ "name": name, "place": object(place) })).collect();
     let round: Value = site.round.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
-    json!({ "place": place, "source": site.source(), "block": site.block.unwrap_or(0), "round": round })
+    json!({ "place": place, "source": site.source(), "block": site.block.unwrap_or(0), "round": round, "calls": calls })
 }
 
 /// The step as `--json` gives it.

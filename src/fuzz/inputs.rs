@@ -38,7 +38,7 @@ pub(super) fn around(
     let mut is_sound = |input: &Input| scratch.run(reference, input).is_ok();
 
     let mut computes = false;
-    function.body.for_each_inst(&mut |inst| computes |= inst.op().and_then(generate::elements).is_some());
+    function.for_each_inst(|_, inst| computes |= inst.op().and_then(generate::elements).is_some());
     let (max_steps, variations) = if computes { BRIEF } else { THOROUGH };
     let mut inputs = vec![Input { values, max_steps }];
     for _ in 0..variations {

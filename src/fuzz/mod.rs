@@ -28,6 +28,8 @@ use crate::runtime::{Engine, Kernel, Outcome, disagreement, on_threads};
 pub struct Summary {
     /// How many kernels were compared.
     pub cases: u64,
+    /// How many of them have calls.
+    pub cases_with_calls: u64,
     /// How many of them faulted on the input that they were made for.
     pub faulted_cases: u64,
     /// How many inputs they were run on.
@@ -97,9 +99,8 @@ pub fn campaign(
 impl Summary {
     fn record(&mut self, function: &Function, verdict: Result<Vec<Outcome>, Box<Difference>>) {
         self.cases += 1;
-        function
-            .body
-            .for_each_inst(&mut |inst| inst.op().into_iter().for_each(|op| *self.ops.entry(op).or_default() += 1));
+        self.cases_with_calls += u64::from(!function.callees.is_empty());
+        function.for_each_inst(|_, inst| inst.op().into_iter().for_each(|op| *self.ops.entry(op).or_default() += 1));
         match verdict {
             Ok(outcomes) => {
                 self.runs += outcomes.len() as u64;
@@ -158,7 +159,12 @@ impl Judge {
                     ((engine, &self.actual.ub, &outcome), (Engine::Interp, &self.expected.ub, &expected));
                 let outside =
                     || (self.actual.outside != self.expected.outside).then(|| "GM or the output differs".into());
-                if let Some(description) = disagreement(actual, expected, &arena.binding.buffers).or_else(outside) {
+                let refusal = || {
+                    let error = kernel.compiled_callees().find_map(|(_, outcome)| outcome.err())?;
+                    Some(format!("{engine} refuses a callee: {}", error.message))
+                };
+                let difference = disagreement(actual, expected, &arena.binding.buffers);
+                if let Some(description) = difference.or_else(outside).or_else(refusal) {
                     return Err(Finding { engine, input: input.clone(), description });
                 }
             }
@@ -193,7 +199,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use vfjit_ir::sanitize::{Sanitizer, findings};
-    use vfjit_ir::{Inst, Interpreter, parse};
+    use vfjit_ir::{Interpreter, parse};
 
     use super::*;
     use crate::trace::{Effect, Event, Filter, Span, Window, trace};
@@ -276,10 +282,32 @@ mod tests {
     }
 
     #[test]
+    fn simplifying_callees_changes_nothing_that_a_kernel_does() {
+        let (catalogue, [mut arena, _]) = (Catalogue::new(), Arena::all());
+        let (mut memories, mut changed) = ([Memory::default(), Memory::default()], 0);
+        for number in 0..1500 {
+            let (mut function, mut input) = generated(number, &catalogue, &mut arena);
+            for index in Arena::own_params(&function).rev() {
+                shrink::fix_param(&mut function, &mut input, index);
+            }
+            let mut simple = function.clone();
+            simple.simplify_callees();
+            changed += usize::from(simple.callees != function.callees);
+            let [before, after] = [(0, function), (1, simple)].map(|(side, function)| {
+                memories[side].reset(&arena);
+                memories[side].run(&Kernel::new(function, Engine::Interp).unwrap(), &input)
+            });
+            assert_eq!(before, after, "case {number}");
+            assert!(memories[0].ub.bytes() == memories[1].ub.bytes(), "case {number}");
+        }
+        assert!(changed > 200, "{changed}");
+    }
+
+    #[test]
     fn a_kernel_shrinks_to_the_op_that_matters() {
         let insts = |function: &Function| {
             let mut ops = Vec::new();
-            function.body.for_each_inst(&mut |inst: &Inst| ops.push(inst.op()));
+            function.for_each_inst(|_, inst| ops.extend(inst.callee().is_none().then(|| inst.op())));
             ops
         };
         let guilty =

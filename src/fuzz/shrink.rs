@@ -1,6 +1,8 @@
 //! Makes a kernel smaller for as long as it still shows a difference.
 
-use vfjit_ir::{Construct, End, Function, Inst, Kind, Region, Type, Value, ValueData};
+use std::sync::Arc;
+
+use vfjit_ir::{Construct, End, Function, Region, Type, Value, ValueData};
 
 use super::arena::Arena;
 use super::inputs::Input;
@@ -34,14 +36,13 @@ pub(super) fn shrink(
             function = smaller.unwrap_or(function);
         }
         let mut pruned = function.clone();
-        pruned.remove_dead_code();
+        pruned.simplify_callees();
         if differs(&pruned, &input) {
             function = pruned;
         }
         for index in Arena::own_params(&function).rev() {
             let (mut fixed, mut fewer) = (function.clone(), input.clone());
-            let param = fixed.params.remove(index);
-            fixed.values[param.value] = ValueData::Scalar(fewer.values.remove(index));
+            fix_param(&mut fixed, &mut fewer, index);
             if differs(&fixed, &fewer) {
                 (function, input) = (fixed, fewer);
             }
@@ -52,16 +53,37 @@ pub(super) fn shrink(
     }
 }
 
-/// How many instructions and parameters it has.
-fn size(function: &Function) -> (usize, usize) {
-    let mut insts = 0;
-    function.body.for_each_inst(&mut |_| insts += 1);
-    (insts, function.params.len())
+/// Makes a parameter the constant that the input gives it.
+pub(super) fn fix_param(function: &mut Function, input: &mut Input, index: usize) {
+    let param = function.params.remove(index);
+    function.values[param.value] = ValueData::Scalar(input.values.remove(index));
 }
 
-/// The function after an edit of its instruction number `index`, if the edit applies.
-fn edited(function: &Function, mut index: usize, edit: Edit) -> Option<Function> {
-    let mut function = function.clone();
+/// How many instructions and parameters it has.
+fn size(function: &Function) -> (usize, usize) {
+    (function.with_callees().map(|function| length(&function.body)).sum(), function.params.len())
+}
+
+/// How many instructions it has at any depth.
+fn length(region: &Region) -> usize {
+    let mut insts = 0;
+    region.for_each_inst(&mut |_| insts += 1);
+    insts
+}
+
+/// The kernel after an edit of its instruction number `index`, if the edit applies. Those of its callees come first.
+fn edited(kernel: &Function, mut index: usize, edit: Edit) -> Option<Function> {
+    let mut kernel = kernel.clone();
+    for callee in kernel.callees.values_mut() {
+        match index.checked_sub(length(&callee.body)) {
+            Some(later) => index = later,
+            None => return apply(Arc::make_mut(callee), index, edit).map(|()| kernel),
+        }
+    }
+    apply(&mut kernel, index, edit).map(|()| kernel)
+}
+
+fn apply(function: &mut Function, mut index: usize, edit: Edit) -> Option<()> {
     let (region, place) = find(&mut function.body, &mut index)?;
     let inst = region.insts.remove(place);
     let mut replacements = Vec::new();
@@ -85,20 +107,19 @@ fn edited(function: &Function, mut index: usize, edit: Edit) -> Option<Function>
         function.values[result] = if ty == Type::Scalar { ValueData::Scalar(0) } else { ValueData::Unset(ty) };
     }
     replace_uses(&mut function.body, &replacements);
-    Some(function)
+    Some(())
 }
 
 /// The region and place of the instruction that comes after `skipped` others.
 fn find<'a>(region: &'a mut Region, skipped: &mut usize) -> Option<(&'a mut Region, usize)> {
     for place in 0..region.insts.len() {
-        let mut inside = 0;
-        region.insts[place].regions().for_each(|inner| inner.for_each_inst(&mut |_| inside += 1));
+        let inside: usize = region.insts[place].regions().map(length).sum();
         if *skipped == 0 {
             return Some((region, place));
         }
         *skipped -= 1;
         if *skipped < inside {
-            return regions_mut(&mut region.insts[place]).into_iter().find_map(|inner| find(inner, skipped));
+            return region.insts[place].regions_mut().find_map(|inner| find(inner, skipped));
         }
         *skipped -= inside;
     }
@@ -110,16 +131,7 @@ fn replace_uses(region: &mut Region, replacements: &[(Value, Value)]) {
         |value: &mut Value| *value = replacements.iter().find(|(old, _)| old == value).map_or(*value, |&(_, new)| new);
     for inst in &mut region.insts {
         inst.operands.iter_mut().for_each(replace);
-        regions_mut(inst).into_iter().for_each(|inner| replace_uses(inner, replacements));
+        inst.regions_mut().for_each(|inner| replace_uses(inner, replacements));
     }
-    let (End::Yield(values) | End::Exit(_, values)) = &mut region.end;
-    values.iter_mut().for_each(replace);
-}
-
-fn regions_mut(inst: &mut Inst) -> Vec<&mut Region> {
-    let Kind::Construct(construct) = &mut inst.kind else { return Vec::new() };
-    match &mut **construct {
-        Construct::If { then, otherwise } => vec![then, otherwise],
-        Construct::Block { body, .. } | Construct::Loop { body, .. } => vec![body],
-    }
+    region.end.values_mut().iter_mut().for_each(replace);
 }

@@ -11,14 +11,14 @@ pub(super) fn advice(fault: &Fault, function: &Function) -> Option<String> {
         FaultKind::Access { op, address, violation: Violation::Misaligned(byte) } => {
             // A helper that is inlined twice has two instructions at one position.
             let mut suspects = Vec::new();
-            function.body.for_each_inst(&mut |inst| {
-                suspects.extend(Some(inst).filter(|inst| inst.position == fault.position && inst.op() == Some(op)));
+            function.for_each_inst(|holder, inst| {
+                suspects.extend((inst.position == fault.position && inst.op() == Some(op)).then_some((holder, inst)));
             });
             match op {
                 Op::GatherBlocks if byte != address => {
                     Some("each index of `GatherB` counts bytes, in whole blocks".into())
                 }
-                _ => for_access(op, address, &suspects, function),
+                _ => for_access(op, address, &suspects),
             }
         }
         FaultKind::Transfer { op, space, violation: Violation::Misaligned(_) } => {
@@ -28,7 +28,7 @@ pub(super) fn advice(fault: &Fault, function: &Function) -> Option<String> {
     }
 }
 
-fn for_access(op: Op, address: i64, suspects: &[&Inst], function: &Function) -> Option<String> {
+fn for_access(op: Op, address: i64, suspects: &[(&Function, &Inst)]) -> Option<String> {
     let fits = |bytes: usize| address % bytes as i64 == 0;
     match op {
         Op::LoadMask(mode) if mode != MaskLoadMode::Us && fits(16) => {
@@ -66,7 +66,7 @@ fn for_access(op: Op, address: i64, suspects: &[&Inst], function: &Function) -> 
         (Op::Store(_), suffix) => {
             let (lane, size) = op.masked_lanes()?;
             let many = if size < lane.bytes() { format!("`Pack` and {any_store}") } else { any_store.to_owned() };
-            match (suffix, agreed(suspects.iter().map(|inst| stores_first_lane_only(inst, lane, function)))) {
+            match (suffix, agreed(suspects.iter().map(|(holder, inst)| stores_first_lane_only(inst, lane, holder)))) {
                 (Some(suffix), Some(true)) => {
                     format!("the mask picks only lane 0, which `StoreDist::DIST_FIRST_ELEMENT_{suffix}` stores here")
                 }
@@ -81,8 +81,8 @@ fn for_access(op: Op, address: i64, suspects: &[&Inst], function: &Function) -> 
 }
 
 /// The width of the elements that an access has in memory.
-fn element_width(op: Op, suspects: &[&Inst]) -> Option<Width> {
-    let in_source = suspects.iter().filter_map(|inst| inst.element).map(Element::width).max();
+fn element_width(op: Op, suspects: &[(&Function, &Inst)]) -> Option<Width> {
+    let in_source = suspects.iter().filter_map(|(_, inst)| inst.element).map(Element::width).max();
     let access = op.access()?;
     match op {
         _ if access.align < 16 => Width::of_bytes(access.align),

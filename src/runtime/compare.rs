@@ -169,7 +169,8 @@ mod tests {
     #[test]
     fn engines_disagree_on_one_byte_or_on_a_counter() {
         let fault = |round| {
-            Err(Box::new(Fault { kind: FaultKind::StepLimit, position: None, counters: vec![("i".into(), round)] }))
+            let counters = vec![("i".into(), round)];
+            Err(Box::new(Fault { kind: FaultKind::StepLimit, position: None, counters, calls: Vec::new() }))
         };
         let (ub, mut changed) = (Ub::new(), Ub::new());
         changed.bytes_mut()[0x3FFFF] = 7;

@@ -18,7 +18,7 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// A compiler for the fastest engine on this host.
+    /// A compiler for the fastest engine on this host that takes the kernel.
     pub fn new() -> Compiler {
         Compiler::default()
     }
@@ -102,7 +102,7 @@ impl Compiler {
     }
 
     pub(crate) fn compile(&self, function: Function) -> Result<Kernel, Error> {
-        Kernel::new(function, self.engine.unwrap_or_else(Engine::fastest))
+        Kernel::new(function, self.engine)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use vfjit_ir::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, Error, Fault, FaultKind, Function, Kind, LoadMode, Op, QueueRule, Space, StoreMode,
-    UB_BYTES, UNSET_BYTE, Violation, split_global,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, CallSite, Error, Fault, FaultKind, Function, Kind, LoadMode, Op, QueueRule, Space,
+    StoreMode, UB_BYTES, UNSET_BYTE, Violation, split_global,
 };
 
 use super::launch::{LEAST_ROW_BYTES, Launch};
@@ -52,6 +52,7 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
     };
     error.notes.extend(alignment::advice(fault, function).filter(|_| !is_unset));
     error.notes.extend(round(&fault.counters));
+    error.notes.extend(chain(&fault.calls, function));
     error.place = fault.position.map(|position| Box::new(function.place(position)));
     error
 }
@@ -72,6 +73,17 @@ fn refused(fault: FaultKind, buffers: &[Buffer]) -> Option<&Buffer> {
 pub(super) fn round(counters: &[(String, i64)]) -> Option<String> {
     let counters: Vec<_> = counters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     (!counters.is_empty()).then(|| format!("in the round where {}", counters.join(", ")))
+}
+
+/// The notes that say which calls led to a place, innermost first.
+pub(super) fn chain(calls: &[CallSite], function: &Function) -> impl Iterator<Item = String> {
+    const LONGEST_CHAIN: usize = 12;
+    let link = |CallSite { name, position }: &CallSite| match position {
+        Some(position) => format!("in `{name}`, called at {}", function.place(*position)),
+        None => format!("in `{name}`"),
+    };
+    let left_out = (calls.len() > LONGEST_CHAIN).then(|| format!("in {} more calls", calls.len() - LONGEST_CHAIN));
+    calls.iter().take(LONGEST_CHAIN).map(link).chain(left_out)
 }
 
 fn is_near_unset(address: i64) -> bool {
@@ -176,7 +188,7 @@ fn access(op: Op, name: &str, address: i64, violation: Violation) -> (String, i6
 fn vendor_name(op: Op, fault: &Fault, function: &Function) -> String {
     // Only the load that stands for `LoadUnAlignPre` names a second register and no first.
     let mut prepares = false;
-    function.body.for_each_inst(&mut |inst| {
+    function.for_each_inst(|_, inst| {
         prepares |= inst.position == fault.position && matches!(inst.kind, Kind::Op(it, [None, Some(_)]) if it == op);
     });
     let (call, mode) = match op {

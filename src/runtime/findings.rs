@@ -22,6 +22,7 @@ pub(super) fn explain(finding: &Finding, function: &Function, buffers: &[Buffer]
         _ => {}
     }
     error.notes.extend(super::explain::round(&finding.counters));
+    error.notes.extend(super::explain::chain(&finding.calls, function));
     error.notes.extend(finding.block.filter(|_| blocks > 1).map(|block| format!("in block {block} of {blocks}")));
     error.note(fix)
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use vfjit_ir::{Error, Function, Host, Interpreter, Param, Ub};
+use vfjit_ir::{Callee, Error, Function, Host, Interpreter, Param, Ub};
 
 use super::{Arguments, Call, Engine, Outcome, Signature};
 
@@ -25,11 +25,16 @@ enum Executable {
 }
 
 impl Kernel {
-    /// Verifies a function, and compiles it.
-    pub fn new(function: Function, engine: Engine) -> Result<Kernel, Error> {
-        let executable = match engine.target() {
-            None => Executable::Interpreted(Interpreter::new(&function)?),
-            Some(target) => Executable::Jitted(vfjit_jit::Code::compile(&function, target)?),
+    /// Verifies a function, and compiles it. With `None` for the engine, which is `auto`, that is the fastest on this
+    /// host, or the interpreter if that one refuses.
+    pub fn new(function: Function, engine: impl Into<Option<Engine>>) -> Result<Kernel, Error> {
+        let compile = |engine: Engine| match engine.target() {
+            None => Interpreter::new(&function).map(|interpreter| (engine, Executable::Interpreted(interpreter))),
+            Some(target) => vfjit_jit::Code::compile(&function, target).map(|code| (engine, Executable::Jitted(code))),
+        };
+        let (engine, executable) = match engine.into() {
+            Some(engine) => compile(engine)?,
+            None => compile(Engine::fastest()).or_else(|_| compile(Engine::Interp))?,
         };
         let signature = Signature::new(&function);
         Ok(Kernel(Arc::new(Compiled { function, engine, executable, signature })))
@@ -43,6 +48,12 @@ impl Kernel {
     /// The engine that runs it.
     pub fn engine(&self) -> Engine {
         self.0.engine
+    }
+
+    /// Each callee that a run has had a JIT compile so far, and how that went. The interpreter runs one that failed.
+    pub fn compiled_callees(&self) -> impl Iterator<Item = (Callee, Result<(), &Error>)> {
+        let code = if let Executable::Jitted(code) = &self.0.executable { Some(code) } else { None };
+        code.into_iter().flat_map(vfjit_jit::Code::compiled_callees)
     }
 
     /// The parameter with this name.

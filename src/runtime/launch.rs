@@ -225,7 +225,7 @@ impl Job<'_> {
     pub fn poll(&self) {
         if self.stop.is_some_and(|stop| stop()) && self.end.swap(0, Relaxed) == self.blocks {
             // Between two blocks, none would report it.
-            let fault = Fault { kind: FaultKind::Stopped, position: None, counters: Vec::new() };
+            let fault = Fault { kind: FaultKind::Stopped, position: None, counters: Vec::new(), calls: Vec::new() };
             self.harvest.lock().expect(NO_PANIC).faults.insert(self.blocks - 1, Box::new(fault));
         }
     }

@@ -33,7 +33,9 @@ impl Describer {
     pub fn site(&self, record: &Record) -> Site {
         let place = |at: Position| self.places.get(&at).cloned().unwrap_or_else(|| self.kernel.function().place(at));
         let round = record.counters.iter().rev().cloned().collect();
-        Site { place: record.position.map(place), op: record.op, block: self.has_blocks.then_some(record.block), round }
+        let calls = record.calls.iter().map(|call| (call.name.to_string(), call.position.map(place))).collect();
+        let block = self.has_blocks.then_some(record.block);
+        Site { place: record.position.map(place), op: record.op, block, round, calls }
     }
 
     /// `records` is not empty.
@@ -41,7 +43,7 @@ impl Describer {
         let is_work = |record: &&Record| !matches!(record.op, Op::Splat(_) | Op::Select(_));
         let last = &records[records.len() - 1];
         let main = records.iter().find(|it| touches_memory(it.op)).or(records.iter().rfind(is_work)).unwrap_or(last);
-        if let Some(at) = main.position {
+        for at in main.calls.iter().filter_map(|call| call.position).chain(main.position) {
             self.places.entry(at).or_insert_with(|| self.kernel.function().place(at));
         }
         let mut effects = Vec::new();

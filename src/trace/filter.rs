@@ -51,7 +51,7 @@ pub(super) struct Matcher<'a> {
 impl Filter {
     pub(super) fn prepare(&self, function: &Function) -> Result<Matcher<'_>, Error> {
         let mut counters = Vec::new();
-        function.body.for_each_inst(&mut |inst| {
+        function.for_each_inst(|_, inst| {
             if let Some(Construct::Loop { counter: Some(name), .. }) = inst.construct() {
                 counters.push(format!("`{name}`"));
             }

@@ -1,6 +1,8 @@
 //! Ops that have run, kept with their values, and which of them make up one call of the source.
 
-use vfjit_ir::{Element, Maker, Mask, Op, Operands, Piece, Position, Role, Space, Type, VECTOR_BYTES, Watched, Width};
+use vfjit_ir::{
+    CallSite, Element, Maker, Mask, Op, Operands, Piece, Position, Role, Space, Type, VECTOR_BYTES, Watched, Width,
+};
 
 /// The most operands that an op has.
 const MAX_OPERANDS: usize = 7;
@@ -69,6 +71,8 @@ pub(super) struct Record {
     pub first_lane: usize,
     /// Innermost first.
     pub counters: Vec<(String, i64)>,
+    /// Innermost first.
+    pub calls: Vec<CallSite>,
     pub makers: [Option<Maker>; MAX_OPERANDS],
     /// Whether it stands for `LoadUnAlignPre`, and so sets no register.
     pub only_prepares: bool,
@@ -109,6 +113,7 @@ impl Record {
             element: watched.element(),
             first_lane: member.first_lane,
             counters: watched.counters().map(|(name, value)| (name.to_owned(), value)).collect(),
+            calls: watched.calls(),
             makers,
             only_prepares: matches!((op, watched.registers()), (Op::Load(_), [None, Some(_)])),
             offsets,

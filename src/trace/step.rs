@@ -18,6 +18,8 @@ pub struct Site {
     pub block: Option<u32>,
     /// The counters of the loops around it, outermost first.
     pub round: Vec<(String, i64)>,
+    /// The functions that it runs inside of, innermost first, each with the place of its call.
+    pub calls: Vec<(String, Option<Place>)>,
 }
 
 /// One call of the source that moves or computes a register, a mask or memory.

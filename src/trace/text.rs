@@ -2,12 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use vfjit_ir::Place;
+
 use super::{Action, Effect, Hop, Lanes, Origin, Picture, Site, Step, Values};
 
-/// How many values, runs of lanes, spans and cells of a picture fit a line.
+/// How many values, runs of lanes, spans, calls and cells of a picture fit a line.
 const VALUES: usize = 8;
 const RUNS: usize = 6;
 const SPANS: usize = 4;
+const CALLS: usize = 3;
 const CELLS: usize = 16;
 /// How much of a source line is shown.
 const SOURCE_CHARS: usize = 120;
@@ -17,6 +20,10 @@ fn list(items: impl Iterator<Item = String>, most: usize) -> String {
     let mut shown: Vec<String> = items.take(most.saturating_add(1)).collect();
     shown.iter_mut().skip(most).for_each(|item| *item = "...".to_owned());
     shown.join(", ")
+}
+
+fn file_and_line(place: &Place) -> String {
+    format!("{}:{}", place.path.rsplit(['/', '\\']).next().unwrap_or_default(), place.line)
 }
 
 impl Site {
@@ -35,7 +42,7 @@ impl Site {
 impl Display for Site {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if let Some(place) = &self.place {
-            write!(f, "{}:{} ", place.path.rsplit(['/', '\\']).next().unwrap_or_default(), place.line)?;
+            write!(f, "{} ", file_and_line(place))?;
         }
         let block = self.block.map(|block| format!("block {block}"));
         let when =
@@ -94,6 +101,13 @@ impl Display for Picture {
 impl Display for Step {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.site)?;
+        if !self.site.calls.is_empty() {
+            let calls = self.site.calls.iter().map(|(name, place)| match place {
+                Some(place) => format!("{name} from {}", file_and_line(place)),
+                None => name.clone(),
+            });
+            write!(f, "\n  in     {}", list(calls, if f.alternate() { usize::MAX } else { CALLS }))?;
+        }
         if let Some(active) = &self.active {
             f.write_str("\n  lanes  ")?;
             active.fmt(f)?;

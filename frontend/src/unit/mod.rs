@@ -187,6 +187,7 @@ pub struct Unit {
     /// What the CTRL register holds when a kernel starts.
     pub(crate) initial_ctrl: i64,
     pub(crate) no_reserved_ub: bool,
+    pub(crate) inline_budget: usize,
     /// Whether the source can make copies repeat. If not, they are compiled without the loops.
     pub(crate) has_loop_mode: bool,
     pub(crate) has_friends: bool,
@@ -233,6 +234,7 @@ impl Unit {
             prelude: prelude::Loaded::default(),
             initial_ctrl: crate::api::initial_ctrl(&options.ctrl)?,
             no_reserved_ub: options.no_reserved_ub,
+            inline_budget: options.inline_budget.unwrap_or(crate::limits::INLINE_BUDGET),
             has_loop_mode,
             has_friends,
             launch: Default::default(),

@@ -13,6 +13,12 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
+    /// The pool of a finished function.
+    pub fn of(values: PrimaryMap<Value, ValueData>) -> Pool {
+        let constants = values.iter().filter(|(_, data)| !matches!(data, ValueData::Computed(_)));
+        Pool { constants: constants.map(|(value, &data)| (data, value)).collect(), values }
+    }
+
     pub fn computed(&mut self, ty: Type) -> Value {
         self.values.push(ValueData::Computed(ty))
     }

@@ -1,15 +1,19 @@
 //! Builds a function from ops and mutable variables. Callers never see a carried value or a construct's results.
 
+mod callees;
 mod fold;
 mod prune;
 mod ssa;
+
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 pub(crate) use self::fold::Pool;
 use crate::{
-    Element, Error, File, Function, Inst, IntOp, Kind, LOCAL_BYTES, Label, Local, MAX_NESTING, Mask, Op, Param,
-    ParamKind, Position, Register, SourceFile, Type, Value, ValueData, Values,
+    CallSite, Callee, Element, Error, File, Function, Inlined, InlinedCall, InlinedCalls, Inst, IntOp, Kind,
+    LOCAL_BYTES, Label, Local, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Register, SourceFile, Type, Value,
+    ValueData, Values,
 };
 
 /// A mutable place that holds a value, and lives until the region that it belongs to ends.
@@ -27,6 +31,7 @@ struct VariableData {
 
 /// One step of a function before its variables have become SSA values.
 enum Step {
+    /// An op or a call.
     Op(Inst),
     Get(Variable, Value),
     Set(Variable, Value),
@@ -37,10 +42,23 @@ enum Step {
 /// A construct before its variables have become SSA values.
 struct Draft {
     shape: Shape,
-    position: Option<Position>,
+    source: Source,
     steps: Vec<Step>,
     /// The variables from outside that it sets.
     assigned: Vec<Variable>,
+}
+
+/// Where an instruction comes from.
+#[derive(Clone, Copy, Default)]
+struct Source {
+    position: Option<Position>,
+    inlined: Option<Inlined>,
+}
+
+impl Source {
+    fn inst(self, kind: Kind, operands: Values, results: Values) -> Inst {
+        Inst { kind, operands, results, position: self.position, inlined: self.inlined, element: None }
+    }
 }
 
 enum Shape {
@@ -73,13 +91,16 @@ pub struct Builder {
     /// The function's own region, then each open construct.
     open: Vec<OpenRegion>,
     serials: u32,
-    position: Option<Position>,
+    source: Source,
+    inlined: InlinedCalls,
+    callees: PrimaryMap<Callee, Arc<Function>>,
 }
 
 impl Builder {
     /// Starts a function.
     pub fn new(name: impl Into<String>) -> Builder {
-        let draft = Draft { shape: Shape::Block(Label::from_u32(0)), position: None, steps: vec![], assigned: vec![] };
+        let source = Source::default();
+        let draft = Draft { shape: Shape::Block(Label::from_u32(0)), source, steps: vec![], assigned: vec![] };
         Builder {
             name: name.into(),
             params: Vec::new(),
@@ -89,7 +110,9 @@ impl Builder {
             local: Local::default(),
             open: vec![OpenRegion { draft, serial: 0, loop_depth: 0 }],
             serials: 0,
-            position: None,
+            source,
+            inlined: InlinedCalls::default(),
+            callees: PrimaryMap::new(),
         }
     }
 
@@ -100,7 +123,18 @@ impl Builder {
 
     /// Sets the position of the ops and constructs that follow.
     pub fn at(&mut self, position: Position) {
-        self.position = Some(position);
+        self.source.position = Some(position);
+    }
+
+    /// Says that what follows is the code of a function that is called at the current position, for faults to show.
+    pub fn begin_inlined(&mut self, name: Arc<str>) {
+        let Source { position, inlined: outer } = self.source;
+        self.source.inlined = Some(self.inlined.0.push(InlinedCall { site: CallSite { name, position }, outer }));
+    }
+
+    /// Ends the innermost inlined call.
+    pub fn end_inlined(&mut self) {
+        self.source.inlined = self.inlined.0[self.source.inlined.expect("a call is open")].outer;
     }
 
     /// Adds a parameter, at any time. Its value is visible everywhere.
@@ -108,6 +142,25 @@ impl Builder {
         let value = self.pool.computed(Type::Scalar);
         self.params.push(Param { name: name.into(), kind, default, value });
         value
+    }
+
+    /// The same for a function that is to be a callee.
+    pub fn callee_param(&mut self) -> Value {
+        let value = self.pool.computed(Type::Scalar);
+        self.params.push(Param::of_callee(value));
+        value
+    }
+
+    /// Adds a function that this kernel and its later callees may call, at any time.
+    pub fn callee(&mut self, function: Function) -> Callee {
+        self.callees.push(Arc::new(function))
+    }
+
+    /// Adds a call of a callee that gives so many results, and gives them.
+    pub fn call(&mut self, callee: Callee, arguments: &[Value], results: usize) -> Values {
+        let results: Values = (0..results).map(|_| self.pool.computed(Type::Scalar)).collect();
+        self.push(Step::Op(self.source.inst(Kind::Call(callee), Values::from_slice(arguments), results.clone())));
+        results
     }
 
     /// Reserves local memory, at any time, and gives its offset, a multiple of 8. Gives `None` if there would then be
@@ -167,15 +220,14 @@ impl Builder {
             return Values::from_slice(&[folded]);
         }
         let results: Values = op.results().iter().map(|&ty| self.pool.computed(ty)).collect();
-        let (kind, operands) = (Kind::Op(op, registers), Values::from_slice(operands));
-        self.push(Step::Op(Inst { kind, operands, results: results.clone(), position: self.position, element: None }));
+        self.push(Step::Op(self.source.inst(Kind::Op(op, registers), Values::from_slice(operands), results.clone())));
         results
     }
 
     /// Gives an [element type](Inst::element) to the ops that `pick` takes, among those that were added at the current
     /// position since the last one that has a type.
     pub fn describe(&mut self, element: Element, pick: impl Fn(&Inst) -> bool) {
-        let position = self.position;
+        let position = self.source.position;
         let ops = self.innermost().draft.steps.iter_mut().rev().filter_map(|step| match step {
             Step::Op(inst) => Some(inst),
             _ => None,
@@ -341,13 +393,22 @@ impl Builder {
         Ok(())
     }
 
-    /// The finished function.
-    pub fn finish(mut self) -> Function {
+    /// The finished kernel. Its callees are [simplified](Function::simplify_callees), and so may get other numbers.
+    pub fn finish(self) -> Function {
+        self.finish_callee(&[])
+    }
+
+    /// The finished function, which gives these scalars.
+    pub fn finish_callee(mut self, results: &[Value]) -> Function {
         assert_eq!(self.depth(), 0, "a construct is still open");
-        let body = ssa::convert(std::mem::take(&mut self.open[0].draft.steps), &mut self.pool);
-        let Builder { name, params, files, local, pool, .. } = self;
-        let mut function = Function { name, params, files, is_mixed: false, local, values: pool.values, body };
+        let results: Vec<Variable> = results.iter().map(|&result| self.variable(result)).collect();
+        let body = ssa::convert(std::mem::take(&mut self.open[0].draft.steps), &results, &mut self.pool);
+        let Builder { name, params, files, local, pool: Pool { values, .. }, inlined, callees, .. } = self;
+        let mut function = Function { name, params, files, is_mixed: false, local, values, body, inlined, callees };
         function.remove_dead_code();
+        if !function.callees.is_empty() {
+            function.simplify_callees();
+        }
         function
     }
 
@@ -372,7 +433,7 @@ impl Builder {
         if self.depth() == MAX_NESTING {
             return Err(Error::nests_too_deep());
         }
-        let draft = Draft { shape, position: self.position, steps: Vec::new(), assigned: Vec::new() };
+        let draft = Draft { shape, source: self.source, steps: Vec::new(), assigned: Vec::new() };
         let (serial, loop_depth) = (self.next_serial(), self.innermost().loop_depth);
         self.open.push(OpenRegion { draft, serial, loop_depth });
         Ok(())

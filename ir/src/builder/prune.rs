@@ -3,20 +3,41 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::{Construct, End, Function, Inst, Kind, Label, Region, Value, Values};
+use crate::{Construct, End, Function, Inlined, InlinedCall, Inst, Kind, Label, Region, Value, Values};
 
 impl Function {
     /// Drops the pure ops, carried values and results that nothing observes. The function must be well formed.
     pub fn remove_dead_code(&mut self) {
         let mut graph = Dependencies::default();
         graph.region(&self.body, &Values::new());
+        let results = self.body.end.values().clone();
+        graph.observed.extend(&results);
         let mut live = EntitySet::with_capacity(self.values.len());
         while let Some(value) = graph.observed.pop() {
             if live.insert(value) {
                 graph.observed.extend(&graph.needs[value]);
             }
         }
-        Sweep { live, results: graph.results }.region(&mut self.body, &Values::new());
+        Sweep { live, results: graph.results }.region(&mut self.body, &results);
+        if !self.inlined.0.is_empty() {
+            self.remove_empty_inlined_calls();
+        }
+    }
+
+    fn remove_empty_inlined_calls(&mut self) {
+        let (old, mut used) = (std::mem::take(&mut self.inlined.0), EntitySet::<Inlined>::new());
+        self.body.for_each_inst(&mut |inst| {
+            let mut next = inst.inlined;
+            while let Some(call) = next.filter(|&call| used.insert(call)) {
+                next = old[call].outer;
+            }
+        });
+        let mut renumbered = SecondaryMap::<Inlined, Option<Inlined>>::new();
+        for (id, call) in old.into_iter().filter(|&(id, _)| used.contains(id)) {
+            let outer = call.outer.and_then(|outer| renumbered[outer]);
+            renumbered[id] = Some(self.inlined.0.push(InlinedCall { outer, ..call }));
+        }
+        self.body.for_each_inst_mut(&mut |inst| inst.inlined = inst.inlined.and_then(|call| renumbered[call]));
     }
 }
 
@@ -80,6 +101,7 @@ impl Sweep {
     fn inst(&self, inst: &mut Inst) -> bool {
         let construct = match &mut inst.kind {
             Kind::Op(op, _) => return !op.is_pure() || inst.results.iter().any(|&result| self.live.contains(result)),
+            Kind::Call(_) => return true,
             Kind::Construct(construct) => &mut **construct,
         };
         match construct {

@@ -3,12 +3,12 @@
 use cranelift_entity::SecondaryMap;
 
 use super::fold::Pool;
-use super::{Draft, Shape, Step, Variable};
-use crate::{Construct, End, Inst, Kind, Label, Position, Region, Value, Values};
+use super::{Draft, Shape, Source, Step, Variable};
+use crate::{Construct, End, Inst, Kind, Label, Region, Value, Values};
 
-pub(super) fn convert(steps: Vec<Step>, pool: &mut Pool) -> Region {
+pub(super) fn convert(steps: Vec<Step>, results: &[Variable], pool: &mut Pool) -> Region {
     Converter { pool, current: SecondaryMap::new(), aliases: SecondaryMap::new(), targets: Vec::new(), depth: 0 }
-        .region(steps, &[])
+        .region(steps, results)
 }
 
 struct Converter<'a> {
@@ -55,7 +55,7 @@ impl Converter<'_> {
 
     fn op(&mut self, mut inst: Inst) -> Option<Inst> {
         inst.operands.iter_mut().for_each(|operand| *operand = self.resolve(*operand));
-        let Some(folded) = self.pool.fold(inst.op()?, &inst.operands) else { return Some(inst) };
+        let Some(folded) = inst.op().and_then(|op| self.pool.fold(op, &inst.operands)) else { return Some(inst) };
         self.aliases[inst.results[0]] = Some(folded);
         None
     }
@@ -68,7 +68,7 @@ impl Converter<'_> {
 
     /// Gives the exit that ends the enclosing region, if the construct dissolved into it and holds one.
     fn construct(&mut self, draft: Draft, insts: &mut Vec<Inst>) -> Option<End> {
-        let Draft { shape, position, mut steps, mut assigned } = draft;
+        let Draft { shape, source, mut steps, mut assigned } = draft;
         let (construct, operands) = match shape {
             Shape::If { condition, else_from } => {
                 let else_steps = steps.split_off(else_from.unwrap_or(steps.len()));
@@ -82,7 +82,7 @@ impl Converter<'_> {
                 let otherwise = self.region(else_steps, &assigned);
                 (Construct::If { then, otherwise }, Values::from_slice(&[condition]))
             }
-            Shape::Block(label) => return self.block(label, steps, assigned, position, insts),
+            Shape::Block(label) => return self.block(label, steps, assigned, source, insts),
             Shape::Loop(label, counter) => {
                 assigned.sort_by_key(|&variable| counter.as_ref().is_none_or(|counter| counter.1 != variable));
                 let initial = self.read(&assigned);
@@ -94,7 +94,7 @@ impl Converter<'_> {
             }
         };
         let results = self.redefine(&assigned);
-        insts.push(Inst { kind: Kind::Construct(Box::new(construct)), operands, results, position, element: None });
+        insts.push(source.inst(Kind::Construct(Box::new(construct)), operands, results));
         None
     }
 
@@ -104,7 +104,7 @@ impl Converter<'_> {
         label: Label,
         steps: Vec<Step>,
         assigned: Vec<Variable>,
-        position: Option<Position>,
+        source: Source,
         insts: &mut Vec<Inst>,
     ) -> Option<End> {
         self.targets.push(Target { label, assigned, is_left: false });
@@ -117,7 +117,7 @@ impl Converter<'_> {
         }
         let body = Region { insts: insts.split_off(first), end: exit.unwrap_or(End::Yield(self.read(&assigned))) };
         let kind = Kind::Construct(Box::new(Construct::Block { label, body }));
-        insts.push(Inst { kind, operands: Values::new(), results: self.redefine(&assigned), position, element: None });
+        insts.push(source.inst(kind, Values::new(), self.redefine(&assigned)));
         None
     }
 

@@ -35,7 +35,7 @@ pub(crate) use self::streams::contents as stream_contents;
 pub use self::transfers::perform;
 use self::watcher::Watcher;
 pub use self::watcher::{Maker, Watched};
-use crate::{Access, Error, Fault, FaultKind, Function, Host, IntOp, NoHost, Op, Type, Ub, Violation, verify};
+use crate::{Access, Callee, Error, Fault, FaultKind, Function, Host, IntOp, NoHost, Op, Type, Ub, Violation, verify};
 
 /// Runs a function once, with one argument for each parameter. Each round that a loop finishes takes one step.
 ///
@@ -84,6 +84,23 @@ impl Interpreter {
         self.observe(ub, host, arguments, max_steps, &mut Watcher::new(watch))
     }
 
+    /// Runs one callee by itself, and gives its results and the steps that are left.
+    ///
+    /// # Panics
+    /// If there is no such callee, or the number of arguments is wrong.
+    pub fn call(
+        &self,
+        callee: Callee,
+        ub: &mut Ub,
+        host: &dyn Host,
+        arguments: &[i64],
+        max_steps: u64,
+    ) -> Result<(Vec<i64>, u64), Box<Fault>> {
+        let (linkage, frame) = (&self.0.callees[callee], &mut self.0.callee_frame(callee, arguments));
+        let steps_left = self.run_from(linkage.entry, frame, ub, host, max_steps, &mut ())?;
+        Ok((linkage.results.iter().map(|&offset| scalar(frame, offset)).collect(), steps_left))
+    }
+
     pub(crate) fn program(&self) -> &Program {
         &self.0
     }
@@ -96,11 +113,21 @@ impl Interpreter {
         max_steps: u64,
         observer: &mut impl Observer,
     ) -> Result<(), Box<Fault>> {
+        self.run_from(self.0.entry, &mut self.0.start_frame(arguments), ub, host, max_steps, observer).map(drop)
+    }
+
+    /// Gives the steps that are left.
+    fn run_from(
+        &self,
+        mut next: usize,
+        frame: &mut [u8],
+        ub: &mut Ub,
+        host: &dyn Host,
+        mut steps_left: u64,
+        observer: &mut impl Observer,
+    ) -> Result<u64, Box<Fault>> {
         let program = &self.0;
-        let frame = &mut program.start_frame(arguments)[..];
         let local = &mut program.local.image()[..];
-        let mut steps_left = max_steps;
-        let mut next = 0;
         while let Some(step) = program.steps.get(next) {
             let here = next;
             next += 1;
@@ -145,9 +172,15 @@ impl Interpreter {
                         next = to;
                     }
                 }
+                Step::Call { callee, link, to } => {
+                    set_scalar(frame, link, here as i64);
+                    observer.called(here, callee);
+                    next = to;
+                }
+                Step::Return { link } => next = scalar(frame, link) as usize + 1,
             }
         }
-        Ok(())
+        Ok(steps_left)
     }
 }
 

@@ -4,7 +4,9 @@ use std::convert::Infallible;
 
 use super::program::{Move, Program};
 use super::{Operands, streams, transfers};
-use crate::{Access, Element, Host, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub};
+use crate::{
+    Access, CallSite, Callee, Element, Host, IntOp, Mask, Op, Piece, Position, Reach, Register, Role, Space, Type, Ub,
+};
 
 /// Follows every value through a run. Values are known by their offsets in the frame.
 #[allow(unused_variables)]
@@ -19,6 +21,8 @@ pub(crate) trait Observer {
     fn moved(&mut self, moved: Move) {}
     /// A branch has read its condition.
     fn branched(&mut self, step: usize, condition: usize, frame: &[u8]) {}
+    /// A call has begun.
+    fn called(&mut self, step: usize, callee: Callee) {}
 }
 
 impl Observer for () {}
@@ -60,6 +64,11 @@ impl<'a> Executed<'a> {
     /// The name and value of each enclosing loop's counter, innermost first.
     pub fn counters(&self) -> impl Iterator<Item = (&'a str, i64)> + use<'a> {
         self.program.counters(self.step, self.frame)
+    }
+
+    /// The calls that led to it, innermost first.
+    pub fn calls(&self) -> Vec<CallSite> {
+        self.program.calls(self.step, |callee| self.program.caller(callee, self.frame))
     }
 
     /// Its operands.

@@ -1,15 +1,22 @@
 //! Lays a verified function out for the interpreter: values become offsets in a frame, and regions become jumps.
+//!
+//! There is no recursion, so each callee has a fixed part of that one frame, with a link to the step that called it.
 
-use cranelift_entity::SecondaryMap;
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::{Results, frame};
 use crate::{
-    Access, Construct, Element, End, Fault, FaultKind, Function, Inst, IntOp, Kind, Label, Local, Op, Position, Region,
-    Register, Type, UNSET_BYTE, Value, ValueData, Values,
+    Access, CallSite, Callee, Construct, Element, End, Fault, FaultKind, Function, Inlined, InlinedCalls, Inst, IntOp,
+    Kind, Label, Local, Op, Param, Position, Region, Register, Type, UNSET_BYTE, Value, ValueData, Values,
 };
 
 /// The most operands that an op takes.
 const MAX_OPERANDS: usize = 7;
+
+/// The link of a callee that runs by itself. It returns to a step past the last, which ends the run.
+const NO_CALLER: i64 = i64::MAX;
 
 /// Telling steps apart takes most of the time, so the ops that compute addresses have steps of their own.
 #[derive(Debug)]
@@ -40,6 +47,15 @@ pub(super) enum Step {
         condition: usize,
         to: usize,
     },
+    /// Sets a callee's link to this step, and goes there. The jumps before and after it pass the values.
+    Call {
+        callee: Callee,
+        link: usize,
+        to: usize,
+    },
+    Return {
+        link: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +79,19 @@ pub(crate) struct Site {
     pub registers: [Option<Register>; 2],
     pub element: Option<Element>,
     innermost_counter: Option<usize>,
+    inlined: Option<Inlined>,
+    /// The callee that it is in.
+    callee: Option<Callee>,
+}
+
+/// Where a callee lies among the steps, and in the frame.
+#[derive(Debug)]
+pub(super) struct Linkage {
+    function: Arc<Function>,
+    pub entry: usize,
+    link: usize,
+    params: Vec<usize>,
+    pub results: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -78,6 +107,10 @@ pub(crate) struct Program {
     pub sites: Vec<Site>,
     counters: Vec<Counter>,
     params: Vec<(Element, usize)>,
+    /// The kernel's first step. Those of its callees come before it.
+    pub(super) entry: usize,
+    pub(super) callees: PrimaryMap<Callee, Linkage>,
+    inlined: InlinedCalls,
     /// The frame, with its constants in place.
     frame: Vec<u8>,
     pub local: Local,
@@ -89,23 +122,30 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(function: &Function) -> Program {
-        let (program, offsets) = (Program::default(), SecondaryMap::new());
-        let mut layout = Layout { function, program, offsets, targets: Vec::new(), depth: 0, site: Site::default() };
-        for (value, &data) in function.values.iter().filter(|(_, data)| !matches!(data, ValueData::Computed(_))) {
-            let offset = layout.define(&[value]);
-            let mut place = Results::new(&mut layout.program.frame[offset..]);
-            match data {
-                ValueData::Scalar(scalar) => place.push_scalar(scalar),
-                ValueData::Mask(mask) => place.push_mask(mask),
-                ValueData::Unset(ty) => layout.program.unset.push((ty, offset)),
-                ValueData::Computed(_) => {}
-            }
+    pub fn new(kernel: &Function) -> Program {
+        let mut program =
+            Program { local: kernel.local.clone(), inlined: kernel.inlined.clone(), ..Program::default() };
+        for (id, function) in &kernel.callees {
+            let entry = program.steps.len();
+            let (mut layout, params) = Layout::of(function, Some(id), &mut program);
+            let results = function.body.end.values().iter().map(|&result| layout.offsets[result]).collect();
+            let link = layout.allocate(Type::Scalar);
+            layout.push(Step::Return { link });
+            frame::set_scalar(&mut program.frame, link, NO_CALLER);
+            program.callees.push(Linkage { function: function.clone(), entry, link, params, results });
         }
-        let params = function.params.iter().map(|param| (param.element(), layout.define(&[param.value]))).collect();
-        let end = layout.region(&function.body, &[], false);
-        layout.land_here(end);
-        Program { params, local: function.local.clone(), ..layout.program }
+        program.entry = program.steps.len();
+        let (_, params) = Layout::of(kernel, None, &mut program);
+        program.params = kernel.params.iter().map(Param::element).zip(params).collect();
+        program
+    }
+
+    /// The frame that a callee starts with when it runs by itself.
+    pub fn callee_frame(&self, callee: Callee, arguments: &[i64]) -> Vec<u8> {
+        let (params, mut frame) = (&self.callees[callee].params, self.frame.clone());
+        assert_eq!(arguments.len(), params.len(), "there is one argument for each parameter");
+        params.iter().zip(arguments).for_each(|(&offset, &argument)| frame::set_scalar(&mut frame, offset, argument));
+        frame
     }
 
     /// The frame that a run with these arguments starts with.
@@ -140,7 +180,29 @@ impl Program {
 
     #[cold]
     pub fn fault(&self, kind: FaultKind, step: usize, frame: &[u8]) -> Box<Fault> {
-        Box::new(Fault { kind, position: self.sites[step].position, counters: self.round(step, frame) })
+        let calls = self.calls(step, |callee| self.caller(callee, frame));
+        Box::new(Fault { kind, position: self.sites[step].position, counters: self.round(step, frame), calls })
+    }
+
+    /// The step that last called a callee.
+    pub fn caller(&self, callee: Callee, frame: &[u8]) -> Option<usize> {
+        Some(frame::scalar(frame, self.callees[callee].link)).filter(|&link| link != NO_CALLER).map(|it| it as usize)
+    }
+
+    /// A step, and the calls that it runs inside of, innermost first.
+    fn stack(&self, step: usize, caller: impl Fn(Callee) -> Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(step), move |&step| caller(self.sites[step].callee?))
+    }
+
+    /// The calls that lead to a step, innermost first.
+    pub fn calls(&self, step: usize, caller: impl Fn(Callee) -> Option<usize>) -> Vec<CallSite> {
+        let (mut calls, mut called) = (Vec::new(), None::<&Function>);
+        for site in self.stack(step, caller).map(|step| &self.sites[step]) {
+            calls.extend(called.and_then(|function| function.called_at(site.position)));
+            called = site.callee.map(|callee| &*self.callees[callee].function);
+            calls.extend(called.map_or(&self.inlined, |function| &function.inlined).chain(site.inlined).cloned());
+        }
+        calls
     }
 
     /// The counters of the loops around a step, outermost first.
@@ -152,7 +214,11 @@ impl Program {
 
     /// The same, innermost first.
     pub fn counters<'a>(&'a self, step: usize, frame: &'a [u8]) -> impl Iterator<Item = (&'a str, i64)> {
-        std::iter::successors(self.sites[step].innermost_counter, |&index| self.counters[index].outer)
+        let around = |step: usize| {
+            std::iter::successors(self.sites[step].innermost_counter, |&index| self.counters[index].outer)
+        };
+        self.stack(step, |callee| self.caller(callee, frame))
+            .flat_map(around)
             .map(|index| &self.counters[index])
             .map(|counter| (counter.name.as_str(), frame::scalar(frame, counter.offset)))
     }
@@ -160,7 +226,7 @@ impl Program {
 
 struct Layout<'a> {
     function: &'a Function,
-    program: Program,
+    program: &'a mut Program,
     offsets: SecondaryMap<Value, usize>,
     targets: Vec<Target<'a>>,
     depth: usize,
@@ -176,6 +242,25 @@ struct Target<'a> {
 }
 
 impl<'a> Layout<'a> {
+    /// Adds a function to a program, and gives the offsets of its parameters.
+    fn of(function: &'a Function, callee: Option<Callee>, program: &'a mut Program) -> (Layout<'a>, Vec<usize>) {
+        let (offsets, site) = (SecondaryMap::new(), Site { callee, ..Site::default() });
+        let mut layout = Layout { function, program, offsets, targets: Vec::new(), depth: 0, site };
+        for (value, &data) in function.values.iter().filter(|(_, data)| !matches!(data, ValueData::Computed(_))) {
+            let offset = layout.define(&[value]);
+            let mut place = Results::new(&mut layout.program.frame[offset..]);
+            match data {
+                ValueData::Scalar(scalar) => place.push_scalar(scalar),
+                ValueData::Mask(mask) => place.push_mask(mask),
+                ValueData::Unset(ty) => layout.program.unset.push((ty, offset)),
+                ValueData::Computed(_) => {}
+            }
+        }
+        let params = function.params.iter().map(|param| layout.define(&[param.value])).collect();
+        function.body.insts.iter().for_each(|inst| layout.inst(inst));
+        (layout, params)
+    }
+
     /// Gives the jump that the region yields with, which is yet to be landed.
     fn region(&mut self, region: &'a Region, yields_to: &[Value], is_round: bool) -> Option<usize> {
         region.insts.iter().for_each(|inst| self.inst(inst));
@@ -190,7 +275,7 @@ impl<'a> Layout<'a> {
 
     fn inst(&mut self, inst: &'a Inst) {
         let outer = self.site;
-        self.site.position = inst.position;
+        (self.site.position, self.site.inlined) = (inst.position, inst.inlined);
         let results = self.define(&inst.results);
         match &inst.kind {
             &Kind::Op(Op::Int(op), _) => {
@@ -213,6 +298,7 @@ impl<'a> Layout<'a> {
                 }
                 self.push(Step::Op { op: *op, access: op.access(), operands, results });
             }
+            &Kind::Call(callee) => self.call(callee, inst),
             Kind::Construct(construct) => {
                 self.depth += 1;
                 crate::with_stack(self.depth, || self.construct(construct, inst));
@@ -220,6 +306,17 @@ impl<'a> Layout<'a> {
             }
         }
         self.site = outer;
+    }
+
+    fn call(&mut self, callee: Callee, inst: &Inst) {
+        let Linkage { entry, link, ref params, ref results, .. } = self.program.callees[callee];
+        let (offset, ty) = (|&value: &Value| self.offsets[value], Type::Scalar);
+        let arguments = inst.operands.iter().map(offset).zip(params).map(|(from, &to)| Move { ty, from, to }).collect();
+        let results = results.iter().zip(inst.results.iter().map(offset)).map(|(&from, to)| Move { ty, from, to });
+        let (results, first) = (results.collect(), self.program.steps.len());
+        self.push(Step::Jump { finishes_round: false, moves: arguments, to: first + 1 });
+        self.push(Step::Call { callee, link, to: entry });
+        self.push(Step::Jump { finishes_round: false, moves: results, to: first + 3 });
     }
 
     fn construct(&mut self, construct: &'a Construct, inst: &'a Inst) {

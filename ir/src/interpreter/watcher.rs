@@ -32,7 +32,7 @@ impl<'a> Deref for Watched<'a> {
 }
 
 impl Watched<'_> {
-    /// A number that stands for the instruction. It grows along the code, and falls only when a loop goes round.
+    /// A number that stands for the instruction. Within a function it grows along the code.
     pub fn instruction(&self) -> usize {
         self.step
     }

@@ -1,6 +1,6 @@
 //! What the sanitizer finds, as data.
 
-use crate::{Code, Op, Position, Traffic};
+use crate::{CallSite, Code, Op, Position, Traffic};
 
 attribute! {
     /// Something in the source that changes no value, and that the vendor's rules turn on.
@@ -25,6 +25,8 @@ pub struct Finding {
     pub other: Option<Position>,
     /// The name and value of each enclosing loop's counter, outermost first.
     pub counters: Vec<(String, i64)>,
+    /// The calls that first led to its position, innermost first, unless it is in the text alone or is between blocks.
+    pub calls: Vec<CallSite>,
     /// The block that it was first seen in, unless it is in the text alone or is between blocks.
     pub block: Option<u32>,
 }
@@ -125,6 +127,6 @@ impl FindingKind {
 
 impl Finding {
     pub(super) fn new(kind: FindingKind, position: Option<Position>, other: Option<Position>) -> Finding {
-        Finding { kind, position, other, counters: Vec::new(), block: None }
+        Finding { kind, position, other, counters: Vec::new(), calls: Vec::new(), block: None }
     }
 }

@@ -5,7 +5,7 @@ use crate::{Construct, Element, End, Function, Inst, IntOp, Op, Position, Region
 
 pub(super) fn short_loops(function: &Function) -> Vec<Finding> {
     let mut findings = Vec::new();
-    search(&function.body, &mut Vec::new(), &mut findings);
+    function.with_callees().for_each(|function| search(&function.body, &mut Vec::new(), &mut findings));
     findings
 }
 

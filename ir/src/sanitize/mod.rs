@@ -13,6 +13,7 @@ mod unset;
 
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use self::conflicts::{GlobalWrites, LaneStamps};
@@ -22,7 +23,8 @@ use self::streams::Streams;
 use self::unset::Unset;
 use crate::interpreter::{Move, Observer, Program};
 use crate::{
-    BLOCK_BYTES, Code, Executed, Fault, Function, Host, IntOp, Interpreter, Op, Piece, Position, UB_BYTES, Ub, Width,
+    BLOCK_BYTES, Callee, Code, Executed, Fault, Function, Host, IntOp, Interpreter, Op, Piece, Position, UB_BYTES, Ub,
+    Width,
 };
 
 /// Runs blocks of one function, one after another.
@@ -57,7 +59,7 @@ impl<'a> Sanitizer<'a> {
         Sanitizer {
             interpreter,
             arguments,
-            log: Log { program, findings: Vec::new(), places: FxHashSet::default() },
+            log: Log { program, findings: Vec::new(), places: FxHashSet::default(), callers: SecondaryMap::new() },
             buffers: Buffers(vec![0; UB_BYTES / BLOCK_BYTES]),
             unset: Unset::new(program, shadow),
             ordering: Ordering::new(program),
@@ -176,6 +178,10 @@ impl Observer for Sanitizer<'_> {
     fn branched(&mut self, step: usize, condition: usize, frame: &[u8]) {
         self.unset.check_condition(step, condition, frame, &mut self.log);
     }
+
+    fn called(&mut self, step: usize, callee: Callee) {
+        self.log.callers[callee] = Some(step);
+    }
 }
 
 /// The findings of a launch, once for each place: those of its blocks in order, then those between blocks, then those
@@ -198,6 +204,8 @@ struct Log<'a> {
     program: &'a Program,
     findings: Vec<Finding>,
     places: FxHashSet<(Code, usize)>,
+    /// The step that last called each callee. Some findings are made after it has returned.
+    callers: SecondaryMap<Callee, Option<usize>>,
 }
 
 impl Log<'_> {
@@ -211,7 +219,8 @@ impl Log<'_> {
         if self.places.insert((kind.code(), step)) {
             let finding = Finding::new(kind, self.position(step), other.and_then(|other| self.position(other)));
             let counters = round.map(|(step, frame)| self.program.round(step, frame)).unwrap_or_default();
-            self.findings.push(Finding { counters, ..finding });
+            let calls = self.program.calls(step, |callee| self.callers[callee]);
+            self.findings.push(Finding { counters, calls, ..finding });
         }
     }
 

@@ -48,7 +48,7 @@ impl<'a> Cursor<'a> {
     pub fn peek(&self) -> &'a str {
         let in_word = |character: char| character.is_ascii_alphanumeric() || "_.".contains(character);
         let Some(first) = self.rest.chars().next() else { return "" };
-        if !in_word(first) && !"%^#$-".contains(first) {
+        if !in_word(first) && !"%^#$&!-".contains(first) {
             return &self.rest[..first.len_utf8()];
         }
         &self.rest[..self.rest[1..].find(|character| !in_word(character)).map_or(self.rest.len(), |end| end + 1)]

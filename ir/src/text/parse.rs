@@ -1,5 +1,7 @@
 //! Reads a function from its text form.
 
+use std::sync::Arc;
+
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
@@ -8,8 +10,9 @@ use super::cursor::{Cursor, Mark};
 use crate::builder::Pool;
 use crate::verify::{verify_local_data, verify_local_size, verify_locating};
 use crate::{
-    Code, Construct, End, Error, File, Function, Inst, Kind, Label, Local, MAX_NESTING, Mask, Op, Param, ParamKind,
-    Position, Region, Register, SourceFile, Type, Value, ValueData, Values,
+    Builder, CallSite, Callee, Code, Construct, End, Error, File, Function, Inlined, InlinedCall, InlinedCalls, Inst,
+    Kind, Label, Local, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Region, Register, SourceFile, Type, Value,
+    ValueData, Values,
 };
 
 /// Reads and verifies a function. Errors point into `text`, under the name `path`.
@@ -67,12 +70,46 @@ impl<'a> Parser<'a> {
             self.cursor.end_line()?;
         }
         let local = if self.cursor.eat("local") { self.local()? } else { Local::default() };
+        let (mut callees, mut inlined) = (PrimaryMap::<Callee, _>::new(), self.inlined_calls()?);
+        while self.cursor.eat("callee") {
+            self.cursor.expect(&callees.next_key().to_string())?;
+            callees.push(Arc::new(Function { inlined, ..self.callee()? }));
+            inlined = self.inlined_calls()?;
+        }
         self.cursor.expect("function")?;
         let name = self.cursor.string()?;
         let body = self.region()?;
         self.cursor.end_line()?;
         self.cursor.token("the end of the file", |token| token.is_empty().then_some(()))?;
-        Ok(Function { name, params, files, is_mixed, local, values: std::mem::take(&mut self.pool.values), body })
+        let values = std::mem::take(&mut self.pool.values);
+        Ok(Function { name, params, files, is_mixed, local, values, body, inlined, callees })
+    }
+
+    /// From its name on. It sees none of the kernel's values.
+    fn callee(&mut self) -> Result<Function, Error> {
+        let kernel =
+            (std::mem::take(&mut self.pool), std::mem::take(&mut self.values), std::mem::take(&mut self.scope));
+        let (name, mut params) = (self.cursor.string()?, Vec::new());
+        if self.cursor.peek() != "{" {
+            params =
+                self.list(|this| this.definition().and_then(|definition| this.define(definition, Type::Scalar)))?;
+        }
+        let (params, body) = (params.into_iter().map(Param::of_callee).collect(), self.region()?);
+        self.cursor.end_line()?;
+        let values = std::mem::take(&mut self.pool.values);
+        (self.pool, self.values, self.scope) = kernel;
+        Ok(Function { params, values, body, ..Builder::new(name).finish() })
+    }
+
+    fn inlined_calls(&mut self) -> Result<InlinedCalls, Error> {
+        let mut calls = InlinedCalls::default();
+        while self.cursor.eat("inlined") {
+            self.cursor.expect(&calls.0.next_key().to_string())?;
+            let site = CallSite { name: self.cursor.string()?.into(), position: self.position()? };
+            calls.0.push(InlinedCall { site, outer: self.inlined()? });
+            self.cursor.end_line()?;
+        }
+        Ok(calls)
     }
 
     fn version(&mut self) -> Result<(), Error> {
@@ -186,11 +223,12 @@ impl<'a> Parser<'a> {
                 return Err(Error::nests_too_deep().at(self.cursor.place(mark)));
             }
             "if" | "block" | "loop" => crate::with_stack(self.depth, || self.construct())?,
+            "call" => self.call()?,
             _ => self.op()?,
         };
         let row = inst.op().map_or(&[][..], Op::results);
         for (index, (definition, written)) in results.into_iter().enumerate() {
-            let Some(ty) = written.or(row.get(index).copied()) else {
+            let Some(ty) = written.or(row.get(index).copied()).or(inst.callee().map(|_| Type::Scalar)) else {
                 let message = match inst.op() {
                     Some(op) => format!("`{op}` has no result for {}", definition.name),
                     None => format!("the result of a construct needs a type, as in `{}: vector`", definition.name),
@@ -215,27 +253,29 @@ impl<'a> Parser<'a> {
             }
         }
         let element = self.cursor.eat("as").then(|| self.cursor.attribute("an element type")).transpose()?;
-        Ok(Inst {
-            kind: Kind::Op(op, registers),
-            operands,
-            results: Values::new(),
-            position: self.position()?,
-            element,
-        })
+        let (position, inlined) = self.source()?;
+        Ok(Inst { kind: Kind::Op(op, registers), operands, results: Values::new(), position, inlined, element })
+    }
+
+    fn call(&mut self) -> Result<Inst, Error> {
+        self.cursor.expect("call")?;
+        let kind = Kind::Call(Callee::from_bits(self.cursor.index("&", "a callee")?));
+        let (operands, (position, inlined)) = (self.operands()?, self.source()?);
+        Ok(Inst { kind, operands, results: Values::new(), position, inlined, element: None })
     }
 
     fn construct(&mut self) -> Result<Inst, Error> {
         let (outer_scope, outer_labels) = (self.scope.len(), self.open_labels.len());
         self.depth += 1;
-        let (mut operands, position);
+        let (mut operands, source);
         let construct = if self.cursor.eat("if") {
-            (operands, position) = (self.operands()?, self.position()?);
+            (operands, source) = (self.operands()?, self.source()?);
             let then = self.region()?;
             self.cursor.expect("else")?;
             Construct::If { then, otherwise: self.region()? }
         } else if self.cursor.eat("block") {
             let label = self.open_label()?;
-            (operands, position) = (Values::new(), self.position()?);
+            (operands, source) = (Values::new(), self.source()?);
             Construct::Block { label, body: self.region()? }
         } else {
             self.cursor.expect("loop")?;
@@ -246,19 +286,14 @@ impl<'a> Parser<'a> {
                 carried.push(self.define(definition, self.pool.values[initial].ty())?);
             }
             let counter = self.cursor.eat("counter").then(|| self.cursor.string()).transpose()?;
-            position = self.position()?;
+            source = self.source()?;
             Construct::Loop { label, carried, counter, body: self.region()? }
         };
         self.depth -= 1;
         self.close_scope(outer_scope);
         self.open_labels.truncate(outer_labels);
-        Ok(Inst {
-            kind: Kind::Construct(Box::new(construct)),
-            operands,
-            results: Values::new(),
-            position,
-            element: None,
-        })
+        let (kind, (position, inlined)) = (Kind::Construct(Box::new(construct)), source);
+        Ok(Inst { kind, operands, results: Values::new(), position, inlined, element: None })
     }
 
     fn carried(&mut self) -> Result<Vec<(Definition<'a>, Value)>, Error> {
@@ -279,6 +314,14 @@ impl<'a> Parser<'a> {
         Ok(label)
     }
 
+    fn source(&mut self) -> Result<(Option<Position>, Option<Inlined>), Error> {
+        Ok((self.position()?, self.inlined()?))
+    }
+
+    fn inlined(&mut self) -> Result<Option<Inlined>, Error> {
+        self.cursor.eat("in").then(|| self.cursor.index("!", "an inlined call").map(Inlined::from_bits)).transpose()
+    }
+
     fn position(&mut self) -> Result<Option<Position>, Error> {
         if !self.cursor.eat("@") {
             return Ok(None);
@@ -294,7 +337,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operands(&mut self) -> Result<Values, Error> {
-        if self.cursor.at_line_end() || matches!(self.cursor.peek(), "naming" | "as" | "@") {
+        if self.cursor.at_line_end() || matches!(self.cursor.peek(), "naming" | "as" | "@" | "in") {
             return Ok(Values::new());
         }
         self.list(Parser::operand).map(Values::from_vec)

@@ -6,20 +6,21 @@ use rustc_hash::FxHashMap;
 
 use super::VERSION;
 use crate::{
-    Construct, End, Function, Inst, Kind, Label, Local, Mask, Param, ParamKind, Position, Region, Value, ValueData,
+    Construct, End, Function, Inlined, Inst, Kind, Label, Local, Mask, Param, ParamKind, Position, Region, Value,
+    ValueData,
 };
 
 impl Display for Function {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "vir {VERSION}")?;
         self.files.iter().try_for_each(|(file, source)| writeln!(out, "file {file} {}", Quoted(&source.path)))?;
-        let (values, labels) = Default::default();
-        let mut printer = Printer { function: self, out, values, labels, depth: 0 };
+        let mut printer = Printer::new(self, out);
         self.params.iter().try_for_each(|param| printer.param(param))?;
         printer.local(&self.local)?;
-        write!(printer.out, "function {}", Quoted(&self.name))?;
-        printer.region(&self.body)?;
-        writeln!(out)
+        for (id, callee) in &self.callees {
+            Printer::new(callee, printer.out).function(format_args!("callee {id}"), &callee.params)?;
+        }
+        printer.function(format_args!("function"), &[])
     }
 }
 
@@ -45,7 +46,24 @@ struct Printer<'a, 'f> {
     depth: usize,
 }
 
-impl Printer<'_, '_> {
+impl<'a, 'f> Printer<'a, 'f> {
+    fn new(function: &'a Function, out: &'a mut Formatter<'f>) -> Printer<'a, 'f> {
+        Printer { function, out, values: FxHashMap::default(), labels: FxHashMap::default(), depth: 0 }
+    }
+
+    fn function(&mut self, keyword: fmt::Arguments<'_>, params: &[Param]) -> fmt::Result {
+        let function = self.function;
+        for (id, call) in &function.inlined.0 {
+            write!(self.out, "inlined {id} {}", Quoted(&call.site.name))?;
+            self.source(call.site.position, call.outer)?;
+            writeln!(self.out)?;
+        }
+        write!(self.out, "{keyword} {}", Quoted(&function.name))?;
+        self.list(" ", params, |this, param| this.value(param.value))?;
+        self.region(&function.body)?;
+        writeln!(self.out)
+    }
+
     fn param(&mut self, param: &Param) -> fmt::Result {
         self.out.write_str("param ")?;
         self.value(param.value)?;
@@ -125,7 +143,12 @@ impl Printer<'_, '_> {
                     None => this.out.write_char('_'),
                 })?;
                 inst.element.map_or(Ok(()), |element| write!(self.out, " as {element}"))?;
-                self.position(inst.position)
+                self.source(inst.position, inst.inlined)
+            }
+            Kind::Call(callee) => {
+                write!(self.out, "call {callee}")?;
+                self.operands(&inst.operands)?;
+                self.source(inst.position, inst.inlined)
             }
             Kind::Construct(construct) => crate::with_stack(self.depth, || self.construct(construct, inst)),
         }
@@ -148,7 +171,7 @@ impl Printer<'_, '_> {
                 counter.as_ref().map_or(Ok(()), |name| write!(self.out, " counter {}", Quoted(name)))?;
             }
         }
-        self.position(inst.position)?;
+        self.source(inst.position, inst.inlined)?;
         for (index, region) in inst.regions().enumerate() {
             self.out.write_str(if index == 0 { "" } else { " else" })?;
             self.region(region)?;
@@ -156,12 +179,13 @@ impl Printer<'_, '_> {
         Ok(())
     }
 
-    fn position(&mut self, position: Option<Position>) -> fmt::Result {
+    fn source(&mut self, position: Option<Position>, inlined: Option<Inlined>) -> fmt::Result {
         match position {
             None => Ok(()),
             Some(Position { file, line, column }) if file.as_u32() == 0 => write!(self.out, " @{line}:{column}"),
             Some(Position { file, line, column }) => write!(self.out, " @{file}:{line}:{column}"),
-        }
+        }?;
+        inlined.map_or(Ok(()), |call| write!(self.out, " in {call}"))
     }
 
     fn labelled(&mut self, keyword: &str, label: Label) -> fmt::Result {

@@ -11,6 +11,7 @@ impl<'a> Lowering<'a> {
         for inst in insts {
             match &inst.kind {
                 Kind::Op(op, _) => self.op(*op, inst),
+                Kind::Call(callee) => self.call_callee(*callee, inst),
                 Kind::Construct(construct) => match &**construct {
                     Construct::If { then, otherwise } => self.if_(inst, then, otherwise),
                     Construct::Block { label, body } => self.merging(inst, |this, after| {
@@ -25,9 +26,10 @@ impl<'a> Lowering<'a> {
 
     /// Lowers a construct whose paths all end in a jump, and goes on with the results of those that reach its end.
     pub(super) fn merging(&mut self, inst: &Inst, paths: impl FnOnce(&mut Self, (Block, bool))) {
-        let is_loop = |inst: &Inst| matches!(inst.construct(), Some(Construct::Loop { .. }));
-        let mut takes_steps = is_loop(inst);
-        inst.regions().for_each(|region| region.for_each_inst(&mut |inner| takes_steps |= is_loop(inner)));
+        let may_step =
+            |inst: &Inst| matches!(inst.construct(), Some(Construct::Loop { .. })) || inst.callee().is_some();
+        let mut takes_steps = may_step(inst);
+        inst.regions().for_each(|region| region.for_each_inst(&mut |inner| takes_steps |= may_step(inner)));
 
         let after = self.lir.begin_block();
         paths(self, (after, takes_steps));

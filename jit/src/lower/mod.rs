@@ -1,6 +1,7 @@
 //! Lowers each op, once, onto the primitives that all targets share.
 
 mod bytes;
+mod calls;
 mod checks;
 mod compute;
 mod control;
@@ -33,10 +34,18 @@ use crate::frame::Site;
 use crate::lir::{Block, Builder, Class, Node, Prim, Program, Traits};
 use crate::plan::{self, Demand, Outline, Scalars};
 
+/// What a function is to its kernel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Kernel,
+    /// It hands its steps and results back.
+    Callee,
+}
+
 /// The program for a verified function, and the places where it calls the frame's routine.
 ///
 /// The program takes a frame, then the pointers to UB, to the arguments and to UB's writable ends, then the steps.
-pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
+pub fn lower(function: &Function, role: Role, traits: Traits) -> (Program, Vec<Site>) {
     let (mut lir, [frame, ub, arguments, ends, steps]) = Builder::new(traits);
     let mut values = SecondaryMap::new();
     for (index, param) in function.params.iter().enumerate() {
@@ -63,6 +72,9 @@ pub fn lower(function: &Function, traits: Traits) -> (Program, Vec<Site>) {
     };
     lowering.buffers = lowering.list_buffers();
     lowering.insts(&function.body.insts);
+    if role == Role::Callee {
+        lowering.pass(function.body.end.values());
+    }
     lowering.lir.return_();
     (lowering.lir.finish(), lowering.sites)
 }
@@ -81,7 +93,7 @@ struct Lowering<'a> {
     frame: Node,
     ub: Node,
     ends: Node,
-    /// The steps that are left. Constructs that hold a loop pass it on like any other value.
+    /// The steps that are left. Constructs that hold a loop or a call pass it on like any other value.
     steps: Node,
     /// In the fast copy of a loop with an uneven stream, the host pointer up to which that has been written through.
     stream_end: Node,

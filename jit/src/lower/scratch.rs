@@ -70,7 +70,7 @@ impl Lowering<'_> {
         let counters = if cannot_fault { &[][..] } else { &self.counters };
         let (names, counters): (Vec<String>, Vec<Node>) = counters.iter().map(|&(name, n)| (name.into(), n)).unzip();
         let site = self.lir.scalar(self.sites.len() as i64);
-        self.sites.push(Site { task, position: inst.position, counters: names });
+        self.sites.push(Site { task, position: inst.position, inlined: inst.inlined, counters: names });
         self.write_words(Frame::COUNTERS, &counters);
         self.write_words(Frame::SITE, &[site]);
         self.lir.call(self.frame);

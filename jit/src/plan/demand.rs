@@ -102,7 +102,8 @@ impl Demand {
         for inst in region.insts.iter().rev() {
             let mut yields_to = &inst.results[..];
             match inst.construct() {
-                None => self.op(outline, inst),
+                // A call takes only scalars.
+                None => inst.op().into_iter().for_each(|op| self.op(outline, op, inst)),
                 Some(Construct::If { .. }) => {}
                 Some(Construct::Block { label, .. }) => _ = labels.insert(*label, yields_to),
                 Some(Construct::Loop { label, carried, .. }) => {
@@ -125,8 +126,8 @@ impl Demand {
         }
     }
 
-    fn op(&mut self, outline: &Outline, inst: &Inst) {
-        let (op, operands) = (inst.op().expect("it is no construct"), &inst.operands);
+    fn op(&mut self, outline: &Outline, op: Op, inst: &Inst) {
+        let operands = &inst.operands;
         operands.iter().for_each(|&operand| self.uses[operand] += 1);
         let wanted = inst.results.first().map_or(Shared::Nothing, |&result| self.lanes[result]);
         let lane_wise = |width: Width| match wanted {

@@ -13,7 +13,7 @@ pub struct Loop<'a> {
     pub inst: &'a Inst,
     pub carried: &'a [Value],
     pub body: &'a Region,
-    /// Present if the loop starts with its test, and has no other way out.
+    /// Present if the loop starts with its test, has no other way out, and holds no call, which no proof sees into.
     pub test: Option<Test<'a>>,
     pub children: Vec<LoopId>,
     /// The ops in it that are in none of its children.
@@ -34,7 +34,7 @@ pub struct Test<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub enum Origin<'a> {
-    /// A constant, a parameter, or the result of an `if` or a block.
+    /// A constant, a parameter, or the result of a call, an `if` or a block.
     #[default]
     Other,
     Op(Op, &'a [Value]),
@@ -56,12 +56,14 @@ pub struct Outline<'a> {
     pub loops: PrimaryMap<LoopId, Loop<'a>>,
     pub definitions: SecondaryMap<Value, Definition<'a>>,
     by_label: FxHashMap<Label, LoopId>,
+    /// How many calls there are so far.
+    calls: usize,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(function: &'a Function) -> Outline<'a> {
         let (loops, definitions, by_label) = Default::default();
-        let mut outline = Outline { function, loops, definitions, by_label };
+        let mut outline = Outline { function, loops, definitions, by_label, calls: 0 };
         outline.region(&function.body, None, &mut Vec::new());
         outline
     }
@@ -94,10 +96,11 @@ impl<'a> Outline<'a> {
                     inner.retain(|exit| !matches!(construct, Construct::Block { label, .. } if label == exit));
                     exits.append(&mut inner);
                 }
-                None => {
-                    origin = Origin::Op(inst.op().expect("it is no construct"), &inst.operands);
+                None if let Some(op) = inst.op() => {
+                    origin = Origin::Op(op, &inst.operands);
                     home.inspect(|&home| self.loops[home].ops.push(inst));
                 }
+                None => self.calls += 1,
             }
             for &result in &inst.results {
                 self.definitions[result] = Definition { origin, home, precedes_test: false };
@@ -121,10 +124,10 @@ impl<'a> Outline<'a> {
         self.loops.push(Loop { inst, carried, body, test: None, children: Vec::new(), ops: Vec::new(), last: id });
         self.by_label.insert(label, id);
         parent.inspect(|&parent| self.loops[parent].children.push(id));
-        let mut inner = Vec::new();
+        let (mut inner, calls) = (Vec::new(), self.calls);
         self.region(body, Some(id), &mut inner);
         self.loops[id].last = LoopId(self.loops.len() as u32 - 1);
-        self.loops[id].test = leading_test(body).filter(|_| inner == [label]);
+        self.loops[id].test = leading_test(body).filter(|_| inner == [label] && self.calls == calls);
         exits.extend(inner.into_iter().filter(|&exit| exit != label));
 
         for (index, &value) in carried.iter().enumerate() {

@@ -4,6 +4,7 @@
 
 mod addresses;
 mod alone;
+mod calls;
 mod catalogue;
 mod chains;
 mod control;
@@ -64,7 +65,11 @@ pub(super) fn kernel(
     };
     generator.function(subject);
     arena.set_table(generator.table.bytes);
-    (generator.b.finish(), generator.values)
+    let mut function = generator.b.finish();
+    if generator.random.percent(WITH_CALLS) {
+        calls::add_calls(generator.random, &mut function);
+    }
+    (function, generator.values)
 }
 
 /// What a kernel is made of. Compiling takes most of a case's time, so most are small.
@@ -386,6 +391,9 @@ impl Generator<'_> {
         self.b.at(Position { file: self.file, line: self.line, column: 1 });
     }
 }
+
+/// The chance, in percent, that a kernel is cut into functions.
+const WITH_CALLS: usize = 30;
 
 /// More ops than the JIT allows the body of a loop that it copies freely.
 const LONG_RUN: usize = 130;

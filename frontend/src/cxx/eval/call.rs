@@ -1,11 +1,14 @@
-//! Calls. Each is inlined, or run now if it is constant, or expanded by a row of the API's table.
+//! Calls. Each is inlined, or [left to the IR](super::callees), or run now if it is constant, or expanded by a row of the API's table.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 use vfjit_ir::{Code, Variable};
 
 use super::branches::Exported;
+use super::callees::VectorFunction;
+use super::captures::{Given, Input};
 use super::constants::Demand;
 use super::local::Site;
 use super::{Machine, Mode};
@@ -20,6 +23,7 @@ use crate::unit::{self, Pos};
 /// The function that is being walked.
 #[derive(Default)]
 pub struct Frame {
+    pub function: Option<FunctionId>,
     body: Option<Rc<Body>>,
     /// Where each parameter and variable is.
     pub locals: Vec<Pointer>,
@@ -35,6 +39,10 @@ pub struct Frame {
     depth: usize,
     pub calls: usize,
     domain: Option<Domain>,
+    /// Whether what it calls is a vector function, as in `VF_CALL`.
+    pub launches: bool,
+    /// Whether its unknown variables are the caller's, as for a `__VEC_SCOPE__` that is a callee.
+    captures: bool,
 }
 
 /// What the `return`s so far have given.
@@ -51,6 +59,12 @@ enum Outcome {
 }
 
 impl Frame {
+    /// The one that a callee of this function starts in.
+    pub fn for_callee(&self) -> Frame {
+        let (body, locals) = (self.body.clone(), vec![Pointer::Unknown; self.locals.len()]);
+        Frame { body, locals, calls: self.calls, domain: self.domain, captures: true, ..Frame::default() }
+    }
+
     /// A variable, and where it is made if it is the result.
     pub fn local(&self, index: usize) -> (Local, Option<Pointer>) {
         let body = self.body.as_ref().expect("only a body declares");
@@ -63,6 +77,22 @@ impl Frame {
 }
 
 impl Machine<'_, '_> {
+    /// Where a parameter or a variable is.
+    pub(super) fn variable_address(&mut self, index: usize) -> Result<Pointer> {
+        if self.frame.captures && self.frame.locals[index] == Pointer::Unknown {
+            self.frame.locals[index] = self.capture_pointer(Input::Variable(index))?;
+        }
+        Ok(self.frame.locals.get(index).copied().unwrap_or(Pointer::Unknown))
+    }
+
+    pub(super) fn is_built_in(&self, function: FunctionId) -> bool {
+        self.sema.unit[self.sema.functions[function].of.decl].is_built_in
+    }
+
+    pub(super) fn name_of(&mut self, function: FunctionId) -> Arc<str> {
+        self.names.entry(function).or_insert_with(|| self.sema.show_function(function).into()).clone()
+    }
+
     pub(super) fn evaluate_call(&mut self, call: &Call, at: Pos, target: Option<Pointer>) -> Result<Value> {
         let callee = match call.callee {
             Callee::Function(function) => Pointer::Function(function),
@@ -136,7 +166,7 @@ impl Machine<'_, '_> {
             Some(numbers) => self.call_on_numbers(function, numbers, arguments),
             None => self.enter(function, this, arguments, target),
         };
-        let result = result.map_err(|failure| match self.sema.unit[decl].is_built_in || failure.at == site {
+        let result = result.map_err(|failure| match self.is_built_in(function) || failure.at == site {
             true => failure,
             false => failure.within(|| {
                 format!("in `{}`{}", self.sema.show_function(function), self.sema.whereabouts(", called at", site))
@@ -183,7 +213,7 @@ impl Machine<'_, '_> {
     ) -> Result<Value> {
         if self.frame.calls == limits::CALL_DEPTH {
             let failure = self.fail_here(Code::Limit, format!("calls nest more than {} deep", limits::CALL_DEPTH));
-            return Err(failure.within(|| "every call is inlined, so a recursion must end on constants".to_owned()));
+            return Err(failure.within(|| "a recursion is inlined, so it must end on constants".to_owned()));
         }
         let (body, defined) = self.analysed(|sema| Ok((sema.body(function)?, sema.definition(function)?)))?;
         let (domain, decl) =
@@ -197,8 +227,9 @@ impl Machine<'_, '_> {
                 .fail_here(Code::Invalid, format!("`{name}` is `__aicore__`, so a vector function cannot call it"))
                 .hard());
         }
-        let walk = |machine: &mut Self| {
+        let walk = |machine: &mut Self, this: Pointer, arguments: &[Value]| {
             let frame = Frame {
+                function: Some(function),
                 body: Some(body.clone()),
                 locals: vec![Pointer::Unset; body.locals.len()],
                 this: Some(this),
@@ -215,7 +246,26 @@ impl Machine<'_, '_> {
             target.into_iter().try_for_each(|result| machine.refuse_inner_pointers(result, body.returns))?;
             machine.result_of(frame.result, &body)
         };
-        if domain == Domain::Vector { self.vector_function(walk) } else { walk(self) }
+        let is_users = self.mode == Mode::Emit && self.frame.calls > 0 && !self.is_built_in(function);
+        let is_edge = self.frame.launches || domain == Domain::Vector && !self.is_in_vector_function();
+        let call_or_inline = |machine: &mut Self| {
+            if !is_users {
+                return walk(machine, this, arguments);
+            }
+            if is_edge && body.returns.is_like(crate::cxx::Ty::VOID) {
+                let (function, given) =
+                    (VectorFunction { function, scope: None }, Given { this, arguments: arguments.into() });
+                if machine
+                    .try_call(function, given, |machine, this, arguments| walk(machine, this, arguments).map(drop))?
+                {
+                    return Ok(Value::Void);
+                }
+            }
+            let name = machine.name_of(function);
+            machine.builder.begin_inlined(name);
+            walk(machine, this, arguments).inspect(|_| machine.builder.end_inlined())
+        };
+        if domain == Domain::Vector { self.vector_function(call_or_inline) } else { call_or_inline(self) }
     }
 
     fn walk_body(&mut self, body: &Body, arguments: &[Value]) -> Result<()> {

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vfjit_ir::{Code, Type, UNSET_BYTE, Variable};
 
+use super::captures::Input;
 use super::emit::Region;
 use super::leaves::{Content, Leaf};
 use super::local::{Placement, Site};
@@ -175,17 +176,20 @@ impl Machine<'_, '_> {
 
     fn add_cell(&mut self, object: Object, leaf: Leaf, pins: bool) -> Result<Cell> {
         self.tick()?;
-        let data = self.sema.objects.data(object);
-        let may_pin = (pins || leaf.is_const || leaf.content == Content::Pointer)
-            && !self.local.needs.varies(data.site, leaf.bit);
-        let holder = match self.mode == Mode::Emit && !data.is_frozen && !may_pin {
+        let value =
+            self.proxy_number(object).map_or(Ok(Value::Void), |number| self.capture(Input::Leaf(number, leaf)))?;
+        let &mut ObjectData { site, depth, is_frozen, .. } = self.sema.objects.data(object);
+        let pins = pins || leaf.is_const || leaf.content == Content::Pointer || matches!(value, Value::Unbound(_));
+        let may_pin = pins && !self.local.needs.varies(site, leaf.bit);
+        let holder = match self.mode == Mode::Emit && !is_frozen && !may_pin {
             true => {
-                let unset = self.builder.unset(leaf.ty());
-                Holder::Variable(self.builder.variable_at(data.depth, unset))
+                let initial = self.bits_of(value, leaf.ty())?;
+                let initial = self.ir(initial);
+                Holder::Variable(self.builder.variable_at(depth, initial))
             }
-            false => Holder::Pinned { value: Value::Void, set_in: None, read_in: None },
+            false => Holder::Pinned { value, set_in: None, read_in: None },
         };
-        data.cells.insert(leaf.bit, Cell { leaf, holder });
+        self.sema.objects.data(object).cells.insert(leaf.bit, Cell { leaf, holder });
         Ok(Cell { leaf, holder })
     }
 
@@ -222,10 +226,11 @@ impl Machine<'_, '_> {
                 let value = self.bits_of(value, cell.leaf.ty())?;
                 self.note_write(variable);
                 self.set(variable, value);
-                return Ok(());
+                return self.note_output(object, cell.leaf, Some(variable));
             }
             Holder::Pinned { value, set_in, read_in } => (value, set_in, read_in),
         };
+        self.note_output(object, cell.leaf, None)?;
         let data = self.sema.objects.data(object);
         if old == value && set_in.is_none_or(|region| self.regions.is_open(region)) {
             return Ok(());

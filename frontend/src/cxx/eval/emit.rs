@@ -56,10 +56,9 @@ impl Machine<'_, '_> {
             self.site = at;
         }
         if let (Some(index), Mode::Emit) = (token.origin.file(), self.mode) {
-            let file = *self
-                .files
-                .entry(index)
-                .or_insert_with(|| self.builder.file(self.sema.unit.sources.files[index].clone()));
+            let kernel = self.callees.open.as_mut().map_or(&mut self.builder, |open| &mut open.caller.builder);
+            let file =
+                *self.files.entry(index).or_insert_with(|| kernel.file(self.sema.unit.sources.files[index].clone()));
             self.builder.at(Position { file, line: token.line, column: token.column });
         }
     }
@@ -122,6 +121,9 @@ impl Machine<'_, '_> {
             Mode::Constant(_) => Err(self.not_constant()),
             Mode::Dry => Ok(op.results().iter().map(|_| Val::Known(0)).collect()),
             Mode::Emit => {
+                if op.uses_local() {
+                    self.require_inlined()?;
+                }
                 let operands: Values = operands.iter().map(|&operand| self.ir(operand)).collect();
                 Ok(self.builder.inst_naming(op, &operands, named).iter().map(|&result| self.val(result)).collect())
             }

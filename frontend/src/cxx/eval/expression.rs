@@ -73,9 +73,7 @@ impl Machine<'_, '_> {
             match node {
                 Node::Literal(bits) => Ok(Value::Scalar(Val::Known(bits))),
                 Node::Constant(value) => Ok(value),
-                Node::Local(index) => {
-                    Ok(Value::Pointer(this.frame.locals.get(index).copied().unwrap_or(Pointer::Unknown)))
-                }
+                Node::Local(index) => this.variable_address(index).map(Value::Pointer),
                 Node::Global(index) if this.mode == super::Mode::Constant(super::Demand::Tested) => {
                     this.analysed(|sema| sema.tested_global(index)).map(Value::Pointer)
                 }

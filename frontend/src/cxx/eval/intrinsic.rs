@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use vfjit_ir::{Element, Op, Register, Type};
 
 use super::access::Place;
+use super::captures::Input;
 use super::leaves::Content;
 use super::local::Site;
 use super::{Machine, Mode};
@@ -45,6 +46,13 @@ pub struct Door {
     pub(super) loops: Vec<super::rounds::OpenLoop>,
 }
 
+impl Door {
+    /// The one that a callee of this function starts with.
+    pub(super) fn for_callee(&self) -> Door {
+        Door { has_ub_inputs: self.has_ub_inputs, vector_function: Some(0), ..Door::default() }
+    }
+}
+
 impl Operand {
     fn object(Place { pointer, ty, .. }: Place) -> Operand {
         Operand { ty, value: Value::Pointer(pointer), is_object: true }
@@ -55,7 +63,7 @@ impl Operand {
         if let Value::Scalar(Val::Known(bits)) = self.value { Some(bits) } else { None }
     }
 
-    fn pointer(self) -> Pointer {
+    pub(super) fn pointer(self) -> Pointer {
         if let (Value::Pointer(pointer), true) = (self.value, self.is_object) { pointer } else { Pointer::Unknown }
     }
 }
@@ -258,6 +266,14 @@ impl Machine<'_, '_> {
             (None, Mode::Emit) => {}
             (None, _) => return Ok(Operand::object(Place::new(Pointer::Unknown, Ty::LONG))),
         }
+        let pointer = match self.callees.open {
+            Some(_) => self.capture_pointer(Input::State(name, initial))?,
+            None => self.new_state(initial)?,
+        };
+        Ok(*self.door.state.entry(name).or_insert(Operand::object(Place::new(pointer, Ty::LONG))))
+    }
+
+    fn new_state(&mut self, initial: Option<i64>) -> Result<Pointer> {
         let object = self.sema.objects.add(Site { at: Pos::MAX, ty: Ty::LONG }, 8, 0);
         let (initial, leaf) = (
             match initial {
@@ -267,7 +283,7 @@ impl Machine<'_, '_> {
             self.leaf(Ty::LONG)?,
         );
         self.sema.objects.hold_in(object, leaf, self.builder.function_variable(initial));
-        Ok(*self.door.state.entry(name).or_insert(Operand::object(Place::new(Pointer::to(object, 8), Ty::LONG))))
+        Ok(Pointer::to(object, 8))
     }
 
     /// Adds an op that names these registers, and gives its results.

@@ -8,7 +8,7 @@ use super::Machine;
 use crate::cxx::failure::Result;
 use crate::cxx::types::{Length, Shape, Ty};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Content {
     /// Also the bits of a float.
     Unsigned,
@@ -23,7 +23,7 @@ pub enum Content {
 }
 
 /// Something that is read or written whole, by where it lies from an address.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Leaf {
     pub bit: usize,
     pub bits: usize,

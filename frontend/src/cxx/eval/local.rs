@@ -38,6 +38,8 @@ pub struct Needs {
     in_memory: FxHashMap<Site, Ranges>,
     /// The cells that cannot be pinned, by their first bit.
     varying: FxHashSet<(Site, usize)>,
+    /// Whether the kernel is too large for all its vector functions to be inlined.
+    pub(super) calls: bool,
     /// Whether this pass has found out more, and so has made wrong code.
     pub have_grown: bool,
 }
@@ -141,6 +143,7 @@ impl Machine<'_, '_> {
         if self.mode != Mode::Emit {
             return Err(self.not_constant());
         }
+        self.require_inlined()?;
         if self.sema.objects.data(object).is_frozen {
             return self.image(object).map(|place| place as i64);
         }

@@ -6,6 +6,8 @@ mod arithmetic;
 mod branches;
 mod bytes;
 mod call;
+mod callees;
+mod captures;
 mod cells;
 mod constants;
 mod emit;
@@ -18,6 +20,8 @@ mod local;
 mod pointers;
 mod rounds;
 mod statement;
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{Builder, Code, File};
@@ -65,6 +69,9 @@ pub struct Machine<'s, 'u> {
     /// Why each input that cannot be bound cannot.
     unbound: Vec<Failure>,
     door: intrinsic::Door,
+    callees: callees::Callees,
+    /// Each function as a chain of calls shows it.
+    names: FxHashMap<FunctionId, Arc<str>>,
     /// The functions that have been entered.
     pub(super) entered: FxHashSet<FunctionId>,
     /// Kept only for a search.
@@ -90,6 +97,8 @@ impl<'s, 'u> Machine<'s, 'u> {
             choices: Vec::new(),
             unbound: Vec::new(),
             door: Default::default(),
+            callees: Default::default(),
+            names: FxHashMap::default(),
             entered: FxHashSet::default(),
             trail: None,
             ticks: 0,
@@ -108,10 +117,8 @@ impl<'s, 'u> Machine<'s, 'u> {
         if self.mode == Mode::Constant(Demand::Optional) && self.ticks > constants::OPTIONAL_TICKS {
             return Err(self.not_constant());
         }
-        if self.builder.size() > limits::VALUES {
-            return Err(
-                self.fail_here(Code::Limit, format!("the kernel has more than {} values once inlined", limits::VALUES))
-            );
+        if self.builder.size() + self.callees.values > limits::VALUES {
+            return Err(self.fail_here(Code::Limit, format!("the kernel has more than {} values", limits::VALUES)));
         }
         self.sema.spend(1).map_err(|failure| Failure::new(failure.code, self.site, failure.message))
     }

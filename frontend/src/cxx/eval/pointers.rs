@@ -214,6 +214,12 @@ impl Machine<'_, '_> {
     /// A number for a pointer that has not escaped. It is 0 for null, and differs between objects.
     fn ordinal(&mut self, pointer: Pointer) -> Result<Val> {
         let start = |object: Object| (i64::from(object.index) + 1) << 34;
+        // A callee may know a constant both as itself and through a proxy.
+        if let Pointer::Object { object, .. } | Pointer::Moving(Moving { object, .. }) = pointer
+            && self.sema.objects.get(object).is_some_and(|data| data.is_frozen)
+        {
+            self.require_inlined()?;
+        }
         match pointer {
             Pointer::Object { object, offset, .. } => Ok(Val::Known(start(object).wrapping_add(offset))),
             Pointer::Moving(moving) => self.plus(moving.offset, start(moving.object)),

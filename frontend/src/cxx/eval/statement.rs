@@ -2,11 +2,14 @@
 
 use vfjit_ir::{Code, IntOp, Label, Landmark, Op};
 
+use super::callees::VectorFunction;
+use super::captures::Given;
 use super::local::Site;
 use super::{Machine, Mode};
 use crate::cxx::failure::Result;
 use crate::cxx::tree::{Case, Expr, Jumps, Loop, Stmt, StmtKind};
 use crate::cxx::value::{Pointer, Val, Value};
+use crate::unit::Pos;
 
 /// An `else if` chain that is longer is laid out flat, so that it does not nest.
 const LONGEST_NESTED_CHAIN: usize = 8;
@@ -43,9 +46,7 @@ impl Machine<'_, '_> {
             this.mark(statement.at);
             match &statement.kind {
                 StmtKind::Block(statements) => this.scope(statements),
-                StmtKind::Vector(inner) => {
-                    this.noting(statement.at, |this| this.vector_function(|this| this.execute(inner)))
-                }
+                StmtKind::Vector(inner) => this.noting(statement.at, |this| this.vector_scope(statement.at, inner)),
                 &StmtKind::Discard(expr) => this.full(|this| this.discard(expr)).map(|()| Flow::Next),
                 &StmtKind::Declare(index, value) => this.full(|this| this.declare(index, value)).map(|()| Flow::Next),
                 StmtKind::If(arms, otherwise) => this.branches(arms, otherwise.as_deref(), statement.jumps),
@@ -91,6 +92,26 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// A `__VEC_SCOPE__`.
+    fn vector_scope(&mut self, at: Pos, inner: &Stmt) -> Result<Flow> {
+        let is_edge = !self.is_in_vector_function();
+        self.vector_function(|this| {
+            let Some(function) = this.frame.function.filter(|_| is_edge && inner.jumps == Jumps::NONE) else {
+                return this.execute(inner);
+            };
+            if this.is_built_in(function) {
+                this.frame.launches = true;
+                return this.execute(inner);
+            }
+            let given = Given { this: this.frame.this.unwrap_or(Pointer::Null), arguments: Default::default() };
+            let is_called = this.try_call(VectorFunction { function, scope: Some(at) }, given, |this, object, _| {
+                this.frame.this = Some(object);
+                this.execute(inner).map(drop)
+            })?;
+            if is_called { Ok(Flow::Next) } else { this.execute(inner) }
+        })
+    }
+
     /// Walks a vector function, and marks its ends. Those of the kernel itself need no mark.
     pub(super) fn vector_function<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.mode != Mode::Emit || self.door.vector_function.is_some() {
@@ -100,8 +121,12 @@ impl Machine<'_, '_> {
         let mark = |this: &mut Self| if is_inner { this.effect(Op::Mark(Landmark::Boundary), &[]) } else { Ok(()) };
         mark(self)?;
         self.door.vector_function = Some(self.targets.len());
+        let before = self.builder.size();
         let result = walk(self)?;
         self.door.vector_function = None;
+        if is_inner {
+            self.spend_on_inlining(self.builder.size() - before)?;
+        }
         mark(self).map(|()| result)
     }
 
