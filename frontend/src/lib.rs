@@ -50,7 +50,7 @@ pub struct Options {
     pub ctrl: Vec<(u32, bool)>,
     /// Whether a kernel may allocate the last 8 KiB of UB too.
     pub no_reserved_ub: bool,
-    /// How many values of the IR a kernel's inlined vector functions may take, if not the usual number.
+    /// How many ops of the IR a kernel's inlined vector functions may take, if not the usual number.
     pub inline_budget: Option<usize>,
 }
 

@@ -20,7 +20,7 @@ pub const STEPS: usize = 4_000_000;
 pub const OBJECT_BYTES: usize = 16 << 20;
 /// Evaluations of one kernel, each after the last has found more objects that need an address.
 pub const PASSES: usize = 64;
-/// IR values that inlined vector functions may take. A kernel that passes this makes calls, and is no error.
+/// IR ops that inlined vector functions may take. A kernel that passes this makes calls, and is no error.
 pub const INLINE_BUDGET: usize = 2_000;
 /// IR values in one kernel.
 pub const VALUES: usize = 500_000;

@@ -3,6 +3,7 @@
 use vfjit_ir::*;
 
 const VERSION_1: &str = include_str!("vir/version1.vir");
+const CALLS: &str = include_str!("vir/calls.vir");
 
 fn parse_body(body: &str) -> Result<Function, Error> {
     parse("test.vir", &format!("vir 1\nparam %p \"p\": scalar s64\nfunction \"f\" {{\n{body}\n}}\n"))
@@ -13,6 +14,25 @@ fn version_1_round_trips_however_it_is_saved() {
     let windows = format!("\u{feff}// 注释\n\n{VERSION_1}").replace('\n', "\r\n");
     for text in [VERSION_1, VERSION_1.trim_end(), &windows] {
         assert_eq!(parse("test.vir", text).unwrap().to_string(), VERSION_1);
+    }
+}
+
+#[test]
+fn calls_round_trip_and_must_fit_an_earlier_callee() {
+    assert_eq!(parse("test.vir", CALLS).unwrap().to_string(), CALLS);
+    for (right, wrong, line, message) in [
+        ("call &0 %0", "call &1 %0", 10, "there is no earlier callee &1"),
+        ("call &1 %0, 2", "call &1 %0", 16, "`call &1` needs (scalar, scalar), and has (scalar)"),
+        ("call &1 %0, 2", "call &1 %0, unset(mask)", 16, "`call &1` needs (scalar, scalar), and has (scalar, mask)"),
+        ("%1 = call &1", "call &1", 16, "the result of `call &1` needs (scalar), and has ()"),
+        ("yield %1", "yield unset(vector)", 11, "the `yield` of a callee needs (scalar), and has (vector)"),
+        ("store_scalar", "store_local", 6, "`store_local.b32` is in a callee"),
+        ("@9:1 in !1", "@9:1 in !2", 16, "there is no earlier call !2"),
+        ("@8:1 in !0", "@8:1 in !1", 16, "there is no earlier call !1"),
+        ("\"put\" %0", "\"put\" %9", 6, "%0 is not defined here"),
+    ] {
+        let error = parse("test.vir", &CALLS.replace(right, wrong)).unwrap_err();
+        assert_eq!((error.place.unwrap().line, &*error.message), (line, message));
     }
 }
 
@@ -39,8 +59,9 @@ fn a_newer_version_is_refused() {
 
 #[test]
 fn cut_text_is_an_error_and_damaged_text_never_panics() {
-    for (offset, character) in VERSION_1.trim_end().char_indices() {
-        let (before, after) = (&VERSION_1[..offset], &VERSION_1[offset + character.len_utf8()..]);
+    let cuts = |text: &'static str| text.trim_end().char_indices().map(move |cut| (text, cut));
+    for (text, (offset, character)) in cuts(VERSION_1).chain(cuts(CALLS)) {
+        let (before, after) = (&text[..offset], &text[offset + character.len_utf8()..]);
         assert!(parse("test.vir", before).unwrap_err().place.is_some());
         for junk in ["", "\"", "\\", "%", "9", "\n", "é", "}", "4294967295"] {
             if let Ok(function) = parse("test.vir", &[before, junk, after].concat()) {

@@ -91,6 +91,7 @@ pub struct Builder {
     /// The function's own region, then each open construct.
     open: Vec<OpenRegion>,
     serials: u32,
+    op_count: usize,
     source: Source,
     inlined: InlinedCalls,
     callees: PrimaryMap<Callee, Arc<Function>>,
@@ -110,6 +111,7 @@ impl Builder {
             local: Local::default(),
             open: vec![OpenRegion { draft, serial: 0, loop_depth: 0 }],
             serials: 0,
+            op_count: 0,
             source,
             inlined: InlinedCalls::default(),
             callees: PrimaryMap::new(),
@@ -207,6 +209,11 @@ impl Builder {
         self.pool.values.len()
     }
 
+    /// How many ops have been added that did not fold, as a measure of the work to compile them.
+    pub fn op_count(&self) -> usize {
+        self.op_count
+    }
+
     /// Adds an op, and gives its results.
     pub fn inst(&mut self, op: Op, operands: &[Value]) -> Values {
         self.inst_naming(op, operands, [None; 2])
@@ -219,6 +226,7 @@ impl Builder {
         if let Some(folded) = self.pool.fold(op, operands) {
             return Values::from_slice(&[folded]);
         }
+        self.op_count += 1;
         let results: Values = op.results().iter().map(|&ty| self.pool.computed(ty)).collect();
         self.push(Step::Op(self.source.inst(Kind::Op(op, registers), Values::from_slice(operands), results.clone())));
         results

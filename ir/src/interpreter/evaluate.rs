@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::lanes::{fill, lane};
 use super::{Operands, Results, casts, floats, integers, masks, reductions, registers};
-use crate::{FaultKind, Mask, Op, Relation, Width};
+use crate::{BinaryOp, Element, FaultKind, Mask, Op, Relation, Width};
 
 /// Computes an op's results from its operands alone. Only a division or a check can fail.
 ///
@@ -63,7 +63,10 @@ fn evaluate_wide(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
             results.push_scalar((0..width.lanes()).filter(|&i| mask.is_active(width, i)).count() as i64);
         }
 
-        Op::Splat(width) => fill(results.push_vector(), width, |_| scalar(0) as u64),
+        Op::Splat(width) => {
+            let bits = scalar(0) as u64;
+            fill(results.push_vector(), width, |_| bits);
+        }
         Op::SplatFirst(width) => fill(results.push_vector(), width, |_| lane(vector(0), width, 0)),
         Op::Word => results.push_scalar(lane(vector(0), Width::B64, scalar(1) as usize % Width::B64.lanes()) as i64),
         Op::Select(width) => {
@@ -93,10 +96,9 @@ fn evaluate_wide(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
 fn compute(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
     let at = |operand, width, i| lane(operands.vector(operand), width, i);
     match op {
-        Op::Binary(op, element) => {
-            let (width, apply) = (element.width(), if element.is_float() { floats::binary } else { integers::binary });
-            fill(results.push_vector(), width, |i| apply(op, element, at(0, width, i), at(1, width, i)));
-        }
+        // The commonest type gets a copy of the loop in which it is a constant.
+        Op::Binary(op, Element::F32) => binary(op, Element::F32, operands, results),
+        Op::Binary(op, element) => binary(op, element, operands, results),
         Op::Unary(op, element) => {
             let (width, apply) = (element.width(), if element.is_float() { floats::unary } else { integers::unary });
             fill(results.push_vector(), width, |i| apply(op, element, at(0, width, i)));
@@ -129,6 +131,13 @@ fn compute(op: Op, operands: Operands<'_>, mut results: Results<'_>) {
         }
         _ => panic!("`{op}` touches memory, or lacks an arm here"),
     }
+}
+
+#[inline(always)]
+fn binary(op: BinaryOp, element: Element, operands: Operands<'_>, mut results: Results<'_>) {
+    let (a, b, width) = (operands.vector(0), operands.vector(1), element.width());
+    let apply = if element.is_float() { floats::binary } else { integers::binary };
+    fill(results.push_vector(), width, |i| apply(op, element, lane(a, width, i), lane(b, width, i)));
 }
 
 /// A NaN has no order.

@@ -28,6 +28,7 @@ fn rounded(element: Element, value: f32) -> u64 {
     }
 }
 
+#[inline(always)]
 pub(super) fn binary(op: BinaryOp, element: Element, a: u64, b: u64) -> u64 {
     let (x, y) = (value(element, a), value(element, b));
     let result = match op {

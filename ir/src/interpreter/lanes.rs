@@ -14,14 +14,19 @@ pub(super) fn lane(vector: &Vector, width: Width, index: usize) -> u64 {
 
 /// Sets each lane `i`, in order, to the low bits of `bits(i)`.
 #[inline(always)]
-pub(super) fn fill(vector: &mut Vector, width: Width, mut bits: impl FnMut(usize) -> u64) {
-    for (index, lane) in vector.chunks_exact_mut(width.bytes()).enumerate() {
-        let bits = bits(index);
-        match width {
-            Width::B8 => lane[0] = bits as u8,
-            Width::B16 => lane.copy_from_slice(&(bits as u16).to_le_bytes()),
-            Width::B32 => lane.copy_from_slice(&(bits as u32).to_le_bytes()),
-            Width::B64 => lane.copy_from_slice(&bits.to_le_bytes()),
-        }
+pub(super) fn fill(vector: &mut Vector, width: Width, bits: impl FnMut(usize) -> u64) {
+    // With a loop for each width, a lane is one move, and the width is a constant in `bits` too.
+    match width {
+        Width::B8 => fill_lanes::<1>(vector, bits),
+        Width::B16 => fill_lanes::<2>(vector, bits),
+        Width::B32 => fill_lanes::<4>(vector, bits),
+        Width::B64 => fill_lanes::<8>(vector, bits),
+    }
+}
+
+#[inline(always)]
+fn fill_lanes<const BYTES: usize>(vector: &mut Vector, mut bits: impl FnMut(usize) -> u64) {
+    for (index, lane) in vector.as_chunks_mut::<BYTES>().0.iter_mut().enumerate() {
+        lane.copy_from_slice(&bits(index).to_le_bytes()[..BYTES]);
     }
 }

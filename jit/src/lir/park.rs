@@ -16,6 +16,9 @@ use crate::frame::Frame;
 const NEAR: u32 = 32;
 /// How many long-lived scalars, and how many such slices, the allocator is given at once.
 const MAX_UNPARKED: [usize; 2] = [128, 512];
+/// How many of each it is given that outlive more than [`MANY_CALLS`]. A call keeps no more in registers.
+const MAX_UNPARKED_OVER_CALLS: usize = 8;
+const MANY_CALLS: u32 = 128;
 
 /// Runs on a scheduled program.
 pub(super) fn run(program: &mut Program, slice_bytes: usize) {
@@ -53,7 +56,11 @@ pub(super) fn run(program: &mut Program, slice_bytes: usize) {
 /// Gives a place to each value that is to be parked. The earliest keep their registers, such as the pointer to UB.
 fn choose(program: &mut Program, slice_bytes: usize) -> SecondaryMap<Node, Option<Window>> {
     let (mut made, mut last_use, mut now) = (Vec::new(), SecondaryMap::<Node, u32>::new(), 0);
+    // How many common calls there are up to the end of each block.
+    let mut calls = vec![0];
     for block in program.layout.iter().map(|&block| &program.blocks[block]) {
+        let own = block.nodes.iter().filter(|&&node| program.prim(node) == Prim::Call && !block.is_cold).count();
+        calls.push(calls[now as usize] + own as u32);
         now += 1;
         for &node in block.params.iter().chain(&block.nodes) {
             made.push((node, now));
@@ -72,7 +79,8 @@ fn choose(program: &mut Program, slice_bytes: usize) -> SecondaryMap<Node, Optio
         while ends.peek().is_some_and(|&Reverse(end)| end < now) {
             ends.pop();
         }
-        if ends.len() < MAX_UNPARKED[kind] {
+        let outlives_calls = calls[last_use[node] as usize] - calls[now as usize] > MANY_CALLS;
+        if ends.len() < if outlives_calls { MAX_UNPARKED_OVER_CALLS } else { MAX_UNPARKED[kind] } {
             ends.push(Reverse(last_use[node]));
             continue;
         }

@@ -17,7 +17,7 @@ use crate::cxx::tree::FunctionId;
 use crate::cxx::value::{Pointer, Val, Value};
 use crate::unit::Pos;
 
-/// Beside a body of more values than this, the cost of a call is lost.
+/// Beside a body of more ops than this, the cost of a call is lost.
 const SHORT_BODY: usize = 160;
 /// Each use is held against all bodies of its function, so further ones are inlined instead.
 const MAX_BODIES: usize = 32;
@@ -32,7 +32,7 @@ pub struct VectorFunction {
 struct Body {
     callee: Callee,
     interface: Interface,
-    values: usize,
+    ops: usize,
 }
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub struct Callees {
     bodies: FxHashMap<VectorFunction, Vec<Rc<Body>>>,
     /// Those that could not be built apart from their caller.
     refused: FxHashSet<VectorFunction>,
-    /// The values that inlining has taken of its budget.
+    /// The ops that inlining has taken of its budget.
     spent: usize,
     /// The values of all bodies.
     pub values: usize,
@@ -89,13 +89,13 @@ impl Machine<'_, '_> {
         self.unsupported("this, in a vector function that is not inlined,")
     }
 
-    /// Counts the values that an inlined vector function has made, and ends the pass if the kernel is then large.
-    pub(super) fn spend_on_inlining(&mut self, values: usize) -> Result<()> {
+    /// Counts the ops that an inlined vector function has made, and ends the pass if the kernel is then large.
+    pub(super) fn spend_on_inlining(&mut self, ops: usize) -> Result<()> {
         // A search asks which vector functions a kernel reaches, and reads that from the calls that are walked.
         if self.local.needs.calls || self.trail.is_some() {
             return Ok(());
         }
-        self.callees.spent += values;
+        self.callees.spent += ops;
         if self.callees.spent <= self.sema.unit.inline_budget {
             return Ok(());
         }
@@ -126,9 +126,9 @@ impl Machine<'_, '_> {
         }) else {
             return Ok(false);
         };
-        let is_hot = self.regions.loop_inside(0).is_some() && body.values <= SHORT_BODY;
-        if is_hot && self.callees.spent + body.values <= self.sema.unit.inline_budget {
-            self.callees.spent += body.values;
+        let is_hot = self.regions.loop_inside(0).is_some() && body.ops <= SHORT_BODY;
+        if is_hot && self.callees.spent + body.ops <= self.sema.unit.inline_budget {
+            self.callees.spent += body.ops;
             return Ok(false);
         }
         let arguments: Vec<_> = binding.arguments.iter().map(|&argument| self.ir(argument)).collect();
@@ -162,9 +162,9 @@ impl Machine<'_, '_> {
             self.callees.refused.insert(function);
             return None;
         };
-        let values = context.builder.size();
+        let (values, ops) = (context.builder.size(), context.builder.op_count());
         let callee = self.builder.callee(context.builder.finish_callee(&results));
-        let body = Rc::new(Body { callee, interface, values });
+        let body = Rc::new(Body { callee, interface, ops });
         self.entered.extend(context.entered);
         self.callees.values += values;
         self.callees.bodies.entry(function).or_default().push(body.clone());

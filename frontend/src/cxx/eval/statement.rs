@@ -121,11 +121,11 @@ impl Machine<'_, '_> {
         let mark = |this: &mut Self| if is_inner { this.effect(Op::Mark(Landmark::Boundary), &[]) } else { Ok(()) };
         mark(self)?;
         self.door.vector_function = Some(self.targets.len());
-        let before = self.builder.size();
+        let before = self.builder.op_count();
         let result = walk(self)?;
         self.door.vector_function = None;
         if is_inner {
-            self.spend_on_inlining(self.builder.size() - before)?;
+            self.spend_on_inlining(self.builder.op_count() - before)?;
         }
         mark(self).map(|()| result)
     }
