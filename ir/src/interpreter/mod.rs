@@ -173,11 +173,14 @@ impl Interpreter {
                     }
                 }
                 Step::Call { callee, link, to } => {
-                    set_scalar(frame, link, here as i64);
+                    set_scalar(frame, link, next as i64);
                     observer.called(here, callee);
                     next = to;
                 }
-                Step::Return { link } => next = scalar(frame, link) as usize + 1,
+                Step::Return { link } => match scalar(frame, link) {
+                    0 => break,
+                    after_call => next = after_call as usize,
+                },
             }
         }
         Ok(steps_left)

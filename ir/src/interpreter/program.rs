@@ -1,6 +1,6 @@
 //! Lays a verified function out for the interpreter: values become offsets in a frame, and regions become jumps.
 //!
-//! There is no recursion, so each callee has a fixed part of that one frame, with a link to the step that called it.
+//! There is no recursion, so each callee has a fixed part of that one frame, with a link to the step that it returns to.
 
 use std::sync::Arc;
 
@@ -14,9 +14,6 @@ use crate::{
 
 /// The most operands that an op takes.
 const MAX_OPERANDS: usize = 7;
-
-/// The link of a callee that runs by itself. It returns to a step past the last, which ends the run.
-const NO_CALLER: i64 = i64::MAX;
 
 /// Telling steps apart takes most of the time, so the ops that compute addresses have steps of their own.
 #[derive(Debug)]
@@ -47,12 +44,13 @@ pub(super) enum Step {
         condition: usize,
         to: usize,
     },
-    /// Sets a callee's link to this step, and goes there. The jumps before and after it pass the values.
+    /// Sets a callee's link to the next step, and goes there. The jumps before and after it pass the values.
     Call {
         callee: Callee,
         link: usize,
         to: usize,
     },
+    /// A link of 0 says that the callee runs by itself, and ends the run.
     Return {
         link: usize,
     },
@@ -111,8 +109,10 @@ pub(crate) struct Program {
     pub(super) entry: usize,
     pub(super) callees: PrimaryMap<Callee, Linkage>,
     inlined: InlinedCalls,
-    /// The frame, with its constants in place.
-    frame: Vec<u8>,
+    frame_bytes: usize,
+    /// The constants of each function, and their offset. The rest of the frame is written before it is read, so the
+    /// part of a callee that never runs is never touched.
+    constants: Vec<(usize, Vec<u8>)>,
     pub local: Local,
     /// Where the constants that stand for unset variables lie.
     pub unset: Vec<(Type, usize)>,
@@ -131,7 +131,6 @@ impl Program {
             let results = function.body.end.values().iter().map(|&result| layout.offsets[result]).collect();
             let link = layout.allocate(Type::Scalar);
             layout.push(Step::Return { link });
-            frame::set_scalar(&mut program.frame, link, NO_CALLER);
             program.callees.push(Linkage { function: function.clone(), entry, link, params, results });
         }
         program.entry = program.steps.len();
@@ -142,7 +141,7 @@ impl Program {
 
     /// The frame that a callee starts with when it runs by itself.
     pub fn callee_frame(&self, callee: Callee, arguments: &[i64]) -> Vec<u8> {
-        let (params, mut frame) = (&self.callees[callee].params, self.frame.clone());
+        let (params, mut frame) = (&self.callees[callee].params, self.new_frame());
         assert_eq!(arguments.len(), params.len(), "there is one argument for each parameter");
         params.iter().zip(arguments).for_each(|(&offset, &argument)| frame::set_scalar(&mut frame, offset, argument));
         frame
@@ -151,15 +150,21 @@ impl Program {
     /// The frame that a run with these arguments starts with.
     pub fn start_frame(&self, arguments: &[i64]) -> Vec<u8> {
         assert_eq!(arguments.len(), self.params.len(), "there is one argument for each parameter");
-        let mut frame = self.frame.clone();
+        let mut frame = self.new_frame();
         for (&(element, offset), &argument) in self.params.iter().zip(arguments) {
             frame::set_scalar(&mut frame, offset, element.wrap(argument));
         }
         frame
     }
 
+    fn new_frame(&self) -> Vec<u8> {
+        let mut frame = vec![0; self.frame_bytes];
+        self.constants.iter().for_each(|(offset, bytes)| frame[*offset..][..bytes.len()].copy_from_slice(bytes));
+        frame
+    }
+
     pub fn frame_words(&self) -> usize {
-        self.frame.len() / 8
+        self.frame_bytes / 8
     }
 
     /// How many vectors and masks the frame has.
@@ -186,7 +191,7 @@ impl Program {
 
     /// The step that last called a callee.
     pub fn caller(&self, callee: Callee, frame: &[u8]) -> Option<usize> {
-        Some(frame::scalar(frame, self.callees[callee].link)).filter(|&link| link != NO_CALLER).map(|it| it as usize)
+        (frame::scalar(frame, self.callees[callee].link) as usize).checked_sub(1)
     }
 
     /// A step, and the calls that it runs inside of, innermost first.
@@ -246,9 +251,11 @@ impl<'a> Layout<'a> {
     fn of(function: &'a Function, callee: Option<Callee>, program: &'a mut Program) -> (Layout<'a>, Vec<usize>) {
         let (offsets, site) = (SecondaryMap::new(), Site { callee, ..Site::default() });
         let mut layout = Layout { function, program, offsets, targets: Vec::new(), depth: 0, site };
+        let (start, mut constants) = (layout.program.frame_bytes, Vec::new());
         for (value, &data) in function.values.iter().filter(|(_, data)| !matches!(data, ValueData::Computed(_))) {
             let offset = layout.define(&[value]);
-            let mut place = Results::new(&mut layout.program.frame[offset..]);
+            constants.resize(layout.program.frame_bytes - start, UNSET_BYTE);
+            let mut place = Results::new(&mut constants[offset - start..]);
             match data {
                 ValueData::Scalar(scalar) => place.push_scalar(scalar),
                 ValueData::Mask(mask) => place.push_mask(mask),
@@ -256,6 +263,7 @@ impl<'a> Layout<'a> {
                 ValueData::Computed(_) => {}
             }
         }
+        layout.program.constants.push((start, constants));
         let params = function.params.iter().map(|param| layout.define(&[param.value])).collect();
         function.body.insts.iter().for_each(|inst| layout.inst(inst));
         (layout, params)
@@ -374,16 +382,15 @@ impl<'a> Layout<'a> {
 
     /// Gives the values places side by side, and says where they start.
     fn define(&mut self, values: &[Value]) -> usize {
-        let frame = &mut self.program.frame;
-        frame.resize(frame.len().next_multiple_of(16), UNSET_BYTE);
-        let start = frame.len();
+        let start = self.program.frame_bytes.next_multiple_of(16);
+        self.program.frame_bytes = start;
         values.iter().for_each(|&value| self.offsets[value] = self.allocate(self.function.ty(value)));
         start
     }
 
     fn allocate(&mut self, ty: Type) -> usize {
-        let offset = self.program.frame.len();
-        self.program.frame.resize(offset + ty.bytes(), UNSET_BYTE);
+        let offset = self.program.frame_bytes;
+        self.program.frame_bytes += ty.bytes();
         if ty != Type::Scalar {
             self.program.registers.resize(offset / 8 + 1, self.program.register_count);
             self.program.register_count += 1;
