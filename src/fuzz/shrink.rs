@@ -36,6 +36,8 @@ pub(super) fn shrink(
             function = smaller.unwrap_or(function);
         }
         let mut pruned = function.clone();
+        pruned.callees.values_mut().for_each(|callee| Arc::make_mut(callee).remove_dead_code());
+        pruned.remove_dead_code();
         pruned.simplify_callees();
         if differs(&pruned, &input) {
             function = pruned;

@@ -228,6 +228,7 @@ impl Symbols {
     }
 
     /// The text of a symbol.
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
         self.texts.get(symbol)
     }

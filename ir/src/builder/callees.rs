@@ -20,7 +20,9 @@ impl Function {
         // A callee comes before its callers, so constants flow backwards, and what is not read flows forwards.
         for (id, callee) in callees.iter_mut().rev() {
             if let Some(constants) = &agreed[id] {
-                Arc::make_mut(callee).fold_arguments(constants);
+                if constants.iter().any(Option::is_some) {
+                    Arc::make_mut(callee).fold_arguments(constants);
+                }
                 callee.note_arguments(&mut agreed);
             }
         }
@@ -55,19 +57,24 @@ impl Function {
         }
         folder.region(&mut self.body);
         self.values = folder.pool.values;
+        self.remove_dead_code();
     }
 
     /// `changes` has each callee's new number, and which of its parameters are left.
     fn update_calls(&mut self, changes: &SecondaryMap<Callee, Option<(Callee, Vec<bool>)>>) {
+        let mut has_dropped = false;
         self.body.for_each_inst_mut(&mut |inst| {
             if let Kind::Call(callee) = &mut inst.kind {
                 let (renumbered, is_left) = changes[*callee].as_ref().expect("a callee that is called is kept");
                 let mut keeps = is_left.iter();
                 inst.operands.retain(|_| keeps.next() == Some(&true));
+                has_dropped |= inst.operands.len() < is_left.len();
                 *callee = *renumbered;
             }
         });
-        self.remove_dead_code();
+        if has_dropped {
+            self.remove_dead_code();
+        }
     }
 }
 

@@ -36,6 +36,9 @@ impl Pool {
 
     /// The op's result, if it is a constant or one of the operands.
     pub fn fold(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
+        if op.uses_registers() && !matches!(op, Op::Unprepared | Op::MaskFirst(_)) {
+            return None;
+        }
         let known: SmallVec<[Option<i64>; 4]> = operands.iter().map(|&operand| self.scalar(operand)).collect();
         match (op, &known[..]) {
             (Op::Int(IntOp::Add | IntOp::Sub), [_, Some(0)]) | (Op::Int(IntOp::Mul), [_, Some(1)]) => Some(operands[0]),
