@@ -77,6 +77,7 @@ impl Function {
     }
 
     /// How many scalars it gives.
+    #[inline]
     pub fn result_count(&self) -> usize {
         self.body.end.values().len()
     }

@@ -1,10 +1,10 @@
 //! A kernel's callees, each of which is compiled when it is first called.
 
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use cranelift_entity::PrimaryMap;
-use smallvec::SmallVec;
 use vfjit_ir::{Builder, Callee, Error, Fault, Function, Host, Interpreter, MAX_CALL_DEPTH, Ub};
 
 use crate::frame::Frame;
@@ -17,9 +17,6 @@ const CALLEE_FRAME_BYTES: usize = 24 << 10;
 pub const CALL_STACK_BYTES: usize = MAX_CALL_DEPTH * 2 * CALLEE_FRAME_BYTES;
 /// The compiler's stack. A block that waits runs on a small one, whose end `stacker` no longer knows.
 const COMPILER_STACK_BYTES: usize = 4 << 20;
-
-/// The steps that are left, and then the arguments of a call or its results.
-pub type Words = SmallVec<[i64; 8]>;
 
 pub struct Callees {
     /// A kernel that has these callees, and no code.
@@ -51,18 +48,28 @@ impl Callees {
         self.code.iter().filter_map(|(callee, code)| Some((callee, code.get()?.as_ref().map(drop))))
     }
 
-    /// Runs a callee. The caller has left its share of [`CALL_STACK_BYTES`] for it.
+    /// Runs a callee on the steps and the arguments in `words`, and leaves there the steps that are left and the
+    /// results. The caller has kept its share of [`CALL_STACK_BYTES`] for it.
+    ///
+    /// # Safety
+    /// The first word is set, and one more for each parameter.
     #[inline]
-    pub fn call(
+    pub unsafe fn call(
         &self,
         callee: Callee,
         ub: &mut Ub,
         host: &dyn Host,
-        arguments: &[i64],
-        steps: i64,
-    ) -> Result<Words, Box<Fault>> {
+        words: &mut [MaybeUninit<i64>],
+    ) -> Result<(), Box<Fault>> {
+        let function = self.function(callee);
+        // SAFETY: the caller vouches for these words.
+        let given = unsafe { words[..=function.params.len()].assume_init_ref() };
+        let (steps, arguments) = (given[0], &given[1..]);
         let Ok(code) = self.code[callee].get_or_init(|| self.compile(callee)) else {
-            return self.interpret(callee, ub, host, arguments, steps);
+            let (results, left) = self.interpreter().call(callee, ub, host, arguments, steps as u64)?;
+            words[0].write(left.try_into().unwrap_or(i64::MAX));
+            words[1..][..results.len()].write_copy_of_slice(&results);
+            return Ok(());
         };
         let mut frame = Frame::new(&code.services, ub, host);
         frame.callees = Some(self);
@@ -74,8 +81,12 @@ impl Callees {
         if let Some(fault) = frame.fault {
             return Err(fault);
         }
-        // SAFETY: a callee that does not fault writes these words before it returns.
-        Ok(SmallVec::from_slice(unsafe { frame.words(1 + self.function(callee).result_count()) }))
+        // Most callees have no results, and a copy of a length that is not constant is a call.
+        match function.result_count() {
+            0 => words[0] = frame.returned()[0],
+            count => words[..=count].copy_from_slice(&frame.returned()[..=count]),
+        }
+        Ok(())
     }
 
     /// A panic must not unwind into compiled code.
@@ -87,17 +98,8 @@ impl Callees {
     }
 
     #[cold]
-    fn interpret(
-        &self,
-        callee: Callee,
-        ub: &mut Ub,
-        host: &dyn Host,
-        arguments: &[i64],
-        steps: i64,
-    ) -> Result<Words, Box<Fault>> {
+    fn interpreter(&self) -> &Interpreter {
         let lay_out = || Interpreter::new(&self.holder).expect("the callees are verified");
-        let interpreter = self.interpreter.get_or_init(|| stacker::grow(COMPILER_STACK_BYTES, lay_out));
-        let (results, left) = interpreter.call(callee, ub, host, arguments, steps as u64)?;
-        Ok([left.try_into().unwrap_or(i64::MAX)].into_iter().chain(results).collect())
+        self.interpreter.get_or_init(|| stacker::grow(COMPILER_STACK_BYTES, lay_out))
     }
 }

@@ -9,7 +9,7 @@ use vfjit_ir::{
     Operands, Piece, Position, Reach, Results, Role, Ub, VECTOR_BYTES, Violation, Width,
 };
 
-use crate::callees::{Callees, Words};
+use crate::callees::Callees;
 use crate::lir::MAX_SLICE_BYTES;
 
 /// A place where compiled code calls the routine.
@@ -180,33 +180,30 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// The first words of the scratch memory.
-    ///
-    /// # Safety
-    /// They are set.
+    /// What a callee has handed back: the steps that are left, and its results.
     #[inline]
-    pub unsafe fn words(&self, count: usize) -> &[i64] {
-        let bytes = &self.scratch[..count * size_of::<i64>()];
-        // SAFETY: the caller vouches for these bytes, which start the frame and so are aligned.
-        unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), count) }
+    pub fn returned(&mut self) -> &[MaybeUninit<i64>] {
+        self.scratch_and_ub().0
+    }
+
+    #[inline]
+    fn scratch_and_ub(&mut self) -> (&mut [MaybeUninit<i64>], &mut Ub) {
+        // SAFETY: any bytes may stand for words that may be unset. The scratch memory starts the frame, and so is
+        // aligned, which leaves no bytes before the words.
+        (unsafe { self.scratch.align_to_mut() }.1, self.ub)
     }
 
     /// # Safety
     /// The words of a [`Task::Call`] are set.
     #[inline(never)]
     unsafe fn call(&mut self, callee: Callee, position: Option<Position>) -> Result<(), Box<Fault>> {
-        let callees = self.callees.expect("code that makes calls is given its callees");
-        let function = callees.function(callee);
+        let (callees, host) = (self.callees.expect("code that makes calls is given its callees"), self.host);
+        let (words, ub) = self.scratch_and_ub();
         // SAFETY: the caller has set the steps, and the verifier has seen one argument for each parameter.
-        let words = Words::from_slice(unsafe { self.words(1 + function.params.len()) });
-        let returned = callees.call(callee, self.ub, self.host, &words[1..], words[0]).map_err(|mut fault| {
-            fault.calls.extend(function.called_at(position));
+        unsafe { callees.call(callee, ub, host, words) }.map_err(|mut fault| {
+            fault.calls.extend(callees.function(callee).called_at(position));
             fault
-        })?;
-        for (place, word) in self.scratch.as_chunks_mut::<8>().0.iter_mut().zip(returned) {
-            place.write_copy_of_slice(&word.to_le_bytes());
-        }
-        Ok(())
+        })
     }
 
     /// Ends the run with a fault that is at a site or in its callee, and adds the loops and calls around the site.
