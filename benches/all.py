@@ -28,6 +28,7 @@ BENCHMARKS = {
     "modes": Benchmark(["cargo bench --bench modes"], "The throughput of each mode"),
     "sanitizer": Benchmark(["cargo bench --bench native -- --sanitizer"], "The cost of the sanitizer"),
     "compile": Benchmark(["cargo build --release", "python3 benches/startup.py"]),
+    "scale": Benchmark(["cargo build --release", "python3 benches/scale.py"]),
     "whole": Benchmark(["cargo build --release", "python3 benches/whole.py"]),
     "python": Benchmark(["python3 benches/calls.py"]),
 }
