@@ -15,6 +15,9 @@ use crate::{
 /// The most operands that an op takes.
 const MAX_OPERANDS: usize = 7;
 
+/// No two vectors or masks start within one stretch of so many bytes.
+const REGISTER_PITCH: usize = Type::Mask.bytes();
+
 /// Telling steps apart takes most of the time, so the ops that compute addresses have steps of their own.
 #[derive(Debug)]
 #[repr(u8)]
@@ -116,7 +119,7 @@ pub(crate) struct Program {
     pub local: Local,
     /// Where the constants that stand for unset variables lie.
     pub unset: Vec<(Type, usize)>,
-    /// For each word of the frame at which a vector or a mask starts, how many others come before it.
+    /// For each stretch of the frame in which a vector or a mask starts, how many others come before it.
     registers: Vec<u32>,
     register_count: u32,
 }
@@ -175,7 +178,7 @@ impl Program {
     /// The number among them of the one at an offset.
     #[inline(always)]
     pub fn register(&self, offset: usize) -> usize {
-        self.registers[offset / 8] as usize
+        self.registers[offset / REGISTER_PITCH] as usize
     }
 
     /// Each step's op, unless it is a jump or plain integer arithmetic.
@@ -392,7 +395,7 @@ impl<'a> Layout<'a> {
         let offset = self.program.frame_bytes;
         self.program.frame_bytes += ty.bytes();
         if ty != Type::Scalar {
-            self.program.registers.resize(offset / 8 + 1, self.program.register_count);
+            self.program.registers.resize(offset / REGISTER_PITCH + 1, self.program.register_count);
             self.program.register_count += 1;
         }
         offset

@@ -61,10 +61,14 @@ pub struct CallSite {
     pub caller: Option<FunctionId>,
 }
 
+type Deduced = Box<[Option<Entity>]>;
+
 #[derive(Default)]
 pub struct Functions {
     all: PrimaryMap<FunctionId, Function>,
     instances: FxHashMap<(Candidate, List), FunctionId>,
+    /// The same by the arguments that a call gives or deduces, before defaults.
+    built_in_instances: FxHashMap<(Candidate, Deduced), FunctionId>,
     patterns: FxHashMap<Candidate, Rc<[Result<Entity>]>>,
     pub calls: Vec<CallSite>,
 }
@@ -122,6 +126,20 @@ impl Sema<'_> {
 
     /// The instance of a function for some template arguments. A parameter or a result whose type fails does not fail it.
     pub fn instance(&mut self, of: Candidate, deduced: &[Option<Entity>]) -> Result<FunctionId> {
+        // The defaults of a built-in function are the same at every call, and to parse them again is much of one.
+        if !self.unit[of.decl].is_built_in {
+            return self.instance_with_defaults(of, deduced);
+        }
+        let (key, uses) = ((of, deduced.into()), self.dependent_uses);
+        if let Some(&function) = self.functions.built_in_instances.get(&key) {
+            return Ok(function);
+        }
+        let function = self.instance_with_defaults(of, deduced)?;
+        self.functions.built_in_instances.extend((self.dependent_uses == uses).then_some((key, function)));
+        Ok(function)
+    }
+
+    fn instance_with_defaults(&mut self, of: Candidate, deduced: &[Option<Entity>]) -> Result<FunctionId> {
         let (env, arguments) = self.bind_params(of, deduced)?;
         let key = (of, self.types.list(&arguments));
         if let Some(&function) = self.functions.instances.get(&key) {
