@@ -1,5 +1,6 @@
 """Holds the time and memory of large kernels, from source to result in fresh processes. See docs/performance.md."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,22 @@ ROOT = Path(__file__).resolve().parent.parent
 ENGINES = ["interp", "cranelift", "avx2", "wide"]
 PROCESSES = 9
 CALLS = ["Add(a, a, b, live);", "Muls(b, a, 0.5f, live);", "Max(a, a, b, live);", "Sub(b, b, a, live);"]
+EMPTY_CALLS = """vir 1
+param %n "n": scalar s32
+callee &0 "empty" %a, %b, %c {
+}
+function "K" {
+  loop ^l %i = 0 {
+    %goes_on = int.lt_s %i, %n
+    if %goes_on {
+    } else {
+      exit ^l
+    }
+    call &0 %i, %n, 0
+    %next = int.add %i, 1
+    yield %next
+  }
+}"""
 
 
 class Cost(NamedTuple):
@@ -41,7 +58,8 @@ def kernel(functions: int, body: str) -> str:
 
 def uses(count: int) -> str:
     """Each use has its own addresses and count."""
-    return kernel(1, "".join(f"Work0(y + {8 * (i % 499)}, x + {8 * (i % 491)}, {64 - i % 61});\n" for i in range(count)))
+    lines = (f"Work0(y + {8 * (i % 499)}, x + {8 * (i % 491)}, {64 - i % 61});\n" for i in range(count))
+    return kernel(1, "".join(lines))
 
 
 def variants(count: int) -> str:
@@ -49,7 +67,7 @@ def variants(count: int) -> str:
 
 
 def run(program: str, source: Path, engine: str) -> Cost | None:
-    """None if this host lacks the engine."""
+    """None if this host lacks the engine. The memory is at least this script's own, which the process starts with."""
     command = [program, "run", str(source), "K", "y=zeros:4096", "x=random:4096", "n=0", "--engine", engine]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
@@ -69,14 +87,23 @@ def best(program: str, sources: list[Path], engine: str) -> list[Cost]:
     return [min(costs) for costs in (list(filter(None, column)) for column in zip(*rounds, strict=True)) if costs]
 
 
+def call_ns(program: str, source: Path, engine: str, calls: int = 1000) -> float:
+    command = [program, "bench", str(source), "K", f"n={calls}", "--engine", engine, "--json"]
+    return float(json.loads(subprocess.check_output(command))["ns_per_call"]) / calls
+
+
 def main() -> None:
     program, misses = sys.argv[1] if len(sys.argv) > 1 else str(ROOT / "target/release/vfjit"), []
-    print("| engine | 1 use, ms | 1,000 uses | MB | 1 of 300 functions | 10,000 uses to 1,000: time | memory |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+    print(
+        "| engine | 1 use, ms | 1,000 uses | MB | 1 of 300 functions | 10,000 uses to 1,000: time | memory | a call, ns |"
+    )
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         sources = [Path(folder, f"{index}.asc") for index in range(4)]
         for source, text in zip(sources, [uses(1), uses(1000), uses(10_000), variants(300)], strict=True):
             source.write_text(text)
+        empty_calls = Path(folder, "empty.vir")
+        empty_calls.write_text(EMPTY_CALLS)
         for engine in ENGINES:
             if not (costs := best(program, sources, engine)):
                 continue
@@ -88,7 +115,8 @@ def main() -> None:
                 ("the time of 10,000 uses", most.ms / many.ms, 12, "x"),
                 ("the memory of 10,000 uses", most.mb / many.mb, 12, "x"),
             ]
-            print(f"| {engine} | {one.ms:.1f} |", *(f"{figure:.1f}{unit} |" for _, figure, _, unit in figures))
+            cells = [f"{figure:.1f}{unit} |" for _, figure, _, unit in figures]
+            print(f"| {engine} | {one.ms:.1f} |", *cells, f"{call_ns(program, empty_calls, engine):.0f} |")
             misses += [f"{engine}: {what} is past {goal}" for what, figure, goal, _ in figures if figure > goal]
     sys.exit("\n".join(misses) or None)
 

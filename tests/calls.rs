@@ -65,6 +65,12 @@ fn uses_that_differ_in_constants_share_a_body() {
 }
 
 #[test]
+fn scalars_outlive_many_calls() {
+    let (made, used) = (lines(40, "int v@ = n * (@ + 2);"), lines(40, "Fill(x + 8 * @, v@, 8);"));
+    check("", &format!("{made}{}{used}", lines(200, "Fill(x, n + @, 8);")), 1, &[6, 9, 12, 15]);
+}
+
+#[test]
 fn each_instance_of_a_template_and_each_value_of_a_flag_has_its_body() {
     let declarations = "template <int k> __simd_vf__ void Set(P to, bool doubles) { Put(to, doubles ? 2 * k : k); }";
     let body = "Set<1>(x, true); Set<1>(x + 8, false); Set<1>(x + 16, true); Set<5>(x + 24, true);";

@@ -167,7 +167,8 @@ impl Code {
         // argument for each parameter, and proves or checks that each access is within UB's margins before making
         // it. The frame's reference to `ub` is used only while the code waits for the routine, and neither the
         // bytes nor the ends ever move. Code that parks values or has local memory has a `memory`, and so is given
-        // those bytes. It tests each access to local memory against the size that it is given.
+        // those bytes. It tests each access to local memory against the size that it is given. Both callers
+        // have made the frame from this code's services.
         let enter = move |frame: &mut Frame| unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(self.executable.entry());
             entry(frame, bytes, arguments.as_ptr(), ends, steps);
