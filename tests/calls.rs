@@ -144,6 +144,29 @@ fn what_cannot_be_a_callee_is_inlined() {
 }
 
 #[test]
+fn a_kernel_that_fails_only_with_calls_is_inlined() {
+    let declarations = "__simd_vf__ void Set(P to, int& k, int value) { Put(to, value); k = value; }
+        int Sum(int k) { return k ? k + Sum(k - 1) : 0; }";
+    check(declarations, "int k; Set(x, k, 1); Set(x, k, 2); Set(x, k, 3); x[8] = Sum(k);", 0, &[3, 6]);
+}
+
+#[test]
+fn a_constant_is_held_to_its_range_though_it_is_a_parameter() {
+    let calls =
+        [("Store(to, r, 2 * k)", 32), ("StoreAlign<int, DataCopyMode::DATA_BLOCK_COPY>(to, r, k + 1, m)", 65534)];
+    for (call, most) in calls {
+        let declaration = format!(
+            "__simd_vf__ void F(P to, uint32_t k) {{ RegTensor<int> r; MaskReg m = CreateMask<int>(); {call}; }}"
+        );
+        let source = |last: i32| kernel(&declaration, &format!("F(x, 1); F(x, 2); F(x, 3); F(x, {last});"));
+        assert_eq!(read(&source(most), 0).callees.len(), 3);
+        let options = Options { inline_budget: Some(0), ..Options::default() };
+        let error = compile_text("k.asc", &format!("{PRELUDE}{}", source(most + 1)), "K", &options).unwrap_err();
+        assert_eq!(error.code, Code::Invalid, "{error}");
+    }
+}
+
+#[test]
 fn a_short_function_in_a_loop_stays_inlined() {
     let source = kernel("", &(lines(100, "Fill(x, n + @, 8);") + "for (int k = 0; k < n; ++k) Fill(x + 8, k, 8);"));
     let text = read(&source, 100).to_string();

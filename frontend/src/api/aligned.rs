@@ -147,10 +147,9 @@ fn store(call: &mut Call) -> Expansion {
 /// A stride in blocks, which the instruction holds in 16 bits.
 fn block_stride(call: &mut Call, name: &str) -> Result<Val> {
     let stride = call.value(name)?;
-    if let Val::Known(blocks) = stride
-        && !(i16::MIN.into()..=u16::MAX.into()).contains(&(blocks as i32))
-    {
-        return Err(call.invalid_if_run(format!("holds a stride in 16 bits, and {} does not fit", blocks as i32)));
+    let signed = call.machine.wrap(stride, Element::S32)?;
+    if let Some(blocks) = call.machine.constant_outside(signed, i16::MIN.into()..=u16::MAX.into()) {
+        return Err(call.invalid_if_run(format!("holds a stride in 16 bits, and {blocks} does not fit")));
     }
     call.machine.wrap(stride, Element::S16)
 }

@@ -86,9 +86,7 @@ fn store(call: &mut Call) -> Expansion {
     let (width, lanes) = (source.width(), Val::Known(source.width().lanes() as i64));
     let mut count = if call.has("count") { call.value("count")? } else { lanes };
     let held = (source.count() * width.lanes()) as i64;
-    if let Val::Known(count) = count
-        && count > held
-    {
+    if let Some(count) = call.machine.constant_outside(count, i64::MIN..=held) {
         return Err(call.invalid_if_run(format!("is given a count of {count}, and its register has {held} lanes")));
     }
     for (address, vector) in call.addresses(source, false)?.into_iter().zip(call.read(source)?) {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 use vfjit_ir::{Builder, Code, Error, File, Function};
 
-use super::eval::{Entry, Machine, Needs};
+use super::eval::{Entry, Inlining, Machine, Needs};
 use super::failure::{Failure, Result, defer};
 use super::probe::Trail;
 use super::sema::{Overloads, Sema};
@@ -63,6 +63,7 @@ pub fn translate(unit: &mut Unit, kernel: &str, launch: Launch, keeps_trail: boo
         Ok(entry) => entry,
         Err(failure) => return failed(sema.relocate(failure, start), sema.steps),
     };
+    let mut failure_with_calls = None;
     for _ in 0..limits::PASSES {
         let mut machine = Machine::for_kernel(&mut sema, kernel);
         (machine.local.needs, machine.trail) = (needs, keeps_trail.then(Trail::default));
@@ -70,6 +71,15 @@ pub fn translate(unit: &mut Unit, kernel: &str, launch: Launch, keeps_trail: boo
         let Machine { builder, files, trail, local, entered, .. } = machine;
         needs = local.needs;
         if !std::mem::take(&mut needs.have_grown) || ran.as_ref().is_err_and(|failure| failure.code == Code::Limit) {
+            let ran = match ran {
+                // A call hides the constants that it leaves behind, and the code after it may need them.
+                Err(failure) if needs.inlining == Inlining::Sparing => {
+                    (failure_with_calls, needs.inlining, sema.steps) = (Some(failure), Inlining::Always, 0);
+                    continue;
+                }
+                Err(failure) if failure.code == Code::Limit => Err(failure_with_calls.unwrap_or(failure)),
+                ran => ran,
+            };
             let checked = ran.and_then(|()| check_the_rest(&mut sema, |function| entered.contains(&function)));
             return Translation { builder: checked.map(|()| builder), files, trail, steps: sema.steps };
         }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vfjit_ir::{Builder, Callee, MAX_CALL_VALUES};
 
 use super::captures::{Captures, Given, Interface};
-use super::{Machine, Mode, arithmetic, call, emit, intrinsic, lifetimes, statement};
+use super::{Inlining, Machine, Mode, arithmetic, call, emit, intrinsic, lifetimes, statement};
 use crate::cxx::failure::{Failure, Result};
 use crate::cxx::tree::FunctionId;
 use crate::cxx::value::{Pointer, Val, Value};
@@ -92,14 +92,14 @@ impl Machine<'_, '_> {
     /// Counts the ops that an inlined vector function has made, and ends the pass if the kernel is then large.
     pub(super) fn spend_on_inlining(&mut self, ops: usize) -> Result<()> {
         // A search asks which vector functions a kernel reaches, and reads that from the calls that are walked.
-        if self.local.needs.calls || self.trail.is_some() {
+        if self.local.needs.inlining != Inlining::WithinBudget || self.trail.is_some() {
             return Ok(());
         }
         self.callees.spent += ops;
         if self.callees.spent <= self.sema.unit.inline_budget {
             return Ok(());
         }
-        (self.local.needs.calls, self.local.needs.have_grown) = (true, true);
+        (self.local.needs.inlining, self.local.needs.have_grown) = (Inlining::Sparing, true);
         Err(self.unsupported("inlining past the budget"))
     }
 
@@ -112,7 +112,7 @@ impl Machine<'_, '_> {
         given: Given,
         walk: impl FnOnce(&mut Self, Pointer, &[Value]) -> Result<()>,
     ) -> Result<bool> {
-        if self.mode != Mode::Emit || !self.local.needs.calls || self.callees.open.is_some() {
+        if self.mode != Mode::Emit || self.local.needs.inlining != Inlining::Sparing || self.callees.open.is_some() {
             return Ok(false);
         }
         let bodies = self.callees.bodies.get(&function).cloned().unwrap_or_default();

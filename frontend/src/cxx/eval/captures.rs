@@ -13,6 +13,7 @@ use super::Machine;
 use super::cells::ObjectData;
 use super::leaves::Leaf;
 use super::local::Site;
+use super::ranges::Ranges;
 use crate::cxx::failure::Result;
 use crate::cxx::value::{Bounds, Object, Pointer, Val, Value};
 use crate::unit::Pos;
@@ -74,11 +75,16 @@ pub struct Interface {
     /// In the order in which they are read.
     inputs: Vec<(Input, Guard)>,
     outputs: Vec<Output>,
+    ranges: Ranges,
+}
+
+fn param_count(inputs: &[(Input, Guard)]) -> usize {
+    inputs.iter().filter(|(_, guard)| matches!(guard, Guard::Scalar | Guard::Remote { .. })).count()
 }
 
 impl Interface {
     pub fn param_count(&self) -> usize {
-        self.inputs.iter().filter(|(_, guard)| matches!(guard, Guard::Scalar | Guard::Remote { .. })).count()
+        param_count(&self.inputs)
     }
 
     pub fn result_count(&self) -> usize {
@@ -105,6 +111,7 @@ pub struct Captures {
     /// The different guards that the function's earlier bodies have on each input.
     earlier: FxHashMap<Input, Vec<Guard>>,
     earlier_bodies: usize,
+    pub ranges: Ranges,
 }
 
 impl Captures {
@@ -114,8 +121,8 @@ impl Captures {
             let guards = earlier.entry(input).or_default();
             guards.extend(Some(guard).filter(|guard| !guards.contains(guard)));
         }
-        let (binding, inputs, proxies, written) = Default::default();
-        Captures { given, binding, inputs, proxies, written, earlier, earlier_bodies }
+        let (binding, inputs, proxies, written, ranges) = Default::default();
+        Captures { given, binding, inputs, proxies, written, earlier, earlier_bodies, ranges }
     }
 
     /// Whether a constant scalar is to be a parameter all the same, so that uses do not each get a body.
@@ -184,7 +191,7 @@ impl Machine<'_, '_> {
                 _ => {}
             }
         }
-        Some(binding)
+        interface.ranges.admit(&binding.arguments).then_some(binding)
     }
 
     /// Stores what a call has left in the caller's objects.
@@ -217,7 +224,11 @@ impl Machine<'_, '_> {
         captures.inputs.push((input, guard));
         Ok(match guard {
             Guard::Constant(value) => value,
-            Guard::Scalar => Value::Scalar(Val::Run(self.builder.callee_param())),
+            Guard::Scalar => {
+                let param = Val::Run(self.builder.callee_param());
+                captures.ranges.note_param(param, param_count(&captures.inputs) - 1);
+                Value::Scalar(param)
+            }
             Guard::Remote { space, is_packed } => {
                 Value::Pointer(Pointer::Remote { space, address: Val::Run(self.builder.callee_param()), is_packed })
             }
@@ -267,7 +278,7 @@ impl Machine<'_, '_> {
             outputs.push(Output { number, leaf, constant });
         }
         captures.proxies.into_iter().for_each(|proxy| self.release(proxy));
-        (Interface { inputs: captures.inputs, outputs }, results)
+        (Interface { inputs: captures.inputs, outputs, ranges: captures.ranges }, results)
     }
 }
 

@@ -92,7 +92,12 @@ impl Machine<'_, '_> {
 
     /// Applies an op that has one result. It adds IR only if the result is not a constant.
     pub fn op(&mut self, op: Op, operands: &[Val]) -> Result<Val> {
-        self.fold_or_emit(op, operands).inspect(|&result| self.known.note(op, operands, result))
+        let result = self.fold_or_emit(op, operands)?;
+        self.known.note(op, operands, result);
+        if let Some(open) = &mut self.callees.open {
+            open.captures.ranges.note_op(op, operands, result);
+        }
+        Ok(result)
     }
 
     fn fold_or_emit(&mut self, op: Op, operands: &[Val]) -> Result<Val> {

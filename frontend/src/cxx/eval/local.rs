@@ -32,14 +32,24 @@ pub struct Site {
 /// Runs of bytes, in order and apart.
 type Ranges = SmallVec<[Range<usize>; 1]>;
 
+/// Which vector functions are inlined.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Inlining {
+    /// All, unless they turn out to be too large.
+    #[default]
+    WithinBudget,
+    /// Only those that are short and hot, or that cannot be callees.
+    Sparing,
+    Always,
+}
+
 /// What earlier passes have found out.
 #[derive(Default)]
 pub struct Needs {
     in_memory: FxHashMap<Site, Ranges>,
     /// The cells that cannot be pinned, by their first bit.
     varying: FxHashSet<(Site, usize)>,
-    /// Whether the kernel is too large for all its vector functions to be inlined.
-    pub(super) calls: bool,
+    pub inlining: Inlining,
     /// Whether this pass has found out more, and so has made wrong code.
     pub have_grown: bool,
 }

@@ -18,6 +18,7 @@ mod leaves;
 mod lifetimes;
 mod local;
 mod pointers;
+mod ranges;
 mod rounds;
 mod statement;
 
@@ -30,7 +31,7 @@ pub use self::cells::Objects;
 pub use self::constants::{Demand, constant, constant_object, constant_text};
 pub use self::inputs::Entry;
 pub use self::intrinsic::{Argument, Operand};
-pub use self::local::Needs;
+pub use self::local::{Inlining, Needs};
 use super::failure::{Failure, Result};
 use super::probe::Trail;
 use super::sema::Sema;
