@@ -219,6 +219,19 @@ impl Unit {
         end
     }
 
+    /// Marks the names that an anonymous union gives to a namespace.
+    fn give_up_members(&mut self, scope: Scope, body: Range<Pos>) {
+        for at in body {
+            let follows_type = self.tokens[at - 1].is_word() || matches!(self.tokens.kind(at - 1), Star | Greater);
+            if follows_type
+                && self.tokens.kind(at) == Name
+                && matches!(self.tokens.kind(at + 1), Semicolon | OpenBracket)
+            {
+                self.declare(self.plain(DeclKind::Unreadable, scope, at));
+            }
+        }
+    }
+
     fn using(&mut self, lead: Lead) -> Pos {
         let (first, end) = (lead.start + 1, self.tokens.find(lead.start, &[Semicolon]));
         if self.tokens.kind(first) == Namespace {
@@ -328,8 +341,12 @@ impl Unit {
             }
         }
         let end = body.map_or(at, |brace| self.tokens.after(brace));
-        if name.is_none() && !is_enum && self.tokens.kind(end) == Semicolon && self[lead.scope].name.is_some() {
-            self.variable(lead, found, None);
+        if name.is_none() && !is_enum && self.tokens.kind(end) == Semicolon {
+            if self.is_namespace(lead.scope) {
+                self.give_up_members(lead.scope, at..end);
+            } else if self[lead.scope].name.is_some() {
+                self.variable(lead, found, None);
+            }
         }
         Some(end)
     }
@@ -346,6 +363,7 @@ impl Unit {
         let (mut has_type, mut declarator, mut is_in_angles) = (false, None, false);
         loop {
             match self.tokens.kind(at) {
+                Name if self.is_type_operator(at) => (at, has_type) = (self.tokens.after(at + 1), true),
                 Name | Operator | Tilde => {
                     let (found, end) = self.candidate(at, candidate);
                     has_type |= candidate.is_some() && found.first == at;
@@ -438,6 +456,12 @@ impl Unit {
                 _ => at += 1,
             }
         }
+    }
+
+    /// Whether a name is one of the compiler's that make a type of an operand, as `decltype` does.
+    fn is_type_operator(&self, at: Pos) -> bool {
+        self.tokens.kind(at + 1) == OpenParen
+            && matches!(self.text(self.tokens[at].symbol), "__underlying_type" | "__typeof__" | "__typeof")
     }
 
     /// The name in a declarator such as `(*name)(int)` or `(&name)[4]`, unless the declaration already `is_named`.

@@ -93,9 +93,10 @@ impl Machine<'_, '_> {
                 Node::Update { operand, target, operator, through } if !expr.is_glvalue() => {
                     Ok(this.update(operand, target, operator, through, at)?.1)
                 }
-                Node::Member { .. } | Node::Assign { .. } | Node::Update { .. } => {
-                    Ok(Value::Pointer(this.place(expr)?.pointer))
-                }
+                Node::Member { .. } | Node::Assign { .. } | Node::Update { .. } => match this.place(expr)? {
+                    Place { field: Some(_), .. } => Err(this.unsupported("this use of a bit field")),
+                    place => Ok(Value::Pointer(place.pointer)),
+                },
                 Node::Materialize { value, is_extended } => this.materialize(value, is_extended).map(Value::Pointer),
                 Node::Conditional { .. } => this.conditional(expr, target),
                 Node::Comma(first, second) => this.discard(first).and_then(|()| this.evaluate(second, target)),

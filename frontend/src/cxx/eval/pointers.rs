@@ -257,7 +257,8 @@ impl Machine<'_, '_> {
 
     /// A conversion with a pointer, or `nullptr`, on at least one side.
     pub(super) fn convert_pointer(&mut self, value: Value, from: Ty, to: Ty) -> Result<Value> {
-        let types = &self.sema.types;
+        let (types, value) =
+            (&self.sema.types, if from.is_like(Ty::NULL) { Value::Scalar(Val::Known(0)) } else { value });
         let (is_local, element) = ([from, to].map(|ty| types.holds_pointer(ty)), types.element(to));
         let are_pointers = [from, to].map(|ty| types.pointee(ty).is_some());
         let refusal = |this: &Self| {

@@ -39,7 +39,9 @@ pub struct Context {
 
 impl Context {
     pub fn may_use(&self, owner: Owner) -> bool {
-        owner == Owner::Anyone || owner == Owner::Body(self.serial) || self.closure.map(Owner::Closure) == Some(owner)
+        matches!(owner, Owner::Anyone | Owner::AnyoneOrCopy)
+            || owner == Owner::Body(self.serial)
+            || self.closure.map(Owner::Closure) == Some(owner)
     }
 }
 
@@ -198,11 +200,13 @@ impl Sema<'_> {
         self.expect(Kind::Semicolon).map(|()| StmtKind::Return(value))
     }
 
-    /// A variable that is returned is moved, if it can be.
+    /// A variable that is returned is moved, if it can be and is not `volatile`.
     fn returned(&mut self, value: Expr, returns: Ty) -> Result<Expr> {
         let local = match *self.node(value) {
             Node::Local(index)
-                if self.types.is_class(self.context.locals[index].ty) && self.types.is_class(returns) =>
+                if self.types.is_class(self.context.locals[index].ty)
+                    && self.types.is_class(returns)
+                    && value.ty.qualifiers & Ty::VOLATILE == 0 =>
             {
                 Some(index)
             }

@@ -55,6 +55,10 @@ impl Sema<'_> {
             let discarded = self.only_function(from)?;
             return Ok(Some(self.prvalue(to, Node::Convert(discarded))));
         }
+        // An rvalue reference is bound to a copy of a bit field.
+        let is_copied =
+            matches!(self.types[to], Shape::Reference { is_rvalue: true, .. }) && self.bit_width(from).is_some();
+        let from = if is_copied { self.rvalue(from)? } else { from };
         if let Shape::Reference { to: referent, is_rvalue } = self.types[to]
             && (from.is_lvalue() || is_rvalue && from.is_glvalue())
             && keeps_const(from.ty, referent)
@@ -119,7 +123,7 @@ impl Sema<'_> {
         if let Some(referent) = self.types.referent(to) {
             let object = self.only_function(from)?;
             let object = if self.types.is_class(object.ty) { self.materialize(object) } else { object };
-            if object.category == Category::Prvalue {
+            if object.category == Category::Prvalue || self.bit_width(object).is_some() {
                 return Err(self.mismatch(from, to));
             }
             return self.through_pointers(object, referent, Self::reinterpret);
@@ -132,7 +136,8 @@ impl Sema<'_> {
             (None, Some(_)) => is_integer(value.ty),
             (_, None) => (source.is_some() || value.ty.is_like(Ty::NULL)) && is_integer(to),
         };
-        if !is_valid {
+        let loses_bits = self.types.element(to).is_some_and(|element| element.bytes() < 8);
+        if !is_valid || loses_bits && self.purpose.is_substitution {
             return Err(self.mismatch(from, to));
         }
         Ok(self.prvalue(to, Node::Convert(value)))

@@ -124,6 +124,9 @@ impl Sema<'_> {
         let is_bit_field = self.bit_width(from).is_some() && from.is_glvalue();
         let object = if !is_bit_field && self.derives_from(from.ty, to)? {
             self.upcast(from, to)?
+        } else if !is_bit_field && from.is_glvalue() && to.is_const() && self.adds_qualifiers(from.ty, to) {
+            // A pointer that only gains `const` is not copied.
+            self.relabel(from, to.with(from.ty.qualifiers), from.category)
         } else if is_rvalue || to.is_const() {
             let value = self.convert(from, to.unqualified(), Users::None)?;
             self.materialize(value)

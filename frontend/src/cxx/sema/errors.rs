@@ -130,7 +130,8 @@ impl Sema<'_> {
         let name = format!("{}{}", owner.map_or(String::new(), |owner| format!("{owner}::")), self.text(symbol));
         // `struct Y* p` would declare `Y`.
         let is_introduced = matches!(self.tokens().kind(at.max(1) - 1), Kind::Struct | Kind::Class | Kind::Union);
-        let may_exist = may_exist || is_introduced || self.unit.unplaced.contains(&symbol);
+        let is_compilers = self.text(symbol).starts_with("__builtin_") || self.text(symbol) == "_Complex";
+        let may_exist = may_exist || is_compilers || is_introduced || self.unit.unplaced.contains(&symbol);
         let (code, message) = match (self.tokens()[at].origin, may_exist) {
             (Origin::ARGUMENT, _) => (Code::Argument, format!("the source declares no `{name}`")),
             (_, true) => (Code::Unsupported, format!("`{name}` is not declared, or is not modelled")),

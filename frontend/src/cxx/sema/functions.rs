@@ -117,6 +117,12 @@ impl Sema<'_> {
         tokens.filter(|token| token.kind == Kind::Specifier).map(|token| self.text(token.symbol))
     }
 
+    /// Whether a declaration itself says `extern "C"`.
+    pub(super) fn has_c_linkage(&self, decl: DeclId) -> bool {
+        let words = self.tokens().slice(self.unit[decl].start..self.unit[decl].at);
+        words.iter().any(|word| word.kind == Kind::String && self.text(word.symbol) == "\"C\"")
+    }
+
     /// The type of `*this`, if a function as it is declared in its class has one.
     pub fn object_type(&self, function: FunctionId) -> Option<Ty> {
         let Function { of, class, .. } = self.functions[function];

@@ -5,7 +5,7 @@ use vfjit_ir::Code;
 use super::overload::Overloads;
 use super::sequence::{Users, Via};
 use super::special::Defaulted;
-use super::{Env, Sema};
+use super::{Env, Purpose, Sema};
 use crate::cxx::failure::Result;
 use crate::cxx::tree::{Expr, FunctionId, Node};
 use crate::cxx::types::{Length, Shape, Ty};
@@ -83,6 +83,12 @@ impl Sema<'_> {
             (Init::Default, _) => this.default_initialize(ty),
             (Init::List(list), _) => this.list_initialize(ty, list, true),
             (Init::Copy(from), Shape::Array(..)) if let Some(text) = this.string_for(ty, from) => {
+                this.characters(ty, text)
+            }
+            (Init::Direct(arguments), Shape::Array(..))
+                if let [only] = arguments[..]
+                    && let Some(text) = this.string_for(ty, only) =>
+            {
                 this.characters(ty, text)
             }
             (Init::Copy(from), _) => this.convert(from, ty, Users::Implicit),
@@ -264,17 +270,20 @@ impl Sema<'_> {
         given: &[Expr],
         users: Users,
     ) -> Result<Expr> {
+        if self.purpose.is_substitution && !self.purpose.makes_parts && self.is_abstract(ty)? {
+            return Err(self.invalid(format!("`{}` is abstract", self.show(ty))));
+        }
         let class = self.functions[function].class.expect("a constructor is a member");
         if !class.is_like(ty) {
             let (_, index) = self.path_to_base(ty, class)?[0];
             let base = self.member_at(ty, index)?.ty?;
-            let made = self.nested(|this| this.call_constructor(function, base, given, users))?;
+            let purpose = Purpose { makes_parts: true, ..self.purpose };
+            let made = self.with_purpose(purpose, |this| {
+                this.nested(|this| this.call_constructor(function, base, given, users))
+            })?;
             return self.inherited_construction(ty, index, made);
         }
         self.require_callable(function)?;
-        if self.purpose.is_substitution && self.is_abstract(ty)? {
-            return Err(self.invalid(format!("`{}` is abstract", self.show(ty))));
-        }
         let arguments = self.passed(function, given, users)?;
         Ok(match self.defaulted(function)? {
             Some(Defaulted::Initializer(made)) => Expr { ty: ty.without(Ty::SPACES), ..made },

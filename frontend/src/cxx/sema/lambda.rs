@@ -12,9 +12,11 @@ use super::members::Member;
 use super::packs::Expansion;
 use super::scopes::EnvKind;
 use super::variables::{Owner, Variable};
+use crate::cxx::eval;
 use crate::cxx::failure::{Result, unless_ill_formed};
 use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::{Entity, List, Ty};
+use crate::cxx::value::Value;
 use crate::lex::Kind::*;
 use crate::lex::Symbol;
 use crate::unit::{Body, Pos};
@@ -31,6 +33,8 @@ struct Capture {
     /// The type of each member, its initializer, and the variable that it stands for.
     members: Vec<(Ty, Expr, Option<Variable>)>,
     is_pack: bool,
+    /// The copy of a constant, which needs no member.
+    constant: Option<Entity>,
 }
 
 impl Sema<'_> {
@@ -90,7 +94,8 @@ impl Sema<'_> {
                 });
                 variables.push(self.add_variable(Variable { expr, declared, owner: Owner::Closure(ty), is_dependent }));
             }
-            let entity = if capture.is_pack { self.pack(&variables) } else { variables[0] };
+            let entity =
+                if capture.is_pack { self.pack(&variables) } else { capture.constant.unwrap_or_else(|| variables[0]) };
             self.bind(names, capture.name, entity);
         }
         Ok(self.prvalue(ty, Node::Members(initializers)))
@@ -126,7 +131,7 @@ impl Sema<'_> {
                 return self.capture(name, at, by_reference);
             }
         };
-        Ok(Some(Capture { name, members: vec![(ty, value, None)], is_pack: false }))
+        Ok(Some(Capture { name, members: vec![(ty, value, None)], is_pack: false, constant: None }))
     }
 
     /// Captures what a name means here, unless that needs no capture.
@@ -139,6 +144,10 @@ impl Sema<'_> {
         for entity in entities {
             let Entity::Variable(index) = entity else { return Ok(None) };
             let variable = self.variables[index];
+            if variable.owner == Owner::AnyoneOrCopy {
+                let constant = if by_reference { None } else { self.copied_constant(variable)? };
+                return Ok(constant.map(|_| Capture { name, members, is_pack, constant }));
+            }
             let is_free = variable.owner == Owner::Anyone && name != This.symbol();
             if is_free || !self.context.may_use(variable.owner) || variable.declared == Ty::UNTYPED {
                 return Ok(None);
@@ -152,14 +161,26 @@ impl Sema<'_> {
                 _ => (ty.without(Ty::SPACES), self.copy_part(ty.without(Ty::SPACES), expr)?, Some(variable)),
             });
         }
-        Ok((is_pack || !members.is_empty()).then_some(Capture { name, members, is_pack }))
+        Ok((is_pack || !members.is_empty()).then_some(Capture { name, members, is_pack, constant: None }))
+    }
+
+    /// A constant with the value of another and an address of its own, unless it cannot be copied.
+    fn copied_constant(&mut self, variable: Variable) -> Result<Option<Entity>> {
+        let Variable { expr, declared, .. } = variable;
+        let Some(copy) = unless_ill_formed(self.copy_part(declared, expr))? else { return Ok(None) };
+        if !matches!(self.node(copy), Node::Load(_) | Node::Copy(_)) {
+            return Err(self.unsupported("capturing a constant whose copy is not trivial"));
+        }
+        let address = eval::constant_object(self, declared, copy, eval::Demand::Required)?;
+        let expr = self.lvalue(expr.ty, Node::Constant(Value::Pointer(address)));
+        Ok(Some(self.add_variable(Variable { expr, ..variable })))
     }
 
     /// Whether capturing a variable by copy runs code of the user's, or cannot be done.
     fn copy_shows(&mut self, name: Symbol, at: Pos) -> Result<bool> {
         let Some(Entity::Variable(index)) = self.envs.nearest(self.cursor.env, name, at) else { return Ok(false) };
         let Variable { expr, owner, .. } = self.variables[index];
-        if owner == Owner::Anyone || !self.types.is_class(self.types.innermost(expr.ty)) {
+        if matches!(owner, Owner::Anyone | Owner::AnyoneOrCopy) || !self.types.is_class(self.types.innermost(expr.ty)) {
             return Ok(false);
         }
         let copy = unless_ill_formed(self.unevaluated(|this| this.copy_part(expr.ty, expr)))?;
@@ -203,7 +224,7 @@ impl Sema<'_> {
                 Some(This.symbol()),
                 (!matches!(self.tokens().kind(at - 1), Dot | Arrow | Scope)).then_some(token.symbol),
             ];
-            for name in names.into_iter().flatten().filter(|_| matches!(token.kind, Name | This)) {
+            for name in names.into_iter().flatten().filter(|_| matches!(token.kind, Name | This | Operator)) {
                 if seen.insert(name) {
                     if !by_reference && self.copy_shows(name, at)? && self.may_be_unused(name, body.clone()) {
                         let name = self.text(name);

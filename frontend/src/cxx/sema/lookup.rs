@@ -58,7 +58,8 @@ impl Sema<'_> {
             let kind = self.envs.kind(env);
             env = match kind {
                 EnvKind::Namespace(scope) => break scope,
-                EnvKind::Class(_, outer) if skips_members => outer,
+                // In a lambda, `operator()` is not its own.
+                EnvKind::Class(ty, outer) if skips_members || self.is_closure(ty) => outer,
                 EnvKind::Class(ty, outer) => {
                     // Only an explicit specialization of a member stands outside the class and shares its environment.
                     let body = self.class_body(ty)?;

@@ -82,6 +82,8 @@ struct Purpose {
     is_substitution: bool,
     /// To find a type, as under `sizeof`.
     is_unevaluated: bool,
+    /// To make the parts of an object, of which a base may be abstract.
+    makes_parts: bool,
 }
 
 /// What is known of the source of one kernel.
@@ -123,6 +125,8 @@ pub struct Sema<'u> {
     named: Option<(NodeId, Ty)>,
     /// The operand of each `sizeof` whose value is not known.
     unknown_sizes: FxHashMap<NodeId, Ty>,
+    /// The nodes that are string literals.
+    strings: rustc_hash::FxHashSet<NodeId>,
 }
 
 impl<'u> Sema<'u> {
@@ -154,6 +158,7 @@ impl<'u> Sema<'u> {
             value_uses: 0,
             named: None,
             unknown_sizes: FxHashMap::default(),
+            strings: Default::default(),
         }
     }
 
@@ -246,7 +251,7 @@ impl<'u> Sema<'u> {
     }
 
     fn substituting<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.with_purpose(Purpose { is_substitution: true, ..self.purpose }, run)
+        self.with_purpose(Purpose { is_substitution: true, makes_parts: false, ..self.purpose }, run)
     }
 
     fn unevaluated<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -80,7 +80,10 @@ impl Sema<'_> {
                 None => return Err(self.unknown_here(at)),
             },
         };
-        self.with_arguments(entity, query.name, Some(at))
+        match entity {
+            Entity::Functions(set) if query.name == Kind::Operator.symbol() => self.named_conversion(set, at),
+            _ => self.with_arguments(entity, query.name, Some(at)),
+        }
     }
 
     fn may_be_called(&self, name: Symbol, at: Pos) -> bool {

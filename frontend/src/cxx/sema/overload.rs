@@ -287,7 +287,11 @@ impl Sema<'_> {
                         self.is_same_function(a, b)?
                     }
                     (Some(a), Some(b), Some((x, y))) => {
-                        x == y || self.share_scope(x, y) && self.is_redeclaration(a, b)?
+                        let is_one = x == y || self.share_scope(x, y) && self.is_redeclaration(a, b)?;
+                        if !is_one && [x, y].iter().all(|of| self.has_c_linkage(of.decl)) {
+                            return Err(self.unsupported("an `extern \"C\"` function that two namespaces declare"));
+                        }
+                        is_one
                     }
                     _ => false,
                 };

@@ -29,13 +29,15 @@ impl Sema<'_> {
     pub(super) fn primary(&mut self) -> Result<Expr> {
         let (token, at) = (self.token(), self.cursor.pos);
         let literal = match token.kind {
-            Number | Character => self.literal()?,
+            Number => self.literal()?,
+            Character => self.refuse_suffix(at + 1).and_then(|()| self.literal())?,
             True | False => self.number(Ty::BOOL, (token.kind == True).into()),
             Nullptr => self.number(Ty::NULL, 0),
             Null => self.prvalue(Ty::LONG, Node::Literal(0)),
             This => self.this()?.ok_or_else(|| self.expected("a value outside a method"))?,
             String => return self.string(),
             OpenBracket => return self.lambda(),
+            AndAnd if self.ahead(1) == Name => return Err(self.unsupported("the address of a label")),
             OpenParen if self.ahead(1) == OpenBrace => {
                 return Err(Failure::new(
                     Code::Unsupported,
@@ -104,7 +106,17 @@ impl Sema<'_> {
         self.spend(bytes.len() / 4)?;
         let ty = self.types.array(Ty::CHAR.with(Ty::CONST), Length::Of(bytes.len()));
         let address: Pointer = eval::constant_text(self, ty, &bytes);
-        Ok(self.lvalue(ty, Node::Constant(Value::Pointer(address))))
+        let literal = self.lvalue(ty, Node::Constant(Value::Pointer(address)));
+        self.strings.insert(literal.node);
+        self.refuse_suffix(self.cursor.pos).map(|()| literal)
+    }
+
+    /// Fails if the token after a literal is a name.
+    fn refuse_suffix(&self, at: crate::unit::Pos) -> Result<()> {
+        match self.tokens().kind(at) {
+            Name => Err(Failure::new(Code::Unsupported, at, "a user-defined literal is not modelled".into())),
+            _ => Ok(()),
+        }
     }
 
     /// The expression that a name is.
@@ -154,7 +166,17 @@ impl Sema<'_> {
         }
         match init {
             Init::Direct(arguments) if let [only] = arguments[..] => self.cast(OpenParen, only, ty),
-            _ if ty.is_like(Ty::VOID) => Ok(self.prvalue(ty, Node::Uninitialized)),
+            Init::Direct(_) if self.purpose.is_substitution && self.types.item(ty).is_some() => {
+                Err(self.invalid("an array is not made with parentheses"))
+            }
+            Init::Direct(arguments) if ty.is_like(Ty::VOID) && arguments.is_empty() => {
+                Ok(self.prvalue(ty, Node::Uninitialized))
+            }
+            Init::List(list)
+                if ty.is_like(Ty::VOID) && matches!(self.node(list), Node::List(items) if items.is_empty()) =>
+            {
+                Ok(self.prvalue(ty, Node::Uninitialized))
+            }
             _ => {
                 let made = self.initialize(ty, init)?;
                 Ok(self.result(ty, Node::Relabel(made)))

@@ -20,6 +20,8 @@ enum Rank {
     Exact,
     Promotion,
     Conversion,
+    /// That of a string literal to `char*`, which compilers still accept.
+    Deprecated,
 }
 
 /// What stands before the last standard conversion.
@@ -154,6 +156,9 @@ impl Sema<'_> {
             (Shape::Pointer(_) | Shape::MemberPointer(..), _) if to == Ty::BOOL => Some(Rank::Conversion),
             (_, Shape::Pointer(_) | Shape::Null) if self.is_null_pointer(from) => Some(Rank::Conversion),
             (Shape::Pointer(_), Shape::Pointer(_)) if self.adds_qualifiers(source, to) => Some(Rank::Exact),
+            (_, Shape::Pointer(Ty::CHAR)) if self.strings.contains(&from.node) && !self.purpose.is_substitution => {
+                Some(Rank::Deprecated)
+            }
             (Shape::Pointer(from), Shape::Pointer(to)) if from.space() == to.space() && to.covers(from) => {
                 let is_erased = to.is_like(Ty::VOID) && !self.types.is_function(from);
                 (is_erased || self.derives_from(from, to)?).then_some(Rank::Conversion)
@@ -175,6 +180,15 @@ impl Sema<'_> {
         from.is_like(to)
     }
 
+    /// Whether two types differ at most in `const` and `volatile`, at any level of a pointer.
+    pub(super) fn is_similar(&self, mut a: Ty, mut b: Ty) -> bool {
+        while let Some(inner) = self.types.pointee(a).zip(self.types.pointee(b)).filter(|(a, b)| a.space() == b.space())
+        {
+            (a, b) = inner;
+        }
+        a.is_like(b)
+    }
+
     /// Whether a reference to `to` may be bound to something of type `from` itself. One whose type names no address
     /// space may be bound to any.
     pub(super) fn is_compatible(&mut self, from: Ty, to: Ty) -> Result<bool> {
@@ -188,6 +202,9 @@ impl Sema<'_> {
             let is_rvalue = is_rvalue && !self.types.is_function(to);
             return Ok((fits && self.is_compatible(from.ty, to)?)
                 .then(|| self.class_sequence(from.ty, to).bound(is_rvalue, to)));
+        }
+        if is_rvalue && from.is_lvalue() && self.is_similar(from.ty, to) {
+            return Ok(None);
         }
         let reference = self.types.reference(to, is_rvalue);
         if let Some(direct) = self.user_sequence(from, reference, users)? {

@@ -196,7 +196,7 @@ impl Sema<'_> {
             return Ok(Some(known.clone()));
         }
         let (at, env) = (self.unit[data.of.decl].at, data.of.env);
-        let purpose = Purpose { is_substitution: true, is_unevaluated: false };
+        let purpose = Purpose { is_substitution: true, is_unevaluated: false, makes_parts: true };
         let made = self.visit(at, env, |this| {
             this.with_purpose(purpose, |this| match this.special_kind(function)? {
                 Some(kind) => this.memberwise(function, class, kind),

@@ -146,6 +146,9 @@ impl Sema<'_> {
     fn defined_tag(&mut self, decl: DeclId) -> Result<Entity> {
         let scope = self.unit[decl].scope;
         let is_local = !self.unit.is_namespace(scope) && self.unit[scope].name.is_none();
+        if is_local && self.unit[decl].qualifier.is_some() {
+            return Err(self.unsupported("a member of a local class that is defined outside it"));
+        }
         let env = match self.unit.is_namespace(scope) {
             true => self.envs.namespace(scope),
             false => self.cursor.env,

@@ -212,6 +212,12 @@ impl Sema<'_> {
         let ty = self.deduce_auto(ty, value)?;
         let ty = if self.types.referent(ty).is_some() { ty } else { self.types.decay(ty) };
         self.refuse_narrowing(value, ty)?;
+        // Neither is 0 a pointer here, nor a pointer a `bool`.
+        let are_numbers = [value.ty, ty].map(|ty| self.types.element(ty).is_some());
+        let has_class = self.types.is_class(value.ty) || self.types.is_class(ty) || self.types.referent(ty).is_some();
+        if self.purpose.is_substitution && are_numbers[0] != are_numbers[1] && !has_class {
+            return Err(self.mismatch(value, ty));
+        }
         let converted = self.initialize(ty, Init::Copy(value))?;
         let constant = match self.types.is_class(ty) {
             true => Value::Pointer(eval::constant_object(self, ty, converted, eval::Demand::Required)?),

@@ -1,13 +1,13 @@
 //! The questions that compilers answer by built-in names, on which `<type_traits>` and `offsetof` stand.
 
 use super::initialize::Init;
-use super::{Purpose, Sema};
+use super::{Candidate, Purpose, Sema};
 use crate::cxx::failure::{Result, unless_ill_formed};
 use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::{Entity, Shape, Ty};
 use crate::cxx::value::{Val, Value};
 use crate::lex::{Kind, Symbol};
-use crate::unit::{Access, DeclKind};
+use crate::unit::{Access, Decl, DeclKind};
 
 type Trait = fn(&mut Sema, &[Ty]) -> Result<bool>;
 
@@ -143,21 +143,46 @@ impl Sema<'_> {
         Ok(false)
     }
 
-    /// Whether the nearest declaration of some name is pure.
+    /// Whether a class has a pure method, or inherits one that nothing on the way overrides.
     pub(super) fn is_abstract(&mut self, ty: Ty) -> Result<bool> {
-        if !self.is_polymorphic(ty)? {
-            return Ok(false);
+        Ok(self.is_polymorphic(ty)? && !self.pure_methods(ty)?.is_empty())
+    }
+
+    fn pure_methods(&mut self, ty: Ty) -> Result<Vec<Candidate>> {
+        let (body, mut pure) = (self.class_body(ty)?, Vec::new());
+        let methods: Vec<_> = self.unit.decls().filter(|decl| decl.scope == body.scope).map(|decl| decl.name).collect();
+        for name in methods {
+            let is_pure =
+                |of: &Candidate| matches!(self.unit[of.decl].kind, DeclKind::Function(function) if function.is_pure);
+            pure.extend(
+                self.unit
+                    .declared(body.scope, name)
+                    .iter()
+                    .map(|&decl| Candidate { decl, env: body.env })
+                    .filter(is_pure),
+            );
         }
-        let mut seen = Vec::new();
-        for &(class, _) in self.ancestry(ty)?.iter() {
-            let scope = self.class_body(class)?.scope;
-            let methods: Vec<_> = self.unit.decls().filter(|decl| decl.scope == scope).collect();
-            if methods.iter().any(|decl| {
-                matches!(decl.kind, DeclKind::Function(function) if function.is_pure) && !seen.contains(&decl.name)
-            }) {
-                return Ok(true);
+        for &base in body.bases.iter().flat_map(|base| &base.ty) {
+            for inherited in self.nested(|this| this.pure_methods(base))? {
+                pure.extend((!self.overrides(ty, inherited)?).then_some(inherited));
             }
-            seen.extend(methods.iter().map(|decl| decl.name).chain([Kind::Destructor.symbol()]));
+        }
+        Ok(pure)
+    }
+
+    /// Whether a class itself overrides a virtual method of a base. Its destructor always does.
+    fn overrides(&mut self, ty: Ty, method: Candidate) -> Result<bool> {
+        let name = self.unit[method.decl].name;
+        if name == Kind::Destructor.symbol() {
+            return Ok(true);
+        }
+        for own in self.own_members(ty, name)? {
+            if matches!(self.unit[own.decl], Decl { kind: DeclKind::Function(_), head: None, .. }) {
+                let (a, b) = self.apart(|this| Ok((this.instance(own, &[])?, this.instance(method, &[])?)))?;
+                if self.is_same_function(a, b)? {
+                    return Ok(true);
+                }
+            }
         }
         Ok(false)
     }
@@ -175,7 +200,8 @@ impl Sema<'_> {
     }
 
     fn has_trivial_destructor(&mut self, ty: Ty) -> Result<bool> {
-        Ok(self.destruction(ty)?.is_none() && !self.has_virtual_destructor(self.types.innermost(ty))?)
+        let is_object = !ty.is_like(Ty::VOID) && !self.types.is_function(ty);
+        Ok(is_object && self.destruction(ty)?.is_none() && !self.has_virtual_destructor(self.types.innermost(ty))?)
     }
 
     /// Fails if the destructor of a class, or that of one of its parts, is deleted or not accessible.
@@ -227,7 +253,7 @@ impl Sema<'_> {
 
     /// What some analysis gives in no particular context, if it is well-formed.
     fn trial(&mut self, run: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Option<Expr>> {
-        let purpose = Purpose { is_substitution: true, is_unevaluated: true };
+        let purpose = Purpose { is_substitution: true, is_unevaluated: true, makes_parts: false };
         unless_ill_formed(self.visit(self.cursor.pos - 1, super::Env::GLOBAL, |this| this.with_purpose(purpose, run)))
     }
 

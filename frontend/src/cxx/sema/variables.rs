@@ -17,6 +17,8 @@ use crate::unit::Pos;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
     Anyone,
+    /// Any code too, since it is a constant. But it is no `static`, so a lambda may copy it.
+    AnyoneOrCopy,
     /// Only its type may be asked for.
     Nobody,
     /// One body, by its serial number.
@@ -186,6 +188,12 @@ impl Sema<'_> {
             }
         };
         self.name_variable(name, variable, ty, if waits { self.dependent_uses != uses } else { is_dependent });
+        if let Some(Variable { owner: owner @ Owner::Anyone, .. }) = self.variables.last_mut()
+            && !specifiers.is_static
+            && self.types.referent(ty).is_none()
+        {
+            *owner = Owner::AnyoneOrCopy;
+        }
         Ok(Some(variable))
     }
 
