@@ -2,6 +2,7 @@
 
 mod api;
 mod compute;
+mod conversions;
 mod guesses;
 mod headers;
 mod integers;

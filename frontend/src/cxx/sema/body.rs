@@ -174,8 +174,17 @@ impl Sema<'_> {
             && outermost
                 .iter()
                 .any(|statement| matches!(statement.kind, StmtKind::Declare(local, _) if local == first));
-        Ok((is_only && self.context.locals[first].ty.is_like(returns) && !self.is_trivially_copyable(returns)?)
-            .then_some(first))
+        let Local { ty, at } = self.context.locals[first];
+        if !is_only || !ty.is_like(returns) || self.is_trivially_copyable(returns)? {
+            return Ok(None);
+        }
+        let ends_statement = |&before: &usize| matches!(self.tokens().kind(before), Kind::Semicolon | Kind::OpenBrace);
+        let start = (statement.at..at).rfind(ends_statement).unwrap_or(at);
+        if self.tokens().attributes(start..=at + 1).next().is_some() {
+            let message = "returning a variable with an alignment of its own, where its copy shows, is not modelled";
+            return Err(Failure::new(vfjit_ir::Code::Unsupported, at, message.into()));
+        }
+        Ok(Some(first))
     }
 
     pub(super) fn return_statement(&mut self) -> Result<StmtKind> {

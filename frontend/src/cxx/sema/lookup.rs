@@ -58,8 +58,9 @@ impl Sema<'_> {
             let kind = self.envs.kind(env);
             env = match kind {
                 EnvKind::Namespace(scope) => break scope,
-                // In a lambda, `operator()` is not its own.
-                EnvKind::Class(ty, outer) if skips_members || self.is_closure(ty) => outer,
+                EnvKind::Class(_, outer) if skips_members => outer,
+                // In a lambda, `operator()` is not its own. Only its implicit members name its class.
+                EnvKind::Class(ty, outer) if self.is_closure(ty) && query.name != Kind::ThisClass.symbol() => outer,
                 EnvKind::Class(ty, outer) => {
                     // Only an explicit specialization of a member stands outside the class and shares its environment.
                     let body = self.class_body(ty)?;

@@ -418,6 +418,9 @@ impl Sema<'_> {
         });
         let may_exist = library.is_some() && !crate::api::has_every_form(self.text(set.name), argument_names);
         let (code, which) = if may_exist { (Code::Unsupported, "modelled form") } else { (Code::Invalid, "form") };
+        // Compilers get more out of a set of overloads, by deduction and by its namespaces.
+        let is_set = |argument: &Expr| matches!(*self.node(*argument), Node::Functions(set) if self.overloads[set].candidates.len() > 1);
+        let code = if arguments.iter().any(is_set) { Code::Unsupported } else { code };
         let name = self.text(set.name).to_owned() + &self.show_arguments(set.explicit.as_deref().unwrap_or_default());
         let types: Vec<_> = arguments.iter().map(|argument| self.show(argument.ty)).collect();
         let mut failure = self.fail_here(code, format!("no {which} of `{name}` takes ({})", types.join(", ")));

@@ -35,7 +35,7 @@ const TRAITS: &[(&str, usize, Trait)] = &[
     ("__is_constructible", 1, |sema, types| Ok(sema.construction_of(types)?.is_some())),
     ("__is_trivially_constructible", 1, |sema, types| sema.is_trivially_constructible(types)),
     ("__is_assignable", 2, |sema, types| Ok(sema.assignment_of(types)?.is_some())),
-    ("__is_trivially_assignable", 2, |sema, types| Ok(sema.assignment_of(types)?.is_some_and(|made| sema.is_trivial(made)))),
+    ("__is_trivially_assignable", 2, |sema, types| sema.is_trivially_assignable(types)),
 ];
 
 /// The questions whose answer any base may change.
@@ -201,7 +201,22 @@ impl Sema<'_> {
 
     fn has_trivial_destructor(&mut self, ty: Ty) -> Result<bool> {
         let is_object = !ty.is_like(Ty::VOID) && !self.types.is_function(ty);
-        Ok(is_object && self.destruction(ty)?.is_none() && !self.has_virtual_destructor(self.types.innermost(ty))?)
+        Ok(is_object && self.destruction(ty)?.is_none() && !self.any_part(ty, Self::has_virtual_destructor)?)
+    }
+
+    /// Whether something holds for a class, or for a class among its members at any depth.
+    fn any_part(&mut self, ty: Ty, holds: fn(&mut Self, Ty) -> Result<bool>) -> Result<bool> {
+        let ty = self.types.innermost(ty);
+        if !self.types.is_class(ty) {
+            return Ok(false);
+        }
+        self.spend(1)?;
+        for &part in self.members(ty)?.iter().flat_map(|member| &member.ty) {
+            if self.nested(|this| this.any_part(part, holds))? {
+                return Ok(true);
+            }
+        }
+        holds(self, ty)
     }
 
     /// Fails if the destructor of a class, or that of one of its parts, is deleted or not accessible.
@@ -248,7 +263,7 @@ impl Sema<'_> {
         if !self.types.is_class(ty) {
             return Ok(self.types.leaf(ty).is_some());
         }
-        Ok(self.copies_trivially(ty)? && self.destruction(ty)?.is_none() && !self.is_polymorphic(ty)?)
+        Ok(self.copies_trivially(ty)? && self.destruction(ty)?.is_none() && !self.any_part(ty, Self::is_polymorphic)?)
     }
 
     /// What some analysis gives in no particular context, if it is well-formed.
@@ -266,14 +281,17 @@ impl Sema<'_> {
 
     fn is_trivially_constructible(&mut self, types: &[Ty]) -> Result<bool> {
         let is_trivial = self.construction_of(types)?.is_some_and(|made| self.is_trivial(made));
-        Ok(is_trivial
-            && self.destruction(types[0])?.is_none()
-            && !self.is_polymorphic(self.types.innermost(types[0]))?)
+        Ok(is_trivial && self.destruction(types[0])?.is_none() && !self.any_part(types[0], Self::is_polymorphic)?)
     }
 
     fn assignment_of(&mut self, types: &[Ty]) -> Result<Option<Expr>> {
         let (target, source) = (self.declval(types[0]), self.declval(types[1]));
         self.trial(|this| this.assign(Kind::Assign, target, source, true))
+    }
+
+    fn is_trivially_assignable(&mut self, types: &[Ty]) -> Result<bool> {
+        let is_trivial = self.assignment_of(types)?.is_some_and(|made| self.is_trivial(made));
+        Ok(is_trivial && !self.any_part(self.types.without_reference(types[0]), Self::is_polymorphic)?)
     }
 
     /// Whether an initialization or an assignment runs no code of the user's.
