@@ -3,6 +3,7 @@
 //!
 //! It is lazy: a declaration is analysed when its name is first needed, and a function's body when it is first called.
 
+mod addressed;
 mod aggregate;
 mod arithmetic;
 mod associated;

@@ -7,14 +7,12 @@ use smallvec::SmallVec;
 use vfjit_ir::Code;
 
 use super::Sema;
-use super::deduce::{Bindings, Fit};
 use super::functions::Candidate;
 use super::lookup::Found;
 use super::sequence::{Sequence, Users};
-use crate::cxx::failure::{Cause, Failure, Result, defer, unless_ill_formed};
+use crate::cxx::failure::{Cause, Failure, Result, defer};
 use crate::cxx::tree::{Expr, FunctionId, Node};
 use crate::cxx::types::{Entity, Shape, Ty};
-use crate::cxx::value::{Pointer, Value};
 use crate::lex::{Kind, Symbol};
 use crate::unit::{Access, DeclKind, Pos, Takes};
 
@@ -329,7 +327,7 @@ impl Sema<'_> {
         Ok(wins.then_some(true))
     }
 
-    fn is_better(&mut self, a: &Viable, b: &Viable) -> Result<bool> {
+    pub(super) fn is_better(&mut self, a: &Viable, b: &Viable) -> Result<bool> {
         if let Some(is_better) = self.has_better_sequences(a, b)? {
             return Ok(is_better);
         }
@@ -431,80 +429,5 @@ impl Sema<'_> {
             _ => {}
         }
         failure
-    }
-
-    /// The functions of a set that have a type and are the most specialized. Several are declarations of one.
-    pub(super) fn with_signature(&mut self, set: &Overloads, signature: Ty) -> Result<Vec<FunctionId>> {
-        let Shape::Function { returns, params, .. } = self.types[signature] else { return Ok(Vec::new()) };
-        let (params, mut matching) = (self.types[params].clone(), Vec::new());
-        for &of in &set.candidates {
-            let template = self.template_params(of.decl);
-            let spread = self.spread(&template, set.explicit.as_deref().unwrap_or_default());
-            let Some(mut deduced) = spread.filter(|_| !template.is_empty() || set.explicit.is_none()) else { continue };
-            if deduced.contains(&None) {
-                let (patterns, mut bindings) =
-                    (self.patterns(of)?.iter().cloned().collect::<Result<Vec<_>>>()?, Bindings::default());
-                let patterns: Vec<_> =
-                    (0..).zip(patterns).map(|(index, pattern)| self.collapsed(pattern, params.get(index))).collect();
-                let result = self.result_pattern(of)?;
-                if !self.match_lists(&patterns, &params, &mut bindings)
-                    || result.is_some_and(|result| !self.match_type(result, returns, Fit::Exact, &mut bindings))
-                {
-                    continue;
-                }
-                deduced.iter_mut().zip(bindings.arguments(&template)).for_each(|(slot, found)| *slot = slot.or(found));
-            }
-            if let Some(function) = unless_ill_formed(self.well_formed_instance(of, &deduced))?
-                && (self.declared_signature(function)? == signature
-                    || !self.has_auto(returns) && self.signature(function)? == signature)
-            {
-                matching.push(Viable {
-                    of: Some(of),
-                    function: Ok(Some(function)),
-                    sequences: params.iter().map(|_| None).collect(),
-                    second: None,
-                });
-            }
-        }
-        let mut best = Vec::new();
-        for one in &matching {
-            let mut is_beaten = false;
-            for other in &matching {
-                is_beaten |= self.is_better(other, one)?;
-            }
-            best.extend(one.function.clone()?.filter(|_| !is_beaten));
-        }
-        Ok(best)
-    }
-
-    /// The one function that a set holds, if it is not to be chosen by a type.
-    pub(super) fn only_function(&mut self, named: Expr) -> Result<Expr> {
-        let &Node::Functions(set) = self.node(named) else { return Ok(named) };
-        let (set, mut found) = (self.overloads[set].clone(), Vec::new());
-        for &of in &set.candidates {
-            let template = self.template_params(of.decl);
-            let spread = self.spread(&template, set.explicit.as_deref().unwrap_or_default());
-            match spread.filter(|_| template.is_empty() != set.explicit.is_some()) {
-                Some(deduced) => found.extend(unless_ill_formed(self.well_formed_instance(of, &deduced))?),
-                None if set.explicit.is_none() => {
-                    return Err(self.invalid("this names a template, and no one function"));
-                }
-                None => {}
-            }
-        }
-        self.function_lvalue(set.name, &found)
-    }
-
-    /// A function as an lvalue, given each declaration of it.
-    pub(super) fn function_lvalue(&mut self, name: Symbol, found: &[FunctionId]) -> Result<Expr> {
-        let mut is_one = !found.is_empty();
-        for &other in found.iter().skip(1) {
-            is_one &= self.is_redeclaration(found[0], other)?;
-        }
-        if !is_one {
-            return Err(self.invalid(format!("`{}` names no one function here", self.text(name))));
-        }
-        let signature = self.signature(found[0])?;
-        Ok(self.lvalue(signature, Node::Constant(Value::Pointer(Pointer::Function(found[0])))))
     }
 }
