@@ -214,6 +214,22 @@ impl Sema<'_> {
         self.match_lists(wide, narrow, &mut Bindings::default())
     }
 
+    /// Whether what is written may decide what a pattern deduces, as `I` picks the base that is a `Leaf<I, T>`.
+    pub(super) fn needs_written(&self, pattern: Entity, template: &[Param], written: &Deduced) -> bool {
+        let is_written = |hole: Hole| {
+            !hole.is_pack
+                && template.iter().zip(written).any(|(param, given)| given.is_some() && hole_of(param) == hole)
+        };
+        let Entity::Type(ty) = (if let Entity::Expansion(inner) = pattern { self.types[inner][0] } else { pattern })
+        else {
+            return false;
+        };
+        let ty = self.types.without_reference(ty);
+        template.first().is_some_and(|first| is_written(hole_of(first)))
+            && !matches!(self.types[self.types.pointee(ty).unwrap_or(ty)], Shape::Hole(_))
+            && !self.holes_in(pattern).into_iter().all(is_written)
+    }
+
     /// Deduces from the arguments of a call what `deduced` still lacks. Says whether they fit and agree.
     pub(super) fn deduce_from_call(
         &mut self,

@@ -70,6 +70,7 @@ pub struct Functions {
     /// The same by the arguments that a call gives or deduces, before defaults.
     built_in_instances: FxHashMap<(Candidate, Deduced), FunctionId>,
     patterns: FxHashMap<Candidate, Rc<[Result<Entity>]>>,
+    given_patterns: FxHashMap<(Candidate, List), Rc<[Result<Entity>]>>,
     pub calls: Vec<CallSite>,
 }
 
@@ -307,19 +308,32 @@ impl Sema<'_> {
         if let Some(patterns) = self.functions.patterns.get(&of) {
             return Ok(patterns.clone());
         }
-        let (template, open) = (self.template_params(of.decl), self.syntax(of.decl).params);
+        let template = self.template_params(of.decl);
         let holes = self.bind_holes(&template, of.env);
-        let patterns: Rc<[_]> = self
-            .apart(|this| {
-                this.visit(open, holes, |this| {
-                    this.resume_expansion(this.envs.class(of.env));
-                    this.parameter_patterns(open)
-                })
-            })?
-            .0
-            .into();
+        let patterns = self.patterns_in(of, holes)?;
         self.functions.patterns.insert(of, patterns.clone());
         Ok(patterns)
+    }
+
+    /// The same, once the template arguments that are written have been substituted.
+    pub(super) fn patterns_given(&mut self, of: Candidate, written: &[Option<Entity>]) -> Result<Rc<[Result<Entity>]>> {
+        let (env, arguments) = self.substituting(|this| this.bind_written(of, written))?;
+        if let Some(patterns) = self.functions.given_patterns.get(&(of, arguments)) {
+            return Ok(patterns.clone());
+        }
+        let patterns = self.patterns_in(of, env)?;
+        self.functions.given_patterns.insert((of, arguments), patterns.clone());
+        Ok(patterns)
+    }
+
+    fn patterns_in(&mut self, of: Candidate, env: Env) -> Result<Rc<[Result<Entity>]>> {
+        let open = self.syntax(of.decl).params;
+        self.apart(|this| {
+            this.visit(open, env, |this| {
+                this.resume_expansion(this.envs.class(of.env));
+                Ok(this.parameter_patterns(open)?.0.into())
+            })
+        })
     }
 
     /// The type of a function template's result, with holes, unless nothing can be deduced from it.

@@ -237,7 +237,14 @@ impl Sema<'_> {
         };
         if deduced.contains(&None) || template.iter().any(|param| param.is_pack) {
             let patterns = self.patterns(of)?;
-            let understood: SmallVec<[_; 8]> = patterns.iter().map(|pattern| pattern.as_ref().ok().copied()).collect();
+            let mut understood: SmallVec<[_; 8]> =
+                patterns.iter().map(|pattern| pattern.as_ref().ok().copied()).collect();
+            if understood.iter().flatten().any(|&pattern| self.needs_written(pattern, &template, &deduced)) {
+                // One that cannot be substituted fails again in the instance.
+                for (pattern, given) in understood.iter_mut().zip(self.patterns_given(of, &deduced)?.iter()) {
+                    *pattern = given.as_ref().ok().copied().or(*pattern);
+                }
+            }
             if !self.deduce_from_call(&template, &understood, arguments, &mut deduced)? {
                 return Ok(None);
             }

@@ -349,6 +349,19 @@ impl Sema<'_> {
         self.bind_each(params, &holes, outer)
     }
 
+    /// Binds each parameter to its argument if that is written and no pack, and else to a hole.
+    pub(super) fn bind_written(&mut self, of: Candidate, written: &[Option<Entity>]) -> Result<(Env, List)> {
+        let (params, env) = (self.template_params(of.decl), self.envs.add(EnvKind::Template(of.env)));
+        let mut arguments = self.holes(&params);
+        for ((param, argument), written) in params.iter().zip(&mut arguments).zip(written) {
+            if let Some(written) = written.filter(|_| !param.is_pack) {
+                *argument = self.adjust(param, env, written)?;
+            }
+            self.bind_param(env, param, *argument);
+        }
+        Ok((env, self.types.list(&arguments)))
+    }
+
     /// The arguments that are written for a template, converted, with its defaults, and with packs laid out in place.
     /// The environment binds them, unless it is not known which parameters an expansion covers.
     pub(super) fn normalize(&mut self, of: Candidate, written: &[Entity]) -> Result<(Option<Env>, List)> {
