@@ -81,7 +81,7 @@ impl Sema<'_> {
         Ok(ty)
     }
 
-    /// Parses the enumerators. Until the closing brace, each is an integer.
+    /// Parses the enumerators. Until the closing brace, each has the type of its value, which may be another enum.
     fn enumerators(&mut self, fixed: Option<Ty>) -> Result<Vec<(Symbol, i128)>> {
         let (mut named, mut ty, mut number) = (Vec::new(), Ty::INT, 0);
         while self.kind() == Kind::Name {
@@ -91,7 +91,7 @@ impl Sema<'_> {
                 let given = self.conditional()?;
                 let given = self.scalar_operand(given)?;
                 let bits = self.integer_constant(given)?;
-                ty = if self.types.number(given.ty).is_some() { given.ty } else { self.promoted_type(given.ty) };
+                ty = given.ty;
                 number = if self.types.element(ty) == Some(Element::U64) { (bits as u64).into() } else { bits.into() };
             }
             ty = fixed.unwrap_or(ty);

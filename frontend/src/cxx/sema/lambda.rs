@@ -158,10 +158,22 @@ impl Sema<'_> {
                 _ if by_reference || self.types.is_function(ty) => {
                     (self.types.reference(ty, false), expr, Some(variable))
                 }
-                _ => (ty.without(Ty::SPACES), self.copy_part(ty.without(Ty::SPACES), expr)?, Some(variable)),
+                _ => {
+                    let ty = self.type_of_copy(variable)?;
+                    (ty, self.copy_part(ty, expr)?, Some(variable))
+                }
             });
         }
         Ok((is_pack || !members.is_empty()).then_some(Capture { name, members, is_pack, constant: None }))
+    }
+
+    /// The type of a variable's copy. That an enclosing lambda is not `mutable` does not make it `const`.
+    fn type_of_copy(&mut self, variable: Variable) -> Result<Ty> {
+        let ty = match (variable.owner, self.node(variable.expr)) {
+            (Owner::Closure(_), &Node::Member { object, index }) => self.member_at(object.ty, index)?.ty?,
+            _ => variable.expr.ty,
+        };
+        Ok(ty.without(Ty::SPACES))
     }
 
     /// A constant with the value of another and an address of its own, unless it cannot be copied.
