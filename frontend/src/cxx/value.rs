@@ -74,6 +74,8 @@ pub struct Moving {
     pub is_member: bool,
     /// Whether its index has been held against the array's length.
     pub is_checked: bool,
+    /// Whether it has been cast, and so may leave its array for the rest of the object.
+    pub is_cast: bool,
 }
 
 impl Bounds {

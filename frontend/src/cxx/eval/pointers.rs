@@ -96,6 +96,7 @@ impl Machine<'_, '_> {
                         phase,
                         is_member: false,
                         is_checked: false,
+                        is_cast: false,
                     })
                 }
                 (Pointer::Moving(old), _) => {
@@ -105,7 +106,9 @@ impl Machine<'_, '_> {
                         _ => (gcd(old.stride, step), old.phase.into()),
                     };
                     let offset = this.int(IntOp::Add, old.offset, bytes)?;
-                    Pointer::Moving(Moving { offset, stride, phase: phase_of(phase, stride), is_checked: false, ..old })
+                    let bounds = if old.is_cast { this.bounds_of(old.object) } else { old.bounds };
+                    let phase = phase_of(phase, stride);
+                    Pointer::Moving(Moving { bounds, offset, stride, phase, is_checked: false, ..old })
                 }
             })
         })
@@ -120,6 +123,13 @@ impl Machine<'_, '_> {
         packs: bool,
     ) -> Result<Pointer> {
         self.map_pointer(whole, &mut |this, whole| {
+            let whole = match whole {
+                // A member that lies within one step is still in the array.
+                Pointer::Moving(old) if (1..old.stride as usize).contains(&bytes) => {
+                    Pointer::Moving(Moving { is_cast: false, ..old })
+                }
+                _ => whole,
+            };
             Ok(match (whole, this.moved(whole, Val::Known(bytes as i64), 1)?, array_size) {
                 (_, Pointer::Object { object, bounds, offset }, Some(size @ 1..)) if bounds.holds(offset, size) => {
                     Pointer::Object {
@@ -167,17 +177,21 @@ impl Machine<'_, '_> {
         })
     }
 
+    fn bounds_of(&self, object: Object) -> Bounds {
+        Bounds { start: 0, end: self.sema.objects.get(object).map_or(0, |data| data.size as u32) }
+    }
+
     /// A pointer that is cast to another type, and so may move over the whole of its object.
     fn unbounded(&mut self, pointer: Pointer) -> Result<Pointer> {
         self.map_pointer(pointer, &mut |this, pointer| {
-            let whole = |object: Object| Bounds {
-                start: 0,
-                end: this.sema.objects.get(object).map_or(0, |data| data.size as u32),
-            };
             Ok(match pointer {
-                Pointer::Object { object, offset, .. } => Pointer::Object { object, bounds: whole(object), offset },
-                // It keeps to its array, whose elements are still the only places that it may be at.
-                Pointer::Moving(moving) => Pointer::Moving(Moving { is_member: true, is_checked: false, ..moving }),
+                Pointer::Object { object, offset, .. } => {
+                    Pointer::Object { object, bounds: this.bounds_of(object), offset }
+                }
+                // Until it moves, the elements of its array are still the only places that it may be at.
+                Pointer::Moving(moving) => {
+                    Pointer::Moving(Moving { is_member: true, is_checked: false, is_cast: true, ..moving })
+                }
                 _ => pointer,
             })
         })
