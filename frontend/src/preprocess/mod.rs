@@ -244,12 +244,24 @@ impl<'a> Preprocessor<'a> {
                 let message = format!("the digraph `{}{}` is not supported", self.text(token), self.text(next));
                 return Err(self.sources.error(Code::Unsupported, token, message));
             }
+            (Kind::Stray, Some(next)) if self.is_active() && self.is_universal_name(token, next) => {
+                let message = "a `\\u` or `\\U` in a name is not supported".to_owned();
+                return Err(self.sources.error(Code::Unsupported, token, message));
+            }
             (Kind::Stray, None) if self.text(token) == "/*" => {
                 return Err(self.syntax(token, "this comment has no end"));
             }
             _ => {}
         }
         Ok(token)
+    }
+
+    /// Whether two tokens spell a character by its number, as in `\u00e9`.
+    fn is_universal_name(&self, first: Token, second: Token) -> bool {
+        let digits = self.text(second).strip_prefix(['u', 'U']).and_then(|rest| rest.get(..4));
+        self.text(first) == "\\"
+            && !second.has(Token::SPACED)
+            && digits.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
     }
 
     /// Appends the text up to the next directive, unless a conditional leaves it out.

@@ -371,6 +371,93 @@ fn what_is_declared_later_is_not_seen() {
 }
 
 #[test]
+fn written_arguments_are_substituted_before_deduction() {
+    check(
+        "template <size_t I, class T> struct Leaf { T v; };
+        struct All : Leaf<0, int>, Leaf<1, char>, Leaf<2, const int> {};
+        template <size_t I, class T> T Get(Leaf<I, T> leaf) { return leaf.v; }
+        template <size_t I, class T> int Next(Leaf<I + 1, T>) { return sizeof(T); }
+        template <class T, size_t I> int Find(const Leaf<I, T>&) { return I; } template <class> int Find(...) { return 9; }
+        template <int I, class... T> struct Chain {};
+        template <int I, class H, class... T> struct Chain<I, H, T...> : Chain<I + 1, T...> {};
+        template <int I, class H, class... T> H Link(Chain<I, H, T...>);
+        template <class T, int N> struct Any { Any() = default; template <class U> Any(Any<U, N>) {} };
+        template <class T, int N> int Exact(Any<T, N>) { return 1; } template <class> int Exact(...) { return 2; }
+        template <int N, class T> int Length(const T (&)[N]) { return N; }",
+        &[
+            ("Get<1>(All{{3}, {4}, {5}})", 4),
+            ("Next<0>(All{})", 1),
+            ("Find<const int>(All{}) * 100 + Find<char>(All{}) * 10 + Find<long>(All{})", 219),
+            ("sizeof(Link<1>(Chain<0, int, short, char>{}))", 2),
+            ("Exact<int>(Any<long, 1>{}) * 10 + Exact<long>(Any<long, 1>{})", 21),
+            ("Length<3>({1, 2})", 3),
+        ],
+    );
+}
+
+#[test]
+fn a_copy_of_a_capture_is_not_const() {
+    check(
+        "int Cv(int&) { return 1; } int Cv(const int&) { return 2; }",
+        &[
+            ("[=] { return [=]() mutable { return Cv(n); }(); }()", 1),
+            ("[n] { return [n]() mutable { return ++n; }(); }()", 6),
+        ],
+    );
+}
+
+#[test]
+fn an_enumerator_has_the_type_of_its_value() {
+    check(
+        "enum Flag : uint8_t { A = 1, B = 2, Last = 255 }; constexpr Flag operator|(Flag, Flag) { return Flag(7); }
+        enum { X = A, Joined = X | B, Size = sizeof(X), Top = Last, Past };",
+        &[("Joined", 7), ("Size", 1), ("Past", 256)],
+    );
+}
+
+#[test]
+fn an_attribute_of_an_alias_is_refused_wherever_it_stands() {
+    for alias in [
+        "typedef int A; typedef int A ALIGNED; void K() {",
+        "using A = int; typedef int A ALIGNED; void K() {",
+        "ALIGNED typedef int A; void K() {",
+        "typedef int ALIGNED B, A; void K() {",
+        "typedef ALIGNED struct { char c; } A; void K() {",
+        "void K() { typedef ALIGNED int A;",
+    ] {
+        check_error(
+            &format!("#define ALIGNED __attribute__((aligned(16)))\n{alias} A a; }}"),
+            Unsupported,
+            2,
+            "an alias",
+        );
+    }
+    check("typedef struct alignas(16) { alignas(4) char c; } A, *P;", &[("sizeof(A) + sizeof(P)", 24)]);
+}
+
+#[test]
+fn declarators_after_parentheses() {
+    check(
+        "typedef int F(int), *P; typedef char (&G(int))[2], H; struct S { int Get(), v = 2; };
+        constexpr int one = 1; constexpr int a(one), b = 2; constexpr int c(int(3.5)), d{4};",
+        &[("sizeof(P) + sizeof(H)", 9), ("S().v", 2), ("a * 1000 + b * 100 + c * 10 + d", 1234)],
+    );
+    check_error("extern char *p, F();\nvoid K() { int size = sizeof(F()); }", Unsupported, 1, "not understood");
+    check_error("void K() {\nint a\\u00e9 = 1; }", Unsupported, 2, "in a name");
+}
+
+#[test]
+fn a_cast_pointer_may_leave_its_member_array() {
+    check(
+        "struct Node { int key, items[4], last; };
+        int Key(int i) { Node node{7}; char* item = (char*)&node.items[i];
+            return ((Node*)(item - 4 * i - offsetof(Node, items)))->key; }
+        int Last(int i) { Node node{7, {}, 9}; return ((char*)&node.items[i])[12]; }",
+        &[("Key(n % 4)", 7), ("Last(n % 4)", 9)],
+    );
+}
+
+#[test]
 fn corners_of_the_standard_library() {
     check(
         "#include <cmath>\n#ifndef M_PI\n#define M_PI 3\n#endif

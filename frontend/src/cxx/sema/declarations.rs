@@ -45,7 +45,11 @@ impl Sema<'_> {
         let may_be = matches!(syntax.body, Body::Missing)
             && self.unit[decl].head.is_none()
             && self.unit.is_namespace(self.unit[decl].scope)
-            && matches!(self.tokens().kind(syntax.params + 1), Kind::Name | Kind::Scope);
+            && matches!(
+                [1, 2].map(|ahead| self.tokens().kind(syntax.params + ahead)),
+                [Kind::Name | Kind::Scope, _] | [_, Kind::OpenParen | Kind::OpenBrace]
+            )
+            && self.tokens().kind(syntax.params + 1) != Kind::CloseParen;
         let has_parameters = may_be.then(|| self.visit(syntax.params, env, Self::starts_parameters));
         Ok(matches!(has_parameters.map(crate::cxx::failure::defer).transpose()?, Some(Ok(false))))
     }
@@ -110,14 +114,14 @@ impl Sema<'_> {
         if let DeclKind::Alias(start) = decl.kind {
             return self.visit(start, of.env, |this| {
                 let ty = this.type_id()?;
-                this.refuse_attributes(decl.at)?;
+                this.refuse_attributes_of_alias(of.decl)?;
                 this.expect(Kind::Semicolon).map(|()| Entity::Type(ty))
             });
         }
         let (specifiers, mut ty) = self.visit(decl.start, of.env, |this| {
             let (specifiers, ty) = this.variable_type(of.decl)?;
             if specifiers.is_typedef {
-                this.refuse_attributes(decl.at)?;
+                this.refuse_attributes_of_alias(of.decl)?;
             }
             Ok((specifiers, ty))
         })?;
@@ -132,12 +136,34 @@ impl Sema<'_> {
         Ok(self.add_variable(Variable { expr, declared: ty, owner: Owner::Anyone, is_dependent: false }))
     }
 
-    /// An attribute on an alias makes a type that differs in layout alone.
-    pub(super) fn refuse_attributes(&self, name: Pos) -> Result<()> {
-        match self.tokens().attributes(name..=self.cursor.pos).next() {
+    /// An attribute on an alias makes a type that differs in layout alone. One inside a class that it defines does not.
+    pub(super) fn refuse_attributes(&self, start: Pos, name: Pos) -> Result<()> {
+        let tokens = self.tokens();
+        let mut outside = [start..=name, name..=tokens.item_end(name, Kind::Comma)];
+        let brace = tokens.find(start, &[Kind::OpenBrace, Kind::Semicolon]);
+        if brace < name {
+            let is_keyword =
+                |&at: &Pos| matches!(tokens.kind(at), Kind::Struct | Kind::Class | Kind::Union | Kind::Enum);
+            if let Some(keyword) = (start..brace).find(is_keyword) {
+                outside = [start..=keyword, name.min(tokens.after(brace) + 1)..=*outside[1].end()];
+            }
+        }
+        match outside.into_iter().flat_map(|range| tokens.attributes(range)).next() {
             Some(_) => Err(self.unsupported("an alias with an attribute that changes its layout")),
             None => Ok(()),
         }
+    }
+
+    /// The same for each declaration of an alias, since their attributes add up.
+    fn refuse_attributes_of_alias(&self, id: DeclId) -> Result<()> {
+        let namesakes = self.unit.declared(self.unit[id].scope, self.unit[id].name).iter().copied();
+        let is_alias = |&other: &DeclId| {
+            other != id && matches!(self.unit[other].kind, DeclKind::Alias(_) | DeclKind::Variable { .. })
+        };
+        namesakes
+            .filter(is_alias)
+            .chain([id])
+            .try_for_each(|id| self.refuse_attributes(self.unit[id].start, self.unit[id].at))
     }
 
     /// Parses a variable that was skimmed, from its start up to its initializer or its width.

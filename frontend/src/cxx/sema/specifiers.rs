@@ -9,10 +9,11 @@ use crate::cxx::failure::Result;
 use crate::cxx::tree::{Category, Expr, Node};
 use crate::cxx::types::{Entity, Ty};
 use crate::lex::Kind::{self, *};
-use crate::unit::{DeclId, DeclKind};
+use crate::unit::{DeclId, DeclKind, Pos};
 
 #[derive(Clone, Copy)]
 pub struct Specifiers {
+    pub start: Pos,
     pub ty: Ty,
     /// A class template whose arguments are to be deduced. The type is then `auto`.
     pub template: Option<(DeclId, Env)>,
@@ -74,8 +75,15 @@ impl Sema<'_> {
 
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
         let (is_constexpr, is_static, is_extern, is_typedef) = <_>::default();
-        let mut specifiers =
-            Specifiers { ty: Ty::VOID, template: None, is_constexpr, is_static, is_extern, is_typedef };
+        let mut specifiers = Specifiers {
+            start: self.cursor.pos,
+            ty: Ty::VOID,
+            template: None,
+            is_constexpr,
+            is_static,
+            is_extern,
+            is_typedef,
+        };
         let (mut named, mut words, mut qualifiers) = (None, SmallVec::<[Kind; 4]>::new(), 0);
         loop {
             match self.kind() {

@@ -285,7 +285,7 @@ impl Sema<'_> {
             if !is_dependent {
                 self.envs.note_independent(self.cursor.env, name);
             }
-            self.refuse_attributes(at + 1)?;
+            self.refuse_attributes(at, at + 1)?;
             self.expect(Semicolon)?;
             self.declare(name, entity);
             return Ok(());

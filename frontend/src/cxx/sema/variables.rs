@@ -148,7 +148,7 @@ impl Sema<'_> {
             .declarator(base, if specifiers.is_typedef { Parentheses::Parameters } else { Parentheses::Initializer })?;
         let name = name.ok_or_else(|| self.expected("a name"))?;
         if specifiers.is_typedef {
-            self.refuse_attributes(name)?;
+            self.refuse_attributes(specifiers.start, name)?;
             if self.dependent_uses == uses {
                 self.envs.note_independent(self.cursor.env, self.tokens()[name].symbol);
             }

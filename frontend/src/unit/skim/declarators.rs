@@ -42,7 +42,7 @@ impl Unit {
                         at = self.tokens.after(at);
                     }
                     // As in `char (&name(int))[2]`.
-                    if self.tokens.kind(end) == OpenParen {
+                    if self.tokens.kind(end) == OpenParen && !lead.is_typedef {
                         return self.function(lead, found, end, at);
                     }
                 }
@@ -68,14 +68,19 @@ impl Unit {
                             return after;
                         }
                         (lead.start, at) = (after, after);
+                    } else if lead.is_typedef {
+                        (candidate, at) = (Some(found), self.tokens.item_end(after, Comma));
                     } else if self.is_initializer(lead, at) {
                         (candidate, at) = (Some(found), after);
                     } else {
-                        at = self.function(lead, found, at, after);
-                        if self.tokens.kind(at) == Comma {
-                            return self.give_up(lead, at);
+                        at = match declarator {
+                            None => self.function(lead, found, at, after),
+                            Some(_) => self.give_up_declarator(lead, found, after),
+                        };
+                        if self.tokens.kind(at) != Comma {
+                            return at;
                         }
-                        return at;
+                        (at, declarator) = (at + 1, Some(at + 1));
                     }
                 }
                 Assign | OpenBrace | OpenBracket | Colon | Comma | Semicolon if lead.is_friend => {
@@ -105,6 +110,12 @@ impl Unit {
                 _ => at += 1,
             }
         }
+    }
+
+    /// Passes over what looks like a function and is not first in its list, so that its type does not stand before it.
+    fn give_up_declarator(&mut self, lead: Lead, found: Candidate, tail: Pos) -> Pos {
+        self.declare(self.found(lead, found, DeclKind::Unreadable));
+        self.tokens.item_end(tail, Comma)
     }
 
     /// Whether a name is one of the compiler's that make a type of an operand, as `decltype` does.

@@ -7,10 +7,6 @@ use crate::unit::{Body, DeclKind, FunctionDecl, Pos, Unit};
 
 impl Unit {
     pub(super) fn function(&mut self, lead: Lead, found: Candidate, params: Pos, tail: Pos) -> Pos {
-        if lead.is_typedef {
-            self.variable(lead, found, None);
-            return self.tokens.find(params, &[Semicolon]);
-        }
         let (mut function, end) = self.function_tail(params, tail);
         if tail != self.tokens.after(params) {
             function.is_nested = true;
