@@ -482,3 +482,41 @@ fn corners_of_the_standard_library() {
         check_error(&format!("#include <cmath>\n{own} void K(int n) {{ abs(n); }}"), Unsupported, 2, "abs`");
     }
 }
+
+#[test]
+fn packs_of_different_lengths_discard_a_candidate() {
+    check(
+        "template <class...> struct L {};
+        template <class... A, class... B>
+        auto Same(L<A...>, L<B...>) -> std::enable_if_t<(std::is_same_v<A, B> && ...), int> { return 1; }
+        int Same(...) { return 2; }
+        template <class... A, class... B>
+        auto Each(L<A...>, B... b) -> decltype(L<L<A, B..., decltype((b + ...)), char[sizeof...(B)]>...>(), 1) { return 1; }
+        int Each(...) { return 2; }
+        template <class... A, class... B> auto Both(L<A...>, L<B...>) -> decltype(L<L<A, L<A...>, B>...>(), 1) { return 1; }
+        int Both(...) { return 2; }",
+        &[
+            ("Same(L<int>(), L<int>())", 1),
+            ("Same(L<int>(), L<int, int>())", 2),
+            ("Same(L<int, int>(), L<int>())", 2),
+            ("Same(L<>(), L<int>())", 2),
+            ("Each(L<>(), 1, 2)", 1),
+            ("Both(L<>(), L<int>())", 2),
+        ],
+    );
+}
+
+#[test]
+fn an_inner_expansion_deduces_its_own_packs() {
+    check(
+        "template <class...> struct L {};
+        template <class... A, class... B> int Rows(L<L<A, B...>...>) { return sizeof...(A) * 10 + sizeof...(B); }
+        int Rows(...) { return 0; }
+        template <template <class...> class... C, class... A> int Alike(C<A...>...) { return sizeof...(A); }",
+        &[
+            ("Rows(L<L<int, char>, L<long, char>>())", 21),
+            ("Rows(L<L<int, char>, L<long, short>>())", 0),
+            ("Alike(L<int, char>(), L<int, char>(), L<int, char>())", 2),
+        ],
+    );
+}

@@ -25,6 +25,8 @@ pub struct Bindings {
     found: SmallVec<[(Hole, Entity); 4]>,
     /// The holes whose arguments are written, and so match anything.
     written: Holes,
+    /// The packs whose elements are being matched.
+    expanding: Holes,
 }
 
 impl Bindings {
@@ -64,11 +66,12 @@ pub enum Fit {
 }
 
 impl Sema<'_> {
-    fn add_holes(&self, entity: Entity, holes: &mut Holes) {
-        let mut waiting = vec![entity];
+    fn find_holes(&self, entity: Entity, enters_expansions: bool) -> Holes {
+        let (mut holes, mut waiting) = (Holes::new(), vec![entity]);
         while let Some(entity) = waiting.pop() {
             let (hole, inner, list) = match entity {
                 _ if !self.types.is_dependent(entity) => continue,
+                Entity::Expansion(_) if !enters_expansions => continue,
                 Entity::Hole(hole) => (Some(hole), None, None),
                 Entity::Pack(list) | Entity::Expansion(list) => (None, None, Some(list)),
                 Entity::Type(ty) => match self.types[ty] {
@@ -87,12 +90,16 @@ impl Sema<'_> {
                 inner.map(Entity::Type).into_iter().chain(list.iter().flat_map(|&list| self.types[list].to_vec())),
             );
         }
+        holes
     }
 
     fn holes_in(&self, entity: Entity) -> Holes {
-        let mut holes = Holes::new();
-        self.add_holes(entity, &mut holes);
-        holes
+        self.find_holes(entity, true)
+    }
+
+    /// The packs that a `...` after this pattern expands. Those of an inner expansion are whole in each element.
+    fn packs_in(&self, pattern: Entity) -> Holes {
+        self.find_holes(pattern, false).into_iter().filter(|hole| hole.is_pack).collect()
     }
 
     /// Matches a list of template arguments or of parameters, in which an expansion takes all that are left.
@@ -124,7 +131,12 @@ impl Sema<'_> {
         bindings: &mut Bindings,
         mut match_one: impl FnMut(&mut Self, usize, &mut Bindings) -> Result<bool>,
     ) -> Result<bool> {
-        let packs: Holes = self.holes_in(pattern).into_iter().filter(|hole| hole.is_pack).collect();
+        let (packs, outer) = (self.packs_in(pattern), bindings.expanding.len());
+        // An outer expansion deduces such a pack, and substitution checks this one.
+        if packs.iter().any(|pack| bindings.expanding.contains(pack)) {
+            return Ok(true);
+        }
+        bindings.expanding.extend_from_slice(&packs);
         let mut earlier = bindings.found.clone();
         earlier.retain(|found| packs.contains(&found.0));
         let mut elements = vec![Vec::new(); packs.len()];
@@ -137,6 +149,7 @@ impl Sema<'_> {
         }
         bindings.found.retain(|found| !packs.contains(&found.0));
         bindings.found.extend(earlier);
+        bindings.expanding.truncate(outer);
         let mut whole = packs.into_iter().zip(elements).filter(|(_, elements)| elements.len() == count);
         Ok(whole.all(|(pack, elements)| bindings.fill(pack, self.pack(&elements))))
     }
@@ -242,7 +255,7 @@ impl Sema<'_> {
         let given = |index: usize| deduced[index].filter(|_| !template[index].is_pack);
         let written =
             (0..template.len()).filter(|&index| given(index).is_some()).map(|index| hole_of(&template[index]));
-        let mut bindings = Bindings { found: SmallVec::new(), written: written.collect() };
+        let mut bindings = Bindings { written: written.collect(), ..Bindings::default() };
         let prefix = template.iter().zip(&*deduced).find_map(|(param, &given)| match given {
             Some(Entity::Pack(pack)) => Some((hole_of(param), self.types[pack].clone())),
             _ => None,
@@ -252,7 +265,7 @@ impl Sema<'_> {
             let fits = match pattern {
                 Some(Entity::Expansion(inner)) if let Entity::Type(pattern) = self.types[inner][0] => {
                     let prefix =
-                        prefix.as_ref().filter(|prefix| self.holes_in(Entity::Type(pattern)).contains(&prefix.0));
+                        prefix.as_ref().filter(|prefix| self.packs_in(Entity::Type(pattern)).contains(&prefix.0));
                     let fixed = prefix.map_or(0, |prefix| prefix.1.len());
                     let count = if index + 1 == patterns.len() { rest.len() } else { fixed.min(rest.len()) };
                     let taken = rest.split_off(..count).expect("there are so many");

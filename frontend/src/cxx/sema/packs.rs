@@ -17,7 +17,10 @@ pub enum Expansion {
     Outside,
     /// It ends the walk, with its length as the cause. So inner expansions need not be told from the outer one.
     Probing,
-    Element(usize),
+    Element {
+        index: usize,
+        length: usize,
+    },
     /// Itself, as it is still being deduced.
     Pattern,
 }
@@ -32,16 +35,21 @@ impl Sema<'_> {
         };
         let probed = |length| Err(self.unexpanded(length));
         match (entity, self.cursor.expansion) {
-            (Entity::Pack(pack), Expansion::Element(index)) => {
-                self.types[pack].get(index).copied().ok_or_else(|| self.invalid("these packs differ in length"))
-            }
+            (Entity::Pack(pack), Expansion::Element { index, length }) => match &self.types[pack] {
+                elements if elements.len() == length => Ok(elements[index]),
+                _ => Err(self.unequal_packs()),
+            },
             (Entity::Pack(pack), Expansion::Probing) => probed(Some(self.types[pack].len())),
             (Entity::Pack(_), Expansion::Pattern) => Err(self.dependent()),
             (Entity::Pack(_), Expansion::Outside) => Err(self.invalid("this parameter pack is not expanded").hard()),
             (_, Expansion::Probing) if is_deduced => probed(None),
-            (_, Expansion::Element(_)) if is_deduced => Err(self.dependent()),
+            (_, Expansion::Element { .. }) if is_deduced => Err(self.dependent()),
             _ => Ok(entity),
         }
+    }
+
+    fn unequal_packs(&self) -> Box<Failure> {
+        self.invalid("these packs differ in length")
     }
 
     pub(super) fn is_probing(&self) -> bool {
@@ -63,13 +71,12 @@ impl Sema<'_> {
         let probed = self.expanding(start, Expansion::Probing, walk).map(drop);
         self.cursor = cursor;
         self.functions.calls.truncate(calls);
+        let first = |length| Expansion::Element { index: 0, length };
         match probed {
-            Err(failure) if let Cause::Pack(length) = failure.cause => {
-                Ok(length.map_or(Expansion::Pattern, Expansion::Element))
-            }
+            Err(failure) if let Cause::Pack(length) = failure.cause => Ok(length.map_or(Expansion::Pattern, first)),
             Err(failure) if failure.is_fatal() => Err(failure),
             // The walk has stopped before it came to a pack.
-            Err(failure) => self.first_pack(start..end).map(Expansion::Element).ok_or(failure),
+            Err(failure) => self.first_pack(start..end).map(first).ok_or(failure),
             Ok(()) => Ok(Expansion::Outside),
         }
     }
@@ -80,6 +87,42 @@ impl Sema<'_> {
             Some(Entity::Pack(pack)) => Some(self.types[pack].len()),
             _ => None,
         })
+    }
+
+    /// Whether a pattern expands a pack that has elements. A walk shows that too, but an empty pack makes none.
+    fn expands_elements(&self, pattern: Range<Pos>) -> bool {
+        let (tokens, mut at) = (self.tokens(), pattern.start);
+        while at < pattern.end {
+            let is_member = matches!(tokens.kind(at - 1), Dot | Arrow | Scope);
+            if !is_member && self.first_pack(at..at + 1).is_some_and(|length| length > 0) {
+                return true;
+            }
+            at = match tokens.kind(at) {
+                Sizeof if tokens.kind(at + 1) == Ellipsis => tokens.step(at + 2),
+                OpenParen if self.ellipsis_after(at).is_some_and(|dots| self.is_fold(dots)) => tokens.after(at),
+                open @ (OpenParen | OpenBrace | Less | Comma) => {
+                    let closers: &[Kind] = match open {
+                        Less => &[Greater],
+                        Comma => &[Greater, CloseParen],
+                        _ => &[CloseParen],
+                    };
+                    // An item that ends in `...` expands its own packs.
+                    let ends = closers.iter().map(|&close| tokens.argument_end(at + 1, close));
+                    ends.filter(|&end| end <= pattern.end)
+                        .find(|&end| tokens.kind(end - 1) == Ellipsis)
+                        .map_or(at + 1, |end| end.max(at + 1))
+                }
+                _ => at + 1,
+            };
+        }
+        false
+    }
+
+    /// Whether an operator stands beside this `...`.
+    fn is_fold(&self, ellipsis: Pos) -> bool {
+        let tokens = self.tokens();
+        let ends_operand = matches!(tokens.kind(ellipsis - 1), Name | CloseParen | CloseBrace | CloseBracket);
+        !(ends_operand && matches!(tokens.kind(ellipsis + 1), Comma | CloseParen))
     }
 
     /// Ends a probe at a pack that the body of a lambda names, in a statement that does not expand it.
@@ -109,8 +152,14 @@ impl Sema<'_> {
     ) -> Result<(Vec<T>, bool)> {
         let start = self.cursor.pos;
         let expanded = match self.probe(start, end, &mut walk)? {
-            Expansion::Element(length) => {
-                let elements = (0..length).map(|index| self.expanding(start, Expansion::Element(index), &mut walk));
+            Expansion::Element { length: 0, .. }
+                if self.purpose.is_substitution && self.expands_elements(start..end) =>
+            {
+                return Err(self.unequal_packs());
+            }
+            Expansion::Element { length, .. } => {
+                let elements =
+                    (0..length).map(|index| self.expanding(start, Expansion::Element { index, length }, &mut walk));
                 (elements.collect::<Result<_>>()?, false)
             }
             Expansion::Pattern => (vec![self.expanding(start, Expansion::Pattern, walk)?], true),
@@ -185,7 +234,12 @@ impl Sema<'_> {
 
     /// The `...` of the fold expression that the `(` here opens, if it opens one.
     pub(super) fn fold_ellipsis(&self) -> Option<Pos> {
-        let (tokens, mut at) = (self.tokens(), self.cursor.pos + 1);
+        self.ellipsis_after(self.cursor.pos)
+    }
+
+    /// The first `...` directly inside a bracket, but for that of `sizeof...`.
+    fn ellipsis_after(&self, open: Pos) -> Option<Pos> {
+        let (tokens, mut at) = (self.tokens(), open + 1);
         while self.templates.has_packs && !tokens.kind(at).closes() && tokens.kind(at) != Semicolon {
             if tokens.kind(at) == Ellipsis && tokens.kind(at - 1) != Sizeof {
                 return Some(at);
