@@ -5,7 +5,7 @@ use super::deduce::{Bindings, Fit};
 use super::overload::{Overloads, Viable};
 use crate::cxx::failure::{Result, unless_ill_formed};
 use crate::cxx::tree::{Expr, FunctionId, Node};
-use crate::cxx::types::{Shape, Ty};
+use crate::cxx::types::{Entity, Shape, Ty};
 use crate::cxx::value::{Pointer, Value};
 use crate::lex::Symbol;
 
@@ -18,18 +18,30 @@ impl Sema<'_> {
             let template = self.template_params(of.decl);
             let spread = self.spread(&template, set.explicit.as_deref().unwrap_or_default());
             let Some(mut deduced) = spread.filter(|_| !template.is_empty() || set.explicit.is_none()) else { continue };
-            if deduced.contains(&None) {
+            let may_extend = template.iter().zip(&deduced).any(|(param, written)| param.is_pack && written.is_some());
+            if deduced.contains(&None) || may_extend {
                 let (patterns, mut bindings) =
                     (self.patterns(of)?.iter().cloned().collect::<Result<Vec<_>>>()?, Bindings::default());
                 let patterns: Vec<_> =
                     (0..).zip(patterns).map(|(index, pattern)| self.collapsed(pattern, params.get(index))).collect();
                 let result = self.result_pattern(of)?;
-                if !self.match_lists(&patterns, &params, &mut bindings)
-                    || result.is_some_and(|result| !self.match_type(result, returns, Fit::Exact, &mut bindings))
-                {
+                let fits = self.match_lists(&patterns, &params, &mut bindings)
+                    && result.is_none_or(|result| self.match_type(result, returns, Fit::Exact, &mut bindings));
+                if !fits && deduced.contains(&None) {
                     continue;
                 }
-                deduced.iter_mut().zip(bindings.arguments(&template)).for_each(|(slot, found)| *slot = slot.or(found));
+                for (slot, found) in deduced.iter_mut().zip(bindings.arguments(&template)).filter(|_| fits) {
+                    *slot = match (*slot, found) {
+                        (Some(Entity::Pack(written)), Some(Entity::Pack(all)))
+                            if self.types[written].len() < self.types[all].len() =>
+                        {
+                            let extended =
+                                [&self.types[written][..], &self.types[all][self.types[written].len()..]].concat();
+                            Some(self.pack(&extended))
+                        }
+                        _ => slot.or(found),
+                    };
+                }
             }
             if let Some(function) = unless_ill_formed(self.well_formed_instance(of, &deduced))?
                 && (self.declared_signature(function)? == signature

@@ -45,15 +45,23 @@ impl Bindings {
             self.found.extend((!self.written.contains(&hole)).then_some((hole, argument)));
             return true;
         };
-        match (slot.1, argument) {
-            (Entity::Constant(_, a), Entity::Constant(_, b)) => a == b,
-            // A reference binds to any address space, so `min(in_gm, local)` has one type.
-            (Entity::Type(a), Entity::Type(b)) if a.without(Ty::SPACES) == b.without(Ty::SPACES) => {
-                slot.1 = Entity::Type(if a == b { a } else { a.without(Ty::SPACES) });
-                true
-            }
-            (earlier, _) => earlier == argument,
+        agreed(slot.1, argument).map(|agreed| slot.1 = agreed).is_some()
+    }
+}
+
+/// What two deductions of one argument come to, if they agree.
+fn agreed(earlier: Entity, later: Entity) -> Option<Entity> {
+    match (earlier, later) {
+        (Entity::Constant(LENGTH, a), Entity::Constant(_, b)) => (a == b).then_some(later),
+        (Entity::Constant(own, a), Entity::Constant(other, b)) => {
+            (a == b && (other == LENGTH || other.is_like(own))).then_some(earlier)
         }
+        _ if earlier == later => Some(earlier),
+        // A reference binds to any address space, so `min(in_gm, local)` has one type.
+        (Entity::Type(a), Entity::Type(b)) if a.without(Ty::SPACES) == b.without(Ty::SPACES) => {
+            Some(Entity::Type(a.without(Ty::SPACES)))
+        }
+        _ => None,
     }
 }
 
@@ -151,7 +159,17 @@ impl Sema<'_> {
         bindings.found.extend(earlier);
         bindings.expanding.truncate(outer);
         let mut whole = packs.into_iter().zip(elements).filter(|(_, elements)| elements.len() == count);
-        Ok(whole.all(|(pack, elements)| bindings.fill(pack, self.pack(&elements))))
+        Ok(whole.all(|(pack, elements)| self.fill_pack(pack, &elements, bindings)))
+    }
+
+    fn fill_pack(&mut self, pack: Hole, elements: &[Entity], bindings: &mut Bindings) -> bool {
+        let Some(Entity::Pack(earlier)) = bindings.get(pack) else {
+            return bindings.fill(pack, self.pack(elements));
+        };
+        let earlier = self.types[earlier].clone();
+        let both: Option<Vec<_>> = earlier.iter().zip(elements).map(|(&a, &b)| agreed(a, b)).collect();
+        bindings.found.retain(|found| found.0 != pack);
+        earlier.len() == elements.len() && both.is_some_and(|both| bindings.fill(pack, self.pack(&both)))
     }
 
     fn match_entity(&mut self, pattern: Entity, actual: Entity, bindings: &mut Bindings) -> bool {
@@ -288,9 +306,48 @@ impl Sema<'_> {
                 return Ok(false);
             }
         }
+        if let Some((pack, written)) = prefix
+            && let Some(Entity::Pack(found)) = bindings.get(pack)
+            && !self.starts_with(&self.types[found].clone(), &written)?
+        {
+            return Ok(false);
+        }
         deduced.iter_mut().zip(bindings.arguments(template)).for_each(|(slot, found)| *slot = found.or(*slot));
         self.deduce_from_values(template, deduced);
         Ok(true)
+    }
+
+    /// Whether the elements that are deduced for a pack start with those that are written.
+    fn starts_with(&mut self, found: &[Entity], written: &[Entity]) -> Result<bool> {
+        for (&found, &written) in found.iter().zip(written) {
+            let written = match (found, written) {
+                (Entity::Constant(ty, _), Entity::Value(value)) => self.converted_argument(value, ty)?,
+                _ => written,
+            };
+            let agree = match (found, written) {
+                (Entity::Constant(_, a), Entity::Constant(_, b)) => a == b,
+                _ => agreed(found, written).is_some(),
+            };
+            if !agree {
+                return Ok(false);
+            }
+        }
+        Ok(found.len() >= written.len())
+    }
+
+    /// Whether a value that was deduced had to be converted to become the argument, which deduction does not allow.
+    pub(super) fn is_converted(&self, written: Option<Entity>, deduced: Entity, argument: Entity) -> bool {
+        match (deduced, argument) {
+            (Entity::Constant(found, _), Entity::Constant(ty, _)) => {
+                written.is_none() && found != ty && found != LENGTH
+            }
+            (Entity::Pack(found), Entity::Pack(arguments)) => {
+                let fixed = if let Some(Entity::Pack(written)) = written { self.types[written].len() } else { 0 };
+                let mut pairs = self.types[found].iter().zip(self.types[arguments].iter()).skip(fixed);
+                pairs.any(|(&found, &argument)| self.is_converted(None, found, argument))
+            }
+            _ => false,
+        }
     }
 
     fn deduce_from(&mut self, pattern: Ty, argument: Expr, bindings: &mut Bindings) -> Result<bool> {

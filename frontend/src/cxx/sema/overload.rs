@@ -235,6 +235,7 @@ impl Sema<'_> {
         let Some(mut deduced) = self.spread(&template, set.explicit.as_deref().unwrap_or_default()) else {
             return Ok(None);
         };
+        let written: SmallVec<[_; 8]> = SmallVec::from_slice(&deduced);
         if deduced.contains(&None) || template.iter().any(|param| param.is_pack) {
             let patterns = self.patterns(of)?;
             let mut understood: SmallVec<[_; 8]> =
@@ -251,11 +252,12 @@ impl Sema<'_> {
             patterns.iter().try_for_each(|pattern| pattern.clone().map(drop).map_err(|failure| failure.hard()))?;
         }
         let function = self.well_formed_instance(of, &deduced)?;
-        // A value that is deduced is not converted.
-        let written = set.explicit.as_ref().map_or(0, |written| written.len());
-        let is_converted = deduced.iter().zip(self.types[self.functions[function].arguments].iter()).skip(written).any(|pair| {
-    matches!(pair, (&Some(Entity::Constant(found, _)), &Entity::Constant(ty, _)) if found != ty && found != super::deduce::LENGTH)
-});
+        let is_converted =
+            written.into_iter().zip(deduced).zip(self.types[self.functions[function].arguments].iter()).any(
+                |((written, deduced), &argument)| {
+                    deduced.is_some_and(|found| self.is_converted(written, found, argument))
+                },
+            );
         Ok((!is_converted).then_some(function))
     }
 

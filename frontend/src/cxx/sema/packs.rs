@@ -100,25 +100,19 @@ impl Sema<'_> {
             at = match tokens.kind(at) {
                 Sizeof if tokens.kind(at + 1) == Ellipsis => tokens.step(at + 2),
                 OpenParen if self.ellipsis_after(at).is_some_and(|dots| self.is_fold(dots)) => tokens.after(at),
-                open @ (OpenParen | OpenBrace | Less | Comma) => {
-                    let closers: &[Kind] = match open {
-                        Less => &[Greater],
-                        Comma => &[Greater, CloseParen],
-                        _ => &[CloseParen],
-                    };
-                    // An item that ends in `...` expands its own packs.
-                    let ends = closers.iter().map(|&close| tokens.argument_end(at + 1, close));
-                    ends.filter(|&end| end <= pattern.end)
-                        .find(|&end| tokens.kind(end - 1) == Ellipsis)
-                        .map_or(at + 1, |end| end.max(at + 1))
-                }
+                // An item that ends in `...` expands its own packs.
+                OpenParen | OpenBrace | Less | Comma => [Greater, CloseParen]
+                    .map(|close| tokens.argument_end(at + 1, close))
+                    .into_iter()
+                    .find(|&end| end < pattern.end && tokens.kind(end - 1) == Ellipsis)
+                    .unwrap_or(at + 1),
                 _ => at + 1,
             };
         }
         false
     }
 
-    /// Whether an operator stands beside this `...`.
+    /// Whether this `...` is that of a fold, and does not end an argument.
     fn is_fold(&self, ellipsis: Pos) -> bool {
         let tokens = self.tokens();
         let ends_operand = matches!(tokens.kind(ellipsis - 1), Name | CloseParen | CloseBrace | CloseBracket);

@@ -202,7 +202,7 @@ impl Sema<'_> {
         Ok(true)
     }
 
-    fn converted_argument(&mut self, value: Expr, ty: Ty) -> Result<Entity> {
+    pub(super) fn converted_argument(&mut self, value: Expr, ty: Ty) -> Result<Entity> {
         if let (&Node::Functions(set), true) = (self.node(value), self.has_auto(ty))
             && unless_ill_formed(self.only_function(value))?.is_none()
         {
