@@ -413,6 +413,20 @@ impl Unit {
         self.decls.iter().map(|decl| decl.name)
     }
 
+    /// Whether any class defines a friend of this name.
+    pub(crate) fn defines_friend(&self, name: Symbol) -> bool {
+        // Class bodies are skimmed only when used, so this reads tokens.
+        let mut starts = (0..)
+            .take_while(|&at| self.tokens.kind(at) != Kind::End)
+            .filter(|&at| self.tokens.kind(at) == Kind::Friend);
+        self.has_friends
+            && starts.any(|start| {
+                let end = self.tokens.find(start, &[Kind::Semicolon, Kind::OpenBrace]);
+                self.tokens.kind(end) == Kind::OpenBrace
+                    && self.tokens.slice(start..end).iter().any(|token| token.symbol == name)
+            })
+    }
+
     /// Whether a specifier stands before a declaration's name.
     pub(crate) fn is_marked(&self, id: DeclId, specifier: Kind) -> bool {
         let mut at = self[id].start;

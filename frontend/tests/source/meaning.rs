@@ -520,3 +520,41 @@ fn an_inner_expansion_deduces_its_own_packs() {
         ],
     );
 }
+
+#[test]
+fn what_is_deduced_agrees_with_what_is_written() {
+    check(
+        "template <class...> struct L {}; template <int...> struct Q {}; template <long> struct Wide {};
+        template <class... T> int Types(L<T...>) { return sizeof...(T); } template <class...> int Types(...) { return 9; }
+        template <int... N> int Values(Q<N...>) { return (0 + ... + N); } template <int...> int Values(...) { return 9; }
+        template <int N> int Twice(Q<N>, Wide<N>) { return 1; } int Twice(...) { return 2; }
+        template <int... N> int Narrow(std::index_sequence<N...>) { return 1; } int Narrow(...) { return 2; }
+        template <int... N> int Lengths(Q<N...>, const int (&... rows)[N]) { return 1; } int Lengths(...) { return 2; }
+        int Rows() { int a[1], b[2]; return Lengths(Q<1, 2>(), a, b); }
+        template <class... T> int Count(T...) { return sizeof...(T); }
+        int Extended() { int (*count)(int, char) = Count<int>; return count(1, 2); }",
+        &[
+            ("Types<int>(L<int, char>())", 2),
+            ("Types<int>(L<char, char>())", 9),
+            ("Types<int, int>(L<int>())", 9),
+            ("Values<2L>(Q<2, 3>())", 5),
+            ("Values<1>(Q<2, 3>())", 9),
+            ("Rows()", 1),
+            ("Extended()", 2),
+            ("Twice(Q<1>(), Wide<1>())", 2),
+            ("Narrow(std::make_index_sequence<2>())", 2),
+        ],
+    );
+}
+
+#[test]
+fn a_friend_that_an_unrelated_class_defines_is_refused() {
+    check_error(
+        "struct Key { friend int Get(Key); };
+        template <int N> struct Set { friend int Get(Key) { return N; } }; template struct Set<1>;
+        void K(int n) { Get(Key()); }",
+        Unsupported,
+        3,
+        "a friend",
+    );
+}

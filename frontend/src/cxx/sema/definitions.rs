@@ -262,6 +262,10 @@ impl Sema<'_> {
         {
             return Ok(found);
         }
+        if self.functions[declared].class.is_none() && self.unit.defines_friend(self.unit[of.decl].name) {
+            let message = "a friend that a class unrelated to its parameters defines is not modelled";
+            return Err(Failure::new(Code::Unsupported, Failure::AT_USE, message.into()));
+        }
         let message =
             format!("`{}` is declared, but its definition is not in the source", self.show_function(declared));
         Err(Failure::new(Code::Undeclared, Failure::AT_USE, message))
