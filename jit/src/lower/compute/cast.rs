@@ -24,7 +24,7 @@ pub fn cast(
     let cast = Cast { from, to, rounding, overflow, nans };
     Some(match (from, to) {
         (S64, F32) => long::from_long(lir, rounding, source),
-        (F32, S64) if lir.traits.has_lanes(LaneOp::Shl, S64) => long::to_long(lir, rounding, overflow, source, nans),
+        (F32, S64) if lir.traits.has_lanes(LaneOp::Shl, U64) => long::to_long(lir, rounding, overflow, source, nans),
         (Hif8, _) | (F32, S64) => return None,
         (F32, Bf16)
             if (rounding, overflow) == (Rounding::Even, Overflow::Plain)

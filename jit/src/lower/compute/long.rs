@@ -109,7 +109,7 @@ fn wrapped(s: &mut Slices, magnitude: Node, signs: Node, may_be_small: bool) -> 
     let (fraction, field) = (s.and(magnitude, (1 << FRACTION_BITS) - 1), s.shr(magnitude, FRACTION_BITS));
     let significand = s.or(fraction, 1 << FRACTION_BITS);
     let count = s.sub(field, BIAS + i64::from(FRACTION_BITS));
-    let mut whole = s.binary(LaneOp::Shl, significand, count);
+    let mut whole = s.unsigned().binary(LaneOp::Shl, significand, count);
     if may_be_small {
         // A negative count shifts everything out.
         let count = s.sub(0, count);
