@@ -176,6 +176,9 @@ impl Sema<'_> {
         if lacks_argument || arguments.len() > params.len() && !is_variadic || self.is_ignored(function)? {
             return Ok(());
         }
+        if arguments.len() == 1 && self.is_inherited_copy(function, set)? {
+            return Ok(());
+        }
         let mut viable =
             Viable { of: Some(of), function: Ok(Some(function)), sequences: SmallVec::new(), second: None };
         if self.functions[function].class.is_some() && !self.is_named(function, Kind::Constructor) {
@@ -201,6 +204,17 @@ impl Sema<'_> {
         }
         contest.viable.push(viable);
         Ok(())
+    }
+
+    /// Whether a constructor is inherited, and takes a reference to its own class, the heir, or one between them.
+    fn is_inherited_copy(&mut self, function: FunctionId, set: &Overloads) -> Result<bool> {
+        let data = &self.functions[function];
+        let referent = data.params.first().and_then(|param| self.types.referent(*param.ty.as_ref().ok()?));
+        let (Some(base), Some(heir), Some(referent)) = (data.class, set.class, referent) else { return Ok(false) };
+        Ok(!base.is_like(heir)
+            && self.is_named(function, Kind::Constructor)
+            && self.derives_from(heir, referent)?
+            && self.derives_from(referent, base)?)
     }
 
     /// Enters a template that is not understood, unless a parameter that is rules it out.

@@ -126,7 +126,7 @@ impl Sema<'_> {
         let (class, ty) = (self.class_index(ty)?, ty.unqualified());
         let name = self.unit[self.types.classes[class].decl].name;
         if let Some(found) = &self.types.classes[class].specials.constructors {
-            return Ok(Overloads::new(name, found.clone()));
+            return Ok(Overloads { class: Some(ty), ..Overloads::new(name, found.clone()) });
         }
         let mut found = self.own_functions(ty, Kind::Constructor.symbol())?;
         if found.is_empty() && !self.is_closure(ty) {
@@ -154,7 +154,7 @@ impl Sema<'_> {
             }
         }
         self.types.classes[class].specials.constructors = Some(found.clone());
-        Ok(Overloads::new(name, found))
+        Ok(Overloads { class: Some(ty), ..Overloads::new(name, found) })
     }
 
     fn is_provided(&self, of: Candidate) -> bool {
