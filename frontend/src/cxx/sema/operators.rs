@@ -97,18 +97,15 @@ impl Sema<'_> {
         }
     }
 
-    /// The built-in operator that fits the operands best, if it takes values.
+    /// The built-in operator that fits the operands best, if one competes.
     fn built_in_candidate(&mut self, operator: Kind, operands: &[Expr]) -> Result<Option<Viable>> {
-        let takes_object = matches!(operator, Assign | Comma | Arrow)
-            || compound(operator).is_some()
-            || operator == And && operands.len() == 1;
-        if takes_object {
+        if matches!(operator, Assign | Comma | Arrow) || operator == And && operands.len() == 1 {
             return Ok(None);
         }
-        let mut types = Vec::new();
+        let (is_logical, mut types) = (matches!(operator, AndAnd | OrOr | Not), Vec::new());
         for operand in operands {
             types.push(match self.types[operand.ty] {
-                _ if matches!(operator, AndAnd | OrOr | Not) => Ty::BOOL,
+                _ if is_logical => Ty::BOOL,
                 Shape::Class(_) => match crate::cxx::failure::defer(self.scalar_target(operand.ty))? {
                     Ok(Some(target)) => target,
                     _ => return Ok(None),
@@ -116,28 +113,42 @@ impl Sema<'_> {
                 _ => self.types.decay(operand.ty),
             });
         }
-        let are_pointers: Vec<_> = types.iter().map(|&ty| self.types.pointee(ty).is_some()).collect();
-        if types.iter().all(|&ty| self.types.arithmetic(ty).is_some())
-            && !matches!(operator, OpenBracket)
-            && (operator != Star || operands.len() == 2)
-        {
-            let keeps = compares(operator) && types[0] == types[1] && self.types.number(types[0]).is_none()
-                || matches!(operator, AndAnd | OrOr | Not);
-            types.iter_mut().filter(|_| !keeps).for_each(|ty| *ty = self.promoted_type(*ty));
-        } else if matches!(operator, Plus | Minus | OpenBracket) && are_pointers == [true, false] {
-            types[1] = Ty::LONG;
-        } else if !(compares(operator) && types[0] == types[1]
-            || are_pointers.iter().all(|&is| is) && (compares(operator) || matches!(operator, Minus | Star)))
-        {
-            return Ok(None);
-        }
+        let params = if is_logical { Some(types) } else { self.built_in_params(operator, operands, &types) };
+        let Some(params) = params else { return Ok(None) };
         let mut viable = Viable { of: None, function: Ok(None), sequences: [].into_iter().collect(), second: None };
-        for (&operand, ty) in operands.iter().zip(types) {
-            let users = if matches!(operator, AndAnd | OrOr | Not) { Users::Explicit } else { Users::Implicit };
+        for (&operand, ty) in operands.iter().zip(params) {
+            let users = if is_logical { Users::Explicit } else { Users::Implicit };
             let Some(sequence) = self.sequence(operand, ty, users)? else { return Ok(None) };
             viable.sequences.push(Some(sequence));
         }
         Ok(Some(viable))
+    }
+
+    /// The parameters of the built-in operator for operands that come to these scalar types.
+    fn built_in_params(&mut self, operator: Kind, operands: &[Expr], types: &[Ty]) -> Option<Vec<Ty>> {
+        if let Some(inner) = compound(operator) {
+            let mut params = self.built_in_params(inner, operands, types)?;
+            params[0] = self.types.reference(types[0], false);
+            return (!matches!(self.types[types[0]], Shape::Enum(_))).then_some(params);
+        }
+        let is_pointer = |ty: Ty| self.types.pointee(ty).is_some();
+        let can_step = |ty: Ty| self.types.pointee(ty).is_some_and(|to| !to.is_like(Ty::VOID));
+        let are_numbers = types.iter().all(|&ty| self.types.arithmetic(ty).is_some());
+        let needs_integers = matches!(operator, Percent | And | Or | Caret | ShiftLeft | ShiftRight | Tilde);
+        match (operator, types) {
+            (_, &[a, b]) if compares(operator) && a == b && self.types.number(a).is_none() => Some(vec![a, b]),
+            (OpenBracket, _) | (Star, [_]) if are_numbers => None,
+            _ if needs_integers && !types.iter().all(|&ty| self.types.is_integral(ty)) => None,
+            _ if are_numbers => Some(types.iter().map(|&ty| self.promoted_type(ty)).collect()),
+            (Plus | Minus | Star, &[a]) if can_step(a) => Some(vec![a]),
+            (Minus, &[a, b]) if can_step(a) && can_step(b) => Some(vec![a, b]),
+            (Plus | Minus | OpenBracket, &[a, b]) if can_step(a) && !is_pointer(b) => Some(vec![a, Ty::LONG]),
+            (Plus | OpenBracket, &[a, b]) if !is_pointer(a) && can_step(b) => Some(vec![Ty::LONG, b]),
+            (_, &[a, b]) if compares(operator) && is_pointer(a) && is_pointer(b) => Some(vec![a, b]),
+            (Equal | NotEqual, &[a, _]) if is_pointer(a) && self.is_null_pointer(operands[1]) => Some(vec![a, a]),
+            (Equal | NotEqual, &[_, b]) if is_pointer(b) && self.is_null_pointer(operands[0]) => Some(vec![b, b]),
+            _ => None,
+        }
     }
 
     /// Any operator with two operands.
@@ -202,6 +213,9 @@ impl Sema<'_> {
         self.require_variable(written, target, source)?;
         let (operator, operand) = (compound(written).expect("it is compound"), self.scalar_operand(source)?);
         let old = self.rvalue(target)?;
+        if old.ty == Ty::BOOL && operator == Plus && self.types.pointee(operand.ty).is_some() {
+            return Err(self.unsupported("adding a pointer to a `bool` variable"));
+        }
         let computed = self.scalar_binary(operator, old, operand)?;
         let is_closed = |this: &Self, computed: &Expr| {
             computed.ty == old.ty || this.types.number(old.ty).is_some() && this.types.number(computed.ty).is_some()
