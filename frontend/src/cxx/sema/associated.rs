@@ -96,8 +96,9 @@ impl Sema<'_> {
                 for (ancestor, _) in self.ancestry(ty)?.iter() {
                     let index = self.types.class(*ancestor).expect("a base is a class");
                     associated.classes.push(*ancestor);
-                    self.associate_home(self.types.classes[index].parent, associated);
+                    self.associate_namespace(self.types.classes[index].parent, associated);
                 }
+                associated.classes.extend(self.envs.classes(self.types.classes[class].parent).next());
                 for &argument in self.types[self.types.classes[class].arguments].clone().iter() {
                     match argument {
                         Entity::Type(ty) => self.nested(|this| this.associate(ty, associated))?,
@@ -111,9 +112,14 @@ impl Sema<'_> {
         }
     }
 
-    /// Adds the class and the namespace that something is declared in, with the inline namespaces that are one with it.
+    /// Adds the class and the namespace that something is declared in.
     fn associate_home(&self, env: super::Env, associated: &mut Associated) {
         associated.classes.extend(self.envs.classes(env).next());
+        self.associate_namespace(env, associated);
+    }
+
+    /// Adds the namespace that something is declared in, with the inline namespaces that are one with it.
+    fn associate_namespace(&self, env: super::Env, associated: &mut Associated) {
         let mut next = associated.namespaces.len();
         let scopes = &mut associated.namespaces;
         let home = self.envs.enclosing_namespace(env);
