@@ -34,12 +34,9 @@ impl Sema<'_> {
         })
     }
 
-    /// A declared type, with what its initializer adds: the type of `auto`, a class's arguments, or an array's length.
-    pub(super) fn complete_type(&mut self, ty: Ty, template: Option<(DeclId, Env)>, init: &Init) -> Result<Ty> {
-        if let Some((decl, env)) = template {
-            return Ok(self.deduce_class(super::Candidate { decl, env }, init)?.with(ty.qualifiers));
-        }
-        let only = match init {
+    /// The expression of an initializer that has just one.
+    pub(super) fn only_initializer(&self, init: &Init) -> Option<Expr> {
+        match init {
             Init::Copy(only) => Some(*only),
             Init::Direct(arguments) if let [only] = arguments[..] => Some(only),
             Init::List(list)
@@ -49,7 +46,15 @@ impl Sema<'_> {
                 Some(only.value)
             }
             _ => None,
-        };
+        }
+    }
+
+    /// A declared type, with what its initializer adds: the type of `auto`, a class's arguments, or an array's length.
+    pub(super) fn complete_type(&mut self, ty: Ty, template: Option<(DeclId, Env)>, init: &Init) -> Result<Ty> {
+        if let Some((decl, env)) = template {
+            return Ok(self.deduce_class(super::Candidate { decl, env }, init)?.with(ty.qualifiers));
+        }
+        let only = self.only_initializer(init);
         match (self.types[ty], init) {
             _ if self.has_auto(ty) => {
                 if let Some(&Node::Functions(set)) = only.map(|only| self.node(only)) {

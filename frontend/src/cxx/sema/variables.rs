@@ -245,8 +245,8 @@ impl Sema<'_> {
         let names = self.list(CloseBracket, |this| this.expect(Name).map(|()| this.cursor.pos - 1))?;
         let init = given.map_or_else(|| self.initializer(), |given| Ok(Init::Copy(given)))?;
         let is_dependent = self.dependent_uses != uses;
-        let whole = match init {
-            Init::Copy(array) if self.types.item(array.ty).is_some() && self.types.referent(declared).is_none() => {
+        let whole = match self.only_initializer(&init) {
+            Some(array) if self.types.item(array.ty).is_some() && self.types.referent(declared).is_none() => {
                 let (ty, source) = (array.ty.without(Ty::SPACES).with(declared.qualifiers), self.materialize(array));
                 let (copy, (index, variable)) = (self.copy_part(ty, source)?, self.add_local(ty, self.site));
                 into.push(Stmt::new(self.site, StmtKind::Declare(index, copy)));
