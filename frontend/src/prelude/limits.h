@@ -52,10 +52,10 @@ struct numeric_limits {
     static constexpr int max_exponent = 0, max_exponent10 = 0, min_exponent = 0, min_exponent10 = 0;
     // The standard gives `T()` for any other type, which for a small float would be a wrong result in silence.
     static constexpr T __of(unsigned long bits) {
-        static_assert(is_specialized, "this type has no limits");
+        static_assert(is_scalar_v<T>, "this type has no limits");
         return (T)bits;
     }
-    static constexpr T max() { return __of(~0ul >> (64 - digits)); }
+    static constexpr T max() { return __of(digits ? ~0ul >> (64 - digits) : 0); }
     static constexpr T min() { return __of(is_signed ? ~0ul << digits % 64 : 0); }
     static constexpr T lowest() { return min(); }
     static constexpr T epsilon() { return __of(0); }

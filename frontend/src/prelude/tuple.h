@@ -26,7 +26,9 @@ struct tuple<Head, Tail...> {
     template <typename U = Head, enable_if_t<__is_constructible(U) && __is_constructible(tuple<Tail...>), int> = 0>
     constexpr tuple() : __head(), __tail() {}
     constexpr tuple(const Head& head, const Tail&... tail) : __head(head), __tail(tail...) {}
-    template <typename U, typename... V, enable_if_t<__each_converts<tuple<U, V...>, tuple>, int> = 0>
+    template <typename U, typename... V,
+              enable_if_t<!__is_same(decay_t<U>, tuple) || sizeof...(V) != 0, int> = 0,
+              enable_if_t<__each_converts<tuple<U, V...>, tuple>, int> = 0>
     constexpr tuple(U&& head, V&&... tail) : __head(static_cast<U&&>(head)), __tail(static_cast<V&&>(tail)...) {}
     template <typename U, typename... V, enable_if_t<__each_converts<tuple<const U&, const V&...>, tuple>, int> = 0>
     constexpr tuple(const tuple<U, V...>& other) : __head(other.__head), __tail(other.__tail) {}
@@ -35,6 +37,25 @@ struct tuple<Head, Tail...> {
         : __head(static_cast<U&&>(other.__head)), __tail(static_cast<tuple<V...>&&>(other.__tail)) {}
     template <typename U, typename V, enable_if_t<__each_converts<tuple<const U&, const V&>, tuple>, int> = 0>
     constexpr tuple(const pair<U, V>& other) : __head(other.first), __tail(other.second) {}
+    template <typename U, typename V, enable_if_t<__each_converts<tuple<U, V>, tuple>, int> = 0>
+    constexpr tuple(pair<U, V>&& other)
+        : __head(static_cast<U&&>(other.first)), __tail(static_cast<V&&>(other.second)) {}
+
+    template <typename U, typename... V,
+              enable_if_t<!__is_same(decay_t<U>, tuple) || sizeof...(V) != 0, bool> = 0,
+              enable_if_t<__only_explicitly<tuple, U, V...>, bool> = 0>
+    constexpr explicit tuple(U&& head, V&&... tail)
+        : __head(static_cast<U&&>(head)), __tail(static_cast<V&&>(tail)...) {}
+    template <typename U, typename... V, enable_if_t<__only_explicitly<tuple, const U&, const V&...>, bool> = 0>
+    constexpr explicit tuple(const tuple<U, V...>& other) : __head(other.__head), __tail(other.__tail) {}
+    template <typename U, typename... V, enable_if_t<__only_explicitly<tuple, U, V...>, bool> = 0>
+    constexpr explicit tuple(tuple<U, V...>&& other)
+        : __head(static_cast<U&&>(other.__head)), __tail(static_cast<tuple<V...>&&>(other.__tail)) {}
+    template <typename U, typename V, enable_if_t<__only_explicitly<tuple, const U&, const V&>, bool> = 0>
+    constexpr explicit tuple(const pair<U, V>& other) : __head(other.first), __tail(other.second) {}
+    template <typename U, typename V, enable_if_t<__only_explicitly<tuple, U, V>, bool> = 0>
+    constexpr explicit tuple(pair<U, V>&& other)
+        : __head(static_cast<U&&>(other.first)), __tail(static_cast<V&&>(other.second)) {}
     tuple(const tuple&) = default;
     tuple(tuple&&) = default;
 
@@ -67,6 +88,12 @@ struct tuple<Head, Tail...> {
     constexpr tuple& operator=(const pair<U, V>& other) {
         __head = other.first;
         __tail.__head = other.second;
+        return *this;
+    }
+    template <typename U, typename V, enable_if_t<__is_assignable(Head&, U&&) && sizeof...(Tail) == 1, int> = 0>
+    constexpr tuple& operator=(pair<U, V>&& other) {
+        __head = static_cast<U&&>(other.first);
+        __tail.__head = static_cast<V&&>(other.second);
         return *this;
     }
     constexpr void swap(tuple& other) {
@@ -170,4 +197,16 @@ constexpr tuple_element_t<index, const array<T, length>>& get(const array<T, len
 template <size_t index, typename T, size_t length>
 constexpr tuple_element_t<index, array<T, length>>&& get(array<T, length>&& whole) {
     return static_cast<tuple_element_t<index, array<T, length>>&&>(whole.__items[index]);
+}
+template <size_t index, typename... T>
+constexpr tuple_element_t<index, const tuple<T...>>&& get(const tuple<T...>&& whole) {
+    return static_cast<tuple_element_t<index, const tuple<T...>>&&>(std::__of_tuple<index>(whole));
+}
+template <size_t index, typename A, typename B>
+constexpr tuple_element_t<index, const pair<A, B>>&& get(const pair<A, B>&& whole) {
+    return static_cast<tuple_element_t<index, const pair<A, B>>&&>(std::__of_pair<index>(whole));
+}
+template <size_t index, typename T, size_t length>
+constexpr tuple_element_t<index, const array<T, length>>&& get(const array<T, length>&& whole) {
+    return static_cast<const T&&>(whole.__items[index]);
 }

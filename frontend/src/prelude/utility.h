@@ -81,6 +81,14 @@ using __copied = conditional_t<(is_copy_assignable_v<Members> && ...), const Cla
 template <typename Class, typename... Members>
 using __moved = conditional_t<(is_move_assignable_v<Members> && ...), Class&&, __never&&>;
 
+//: __needs_cast __only_explicitly
+// Whether each part of a pair or a tuple can be made from its argument, but not all of them implicitly.
+template <typename Whole, typename Same, typename... From> constexpr bool __needs_cast = false;
+template <template <typename...> class Whole, typename... To, typename... From>
+constexpr bool __needs_cast<Whole<To...>, bool_constant<sizeof...(To) == sizeof...(From)>, From...> =
+    (__is_constructible(To, From&&) && ...) && !(is_convertible_v<From, To> && ...);
+template <typename Whole, typename... From> constexpr bool __only_explicitly = __needs_cast<Whole, true_type, From...>;
+
 //: pair
 template <typename A, typename B>
 struct pair {
@@ -94,6 +102,13 @@ struct pair {
     constexpr pair(const A& a, const B& b) : first(a), second(b) {}
     template <typename U, typename V, enable_if_t<is_convertible_v<U, A> && is_convertible_v<V, B>, int> = 0>
     constexpr pair(U&& a, V&& b) : first(static_cast<U&&>(a)), second(static_cast<V&&>(b)) {}
+    template <typename U, typename V, enable_if_t<__only_explicitly<pair, U, V>, bool> = 0>
+    constexpr explicit pair(U&& a, V&& b) : first(static_cast<U&&>(a)), second(static_cast<V&&>(b)) {}
+    template <typename U, typename V, enable_if_t<__only_explicitly<pair, const U&, const V&>, bool> = 0>
+    constexpr explicit pair(const pair<U, V>& other) : first(other.first), second(other.second) {}
+    template <typename U, typename V, enable_if_t<__only_explicitly<pair, U, V>, bool> = 0>
+    constexpr explicit pair(pair<U, V>&& other)
+        : first(static_cast<U&&>(other.first)), second(static_cast<V&&>(other.second)) {}
     template <typename U, typename V,
               enable_if_t<is_convertible_v<const U&, A> && is_convertible_v<const V&, B>, int> = 0>
     constexpr pair(const pair<U, V>& other) : first(other.first), second(other.second) {}
@@ -141,6 +156,7 @@ struct pair {
     friend constexpr bool operator<=(const pair& a, const pair& b) { return !(b < a); }
     friend constexpr bool operator>=(const pair& a, const pair& b) { return !(a < b); }
 };
+template <typename A, typename B> pair(A, B) -> pair<A, B>;
 
 //: make_pair
 template <typename A, typename B>
