@@ -167,7 +167,8 @@ template <typename T> struct is_volatile : bool_constant<is_volatile_v<T>> {};
 
 //: is_signed is_signed_v
 template <typename T>
-constexpr bool is_signed_v = __among<T, int, long, short, signed char, float, double, char, long long, wchar_t>;
+constexpr bool is_signed_v =
+    is_floating_point_v<T> || __among<T, int, long, short, signed char, char, long long, wchar_t>;
 template <typename T> struct is_signed : bool_constant<is_signed_v<T>> {};
 
 //: is_unsigned is_unsigned_v

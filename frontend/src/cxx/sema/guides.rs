@@ -42,10 +42,14 @@ impl Sema<'_> {
         {
             let mut specific = Vec::new();
             for guide in guides {
-                let first = self.patterns(guide.viable.of.expect("it is a function"))?[0].clone()?;
-                let takes_class =
-                    matches!(first, Entity::Type(ty) if self.types.is_class(self.types.without_reference(ty)));
-                specific.extend(takes_class.then_some(guide));
+                specific.extend(self.takes_class(&guide)?.then_some(guide));
+            }
+            if specific.is_empty() && !self.unit[template.decl].is_built_in {
+                for guide in self.implicit_guides(template, &arguments, may_be_explicit)? {
+                    if !guide.class.is_like(only.ty) && self.takes_class(&guide)? {
+                        return Err(self.unsupported("deducing a class from a constructor that competes with a copy"));
+                    }
+                }
             }
             return self.best_guide(template, specific).map(|class| class.unwrap_or(only.ty.unqualified()));
         }
@@ -53,6 +57,12 @@ impl Sema<'_> {
         let name = self.text(self.unit[template.decl].name).to_owned();
         self.best_guide(template, guides)?
             .ok_or_else(|| self.invalid(format!("the arguments of `{name}` cannot be deduced")))
+    }
+
+    /// Whether the first parameter of a guide is written as a class, and so may be narrower than that of a copy.
+    fn takes_class(&mut self, guide: &Guide) -> Result<bool> {
+        let first = self.patterns(guide.viable.of.expect("it is a function"))?.first().cloned().transpose()?;
+        Ok(matches!(first, Some(Entity::Type(ty)) if self.types.is_class(self.types.without_reference(ty))))
     }
 
     fn best_guide(&mut self, template: Candidate, guides: Vec<Guide>) -> Result<Option<Ty>> {

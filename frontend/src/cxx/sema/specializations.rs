@@ -112,8 +112,27 @@ impl Sema<'_> {
         Ok(())
     }
 
+    /// Fails for a built-in `is_x_v` if the source specializes `is_x` for it. Libraries differ in what follows that.
+    fn refuse_specialized_trait(&mut self, variable: Candidate, list: List) -> Result<()> {
+        let decl = self.unit[variable.decl];
+        let name = self.text(decl.name).strip_suffix("_v").filter(|name| decl.is_built_in && name.starts_with("is_"));
+        let Some(name) = name.map(str::to_owned) else { return Ok(()) };
+        let symbol = self.unit.sources.symbols.intern(&name);
+        if self.unit.redeclarations(symbol).iter().all(|&other| self.unit[other].is_built_in) {
+            return Ok(());
+        }
+        let Some(&class) = self.unit.declared(decl.scope, symbol).first() else { return Ok(()) };
+        match self.specialization(Candidate { decl: class, ..variable }, list)? {
+            Some(special) if !self.unit[special.decl].is_built_in => {
+                Err(self.unsupported(format!("a trait that depends on the source's specialization of `{name}`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The specialization of a class or variable template for some arguments, with its parameters bound.
     pub(super) fn specialization(&mut self, primary: Candidate, list: List) -> Result<Option<Candidate>> {
+        self.refuse_specialized_trait(primary, list)?;
         self.index_specializations(primary)?;
         if let Some(&explicit) = self.specializations_of(primary).explicit.get(&list) {
             return Ok(Some(explicit));
