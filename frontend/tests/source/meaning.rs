@@ -558,3 +558,90 @@ fn a_friend_that_an_unrelated_class_defines_is_refused() {
         "a friend",
     );
 }
+
+#[test]
+fn an_inherited_constructor_does_not_copy() {
+    check(
+        "struct A { int v = 0; A() {} A(const A&) : v(1) {} template <class... T> A(T&&...) : v(2) {} };
+        struct B : A { using A::A; }; struct C : B {};
+        template <class From> int Made() { From from; return B(from).v; }",
+        &[("Made<B>()", 1), ("Made<C>()", 2), ("B(n).v", 2), ("std::is_constructible_v<B, A&>", 0)],
+    );
+}
+
+#[test]
+fn the_class_around_a_base_is_not_associated() {
+    check(
+        "struct Outer { struct Inner {}; template <class T> friend int Find(T) { return 1; } };
+        struct Heir : Outer::Inner {}; int Find(...) { return 2; }",
+        &[("Find(Outer::Inner())", 1), ("Find(Heir())", 2)],
+    );
+}
+
+#[test]
+fn built_in_operators_compete_with_overloads() {
+    check(
+        "struct Any { template <class T> Any(const T&) {} };
+        int operator+=(Any, Any) { return 7; } int operator==(Any, Any) { return 7; } int operator+(Any, Any) { return 7; }
+        struct Number { int v; operator int&() { return v; } };
+        struct Pointer { int* p; operator int*() const { return p; } };
+        struct Erased { operator void*() const { return nullptr; } int operator+(int) const { return 3; } };
+        enum Flag { two = 2 }; int operator|=(int& v, Flag) { return v = 9; }",
+        &[
+            ("[] { Number a{1}; a += 2; return a.v; }()", 3),
+            ("n += Number{1}", 6),
+            ("n |= two", 9),
+            ("Pointer{&n} == nullptr", 0),
+            ("*(0 + Pointer{&n})", 5),
+            ("Erased() + 2L", 3),
+        ],
+    );
+    check_error("void K(int n) { bool b = false; b += &n; }", Unsupported, 1, "a pointer to a `bool`");
+}
+
+#[test]
+fn a_binding_copies_an_array_from_parentheses() {
+    check("int Bound() { int a[2] = {1, 2}; auto [x, y](a); x = 9; return a[0] + x + y; }", &[("Bound()", 12)]);
+}
+
+#[test]
+fn a_constructor_that_deduces_another_class_than_a_copy_is_refused() {
+    check_error(
+        "template <class T> struct B { B(T) {} B(B<T*>&) {} }; void K(int n) { B a(&n); B b(a); }",
+        Unsupported,
+        1,
+        "competes with a copy",
+    );
+}
+
+#[test]
+fn pairs_and_tuples_move_and_convert_explicitly() {
+    check(
+        "struct M { int v = 0; M() {} M(const M&) : v(1) {} M(M&&) : v(2) {}
+            void operator=(const M&) { v = 1; } void operator=(M&&) { v = 2; } };
+        struct Strict { int v; explicit Strict(int v) : v(v) {} };
+        struct Any { int v; template <class T> Any(const T&) : v(std::is_class_v<T>) {} };
+        using Pair = std::pair<M, int>; enum class E {};",
+        &[
+            ("std::get<0>(std::tuple<M, int>(Pair())).v", 2),
+            ("[] { M m; int i; std::tie(m, i) = Pair(); return m.v; }()", 2),
+            ("std::pair<Strict, int>(n, 1).first.v", 5),
+            ("std::get<1>(std::tuple<int, Strict>(std::make_tuple(1, n))).v", 5),
+            ("std::is_constructible_v<std::tuple<Strict>, int>", 1),
+            ("std::is_convertible_v<int, std::tuple<Strict>>", 0),
+            ("[] { std::tuple<Any> a(1), b(a); return std::get<0>(b).v; }()", 0),
+            ("std::is_same_v<decltype(std::get<1>(std::declval<const Pair>())), const int&&>", 1),
+            ("sizeof(std::pair(\"ab\", 1).first)", 8),
+            ("(int)std::numeric_limits<E>::max()", 0),
+        ],
+    );
+}
+
+#[test]
+fn a_trait_that_the_source_specializes_is_not_bypassed() {
+    let special = "struct Q {}; namespace std { template <> struct is_floating_point<Q> : true_type {}; }";
+    check(special, &[("std::is_floating_point<Q>::value", 1), ("std::is_arithmetic_v<float>", 1)]);
+    for question in ["std::is_floating_point_v<Q>", "std::is_arithmetic<Q>::value"] {
+        check_error(&format!("{special} void K() {{ Emit(0, {question}); }}"), Unsupported, 1, "is_floating_point");
+    }
+}
