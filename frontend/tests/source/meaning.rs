@@ -600,6 +600,24 @@ fn built_in_operators_compete_with_overloads() {
 }
 
 #[test]
+fn an_overload_must_beat_every_conversion_of_a_class() {
+    let classes = "struct Any { template <class T> Any(T) {} }; int operator*(Any, Any) { return 9; } \
+        struct Two { operator int() const { return 1; } operator int*() const { return nullptr; } \
+            int operator-(long) const { return 3; } }; \
+        int operator/(int, Two) { return 4; }";
+    check(classes, &[("Two() - 2L", 3), ("n / Two()", 4), ("Two() * Any(n)", 9)]);
+    check_error(&format!("{classes} void K(int n) {{ Emit(0, Two() * n); }}"), Unsupported, 1, "several scalar types");
+}
+
+#[test]
+fn a_choice_between_two_classes_is_promoted() {
+    check(
+        "template <int> struct Byte { operator char() const { return 1; } };",
+        &[("sizeof(n ? Byte<0>() : Byte<1>())", 4), ("sizeof(n ? Byte<0>() : 'a')", 1)],
+    );
+}
+
+#[test]
 fn a_binding_copies_an_array_from_parentheses() {
     check("int Bound() { int a[2] = {1, 2}; auto [x, y](a); x = 9; return a[0] + x + y; }", &[("Bound()", 12)]);
 }

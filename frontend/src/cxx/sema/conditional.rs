@@ -28,10 +28,12 @@ impl Sema<'_> {
         let ty = if is_same && (has_class || a.ty.is_like(Ty::VOID)) {
             a.ty.without(Ty::SPACES)
         } else {
+            // A class that is still there goes through a built-in operator, which takes promoted numbers.
+            let promotes = self.types.is_class(a.ty) || self.types.is_class(b.ty);
             (a, b) = (self.scalar_operand(a)?, self.scalar_operand(b)?);
             match [a, b].map(|operand| self.types.arithmetic(operand.ty)) {
+                [Some(_), Some(_)] if promotes || a.ty != b.ty => self.common_type(a, b),
                 _ if a.ty == b.ty && self.types.leaf(a.ty).is_some() => a.ty,
-                [Some(_), Some(_)] => self.common_type(a, b),
                 _ => self
                     .composite_pointer(a, b)?
                     .ok_or_else(|| self.inapplicable(Kind::Question, &[then, otherwise]))?,

@@ -8,7 +8,7 @@ use super::arithmetic::compares;
 use super::call::Manner;
 use super::lookup::Found;
 use super::overload::{Contest, Outcome, Overloads, Viable};
-use super::sequence::Users;
+use super::sequence::{Sequence, Users};
 use crate::cxx::failure::{Failure, Result};
 use crate::cxx::tree::{Category, Expr, Node};
 use crate::cxx::types::{Entity, Length, Shape, Ty};
@@ -103,15 +103,23 @@ impl Sema<'_> {
             return Ok(None);
         }
         let (is_logical, mut types) = (matches!(operator, AndAnd | OrOr | Not), Vec::new());
+        let mut doubt = None;
         for operand in operands {
             types.push(match self.types[operand.ty] {
                 _ if is_logical => Ty::BOOL,
                 Shape::Class(_) => match crate::cxx::failure::defer(self.scalar_target(operand.ty))? {
                     Ok(Some(target)) => target,
-                    _ => return Ok(None),
+                    Ok(None) => return Ok(None),
+                    Err(failure) => {
+                        doubt = Some(failure);
+                        continue;
+                    }
                 },
                 _ => self.types.decay(operand.ty),
             });
+        }
+        if let Some(failure) = doubt {
+            return Ok(Some(self.unknown_built_in(operands, failure)));
         }
         let params = if is_logical { Some(types) } else { self.built_in_params(operator, operands, &types) };
         let Some(params) = params else { return Ok(None) };
@@ -122,6 +130,16 @@ impl Sema<'_> {
             viable.sequences.push(Some(sequence));
         }
         Ok(Some(viable))
+    }
+
+    /// Stands for the built-in operators where it is not known which scalar a class comes to.
+    fn unknown_built_in(&mut self, operands: &[Expr], failure: Box<Failure>) -> Viable {
+        let sequence = |operand: &Expr| match self.types.is_class(operand.ty) {
+            true => Some(Sequence::ANY_USER),
+            // A better fit here only makes a call ambiguous, which in legal source only a substitution can see.
+            false => self.purpose.is_substitution.then(|| Sequence::identity(self.types.decay(operand.ty))),
+        };
+        Viable { of: None, function: Err(failure), sequences: operands.iter().map(sequence).collect(), second: None }
     }
 
     /// The parameters of the built-in operator for operands that come to these scalar types.

@@ -83,6 +83,8 @@ impl Users {
 
 impl Sequence {
     pub const ELLIPSIS: Sequence = Sequence { via: Via::Ellipsis, ..Sequence::identity(Ty::VOID) };
+    /// A user-defined conversion that is neither better nor worse than any other.
+    pub const ANY_USER: Sequence = Sequence { via: Via::Ambiguity, ..Sequence::identity(Ty::VOID) };
 
     pub const fn identity(ty: Ty) -> Sequence {
         Sequence::standard(Rank::Exact, ty, ty)
