@@ -600,6 +600,16 @@ fn built_in_operators_compete_with_overloads() {
 }
 
 #[test]
+fn a_built_in_operator_that_does_not_take_the_pointers_stands_aside() {
+    check(
+        "struct Any { template <class T> Any(T) {} }; struct Long { operator long*() const { return nullptr; } };
+        int operator==(Any, Any) { return 1; } int operator+=(Any, Any) { return 2; }
+        int operator-(Any, Any) { return 3; } int operator-(Any) { return 4; }",
+        &[("Long() == &n", 1), ("n += Long()", 2), ("Long() - &n", 3), ("-Long()", 4), ("Long() == (void*)&n", 0)],
+    );
+}
+
+#[test]
 fn an_overload_must_beat_every_conversion_of_a_class() {
     let classes = "struct Any { template <class T> Any(T) {} }; int operator*(Any, Any) { return 9; } \
         struct Two { operator int() const { return 1; } operator int*() const { return nullptr; } \

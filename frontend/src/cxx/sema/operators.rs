@@ -121,6 +121,19 @@ impl Sema<'_> {
         if let Some(failure) = doubt {
             return Ok(Some(self.unknown_built_in(operands, failure)));
         }
+        if let [a, b] = types[..]
+            && self.types.pointee(b).is_some()
+        {
+            if compound(operator).is_some() {
+                return Ok(None);
+            }
+            // Two pointers meet only as one type.
+            if self.types.pointee(a).is_some() {
+                let [a, b] = [a, b].map(|ty| self.prvalue(ty, Node::Uninitialized));
+                let Some(common) = self.composite_pointer(a, b)? else { return Ok(None) };
+                types.fill(common);
+            }
+        }
         let params = if is_logical { Some(types) } else { self.built_in_params(operator, operands, &types) };
         let Some(params) = params else { return Ok(None) };
         let mut viable = Viable { of: None, function: Ok(None), sequences: [].into_iter().collect(), second: None };
@@ -158,11 +171,10 @@ impl Sema<'_> {
             (OpenBracket, _) | (Star, [_]) if are_numbers => None,
             _ if needs_integers && !types.iter().all(|&ty| self.types.is_integral(ty)) => None,
             _ if are_numbers => Some(types.iter().map(|&ty| self.promoted_type(ty)).collect()),
-            (Plus | Minus | Star, &[a]) if can_step(a) => Some(vec![a]),
+            (Plus | Star, &[a]) if can_step(a) => Some(vec![a]),
             (Minus, &[a, b]) if can_step(a) && can_step(b) => Some(vec![a, b]),
             (Plus | Minus | OpenBracket, &[a, b]) if can_step(a) && !is_pointer(b) => Some(vec![a, Ty::LONG]),
             (Plus | OpenBracket, &[a, b]) if !is_pointer(a) && can_step(b) => Some(vec![Ty::LONG, b]),
-            (_, &[a, b]) if compares(operator) && is_pointer(a) && is_pointer(b) => Some(vec![a, b]),
             (Equal | NotEqual, &[a, _]) if is_pointer(a) && self.is_null_pointer(operands[1]) => Some(vec![a, a]),
             (Equal | NotEqual, &[_, b]) if is_pointer(b) && self.is_null_pointer(operands[0]) => Some(vec![b, b]),
             _ => None,
