@@ -673,3 +673,23 @@ fn a_trait_that_the_source_specializes_is_not_bypassed() {
         check_error(&format!("{special} void K() {{ Emit(0, {question}); }}"), Unsupported, 1, "is_floating_point");
     }
 }
+
+#[test]
+fn each_cast_does_only_its_own_work() {
+    check(
+        "struct A { int a; }; struct B { int b; }; struct D : A, B {}; const D Make() { return {{1}, {2}}; }
+        enum E : long {};
+        #define PROBE(N, X) template <class T, class = void> constexpr int N = 0; \\
+            template <class T> constexpr int N<T, decltype(void(X))> = 1;
+        PROBE(from, reinterpret_cast<int*>(std::declval<T>())) PROBE(to, (T)std::declval<int*>())
+        PROBE(bound, const_cast<T>(std::declval<int>())) PROBE(typed, static_cast<T>(std::declval<void*>()))
+        ",
+        &[
+            ("((B&&)Make()).b", 2),
+            ("from<bool>", 1),
+            ("2 * to<E> + to<long>", 1),
+            ("2 * bound<int&> + bound<int&&>", 1),
+            ("2 * typed<void (*)()> + typed<int*>", 1),
+        ],
+    );
+}

@@ -39,6 +39,12 @@ impl Sema<'_> {
             (Kind::ReinterpretCast, None) => self.types.element(to).is_some_and(|element| {
                 !source.is_like(to) && (self.types.pointee(source).is_none() || element.bytes() < 8)
             }),
+            (Kind::ConstCast, _)
+                if let Shape::Reference { is_rvalue, .. } = self.types[to]
+                    && !(from.is_lvalue() || is_rvalue && (from.is_glvalue() || self.types.is_class(from.ty))) =>
+            {
+                true
+            }
             (Kind::ConstCast, Some((mut from, mut to))) => {
                 while let Some(inner) = self.types.pointee(from).zip(self.types.pointee(to)) {
                     (from, to) = inner;
@@ -84,6 +90,7 @@ impl Sema<'_> {
         Ok(match (self.types.pointee(value.ty), self.types.pointee(to)) {
             (Some(source), Some(target)) if keeps_const(source, target) && source.space() == target.space() => {
                 match () {
+                    _ if self.types.is_function(target) => None,
                     _ if source.is_like(Ty::VOID) => Some(self.prvalue(to, Node::Convert(value))),
                     _ if self.derives_from(source, target)? => Some(self.convert_scalar(value, to)?),
                     _ if self.derives_from(target, source)? => Some(self.downcast(value, to)?),
@@ -123,6 +130,10 @@ impl Sema<'_> {
         if let Some(referent) = self.types.referent(to) {
             let object = self.only_function(from)?;
             let object = if self.types.is_class(object.ty) { self.materialize(object) } else { object };
+            // A C cast of a temporary to its base is a `static_cast` first, whatever `const` it drops.
+            if from.category == Category::Prvalue && self.derives_from(object.ty, referent)? {
+                return self.upcast(object, referent);
+            }
             if object.category == Category::Prvalue || self.bit_width(object).is_some() {
                 return Err(self.mismatch(from, to));
             }
@@ -133,8 +144,12 @@ impl Sema<'_> {
         let is_integer = |ty| self.types.element(ty).is_some_and(|element| element.is_integer());
         let is_valid = match (source, target) {
             (Some(_), Some(_)) => true,
-            (None, Some(_)) => is_integer(value.ty),
-            (_, None) => (source.is_some() || value.ty.is_like(Ty::NULL)) && is_integer(to),
+            (None, Some(_)) => is_integer(value.ty) || value.ty.is_like(Ty::BOOL),
+            (_, None) => {
+                (source.is_some() || value.ty.is_like(Ty::NULL))
+                    && is_integer(to)
+                    && !matches!(self.types[to], Shape::Enum(..))
+            }
         };
         let loses_bits = self.types.element(to).is_some_and(|element| element.bytes() < 8);
         if !is_valid || loses_bits && self.purpose.is_substitution {
