@@ -1,78 +1,49 @@
-//! Runs each kernel in `tests/vir` on every engine. Its comments say how, and what must come of it:
+//! Runs the kernels in `kernels/`, which check themselves as `kernels/check.h` describes.
 //!
-//! ```text
-//! // run NAME=VALUE ... [steps=N]
-//! //   NAME[INDEX] the elements from that index on
-//! //   error[CODE] text in the error
-//! ```
-
-#[path = "../jit/tests/skipped/mod.rs"]
-mod skipped;
+//! A kernel takes no argument, or `GM_ADDR gm` for 1 MiB of zeros. One that follows a line `// error[CODE] words` must
+//! fail so, at a line of its own file.
 
 use std::path::Path;
+use std::process::Command;
 
-use vfjit::{Argument, Arguments, Compiler, Engine, Kernel};
+/// What is wrong with a kernel's run under an option, if anything.
+fn fault_of(file: &Path, comment: &str, declaration: &str, option: &str) -> Option<String> {
+    let (name, params) = declaration.rsplit_once(" void ")?.1.split_once('(')?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_vfjit"));
+    command.arg("run").arg(file).args([name, option]);
+    command.args(params.starts_with("GM_ADDR gm").then_some("gm=zeros:1048576:uint8_t"));
+    let output = command.output().unwrap();
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let is_expected = match comment.strip_prefix("// error[").and_then(|rest| rest.split_once(']')) {
+        Some((code, words)) => {
+            let place = format!("{}:", file.file_name()?.display());
+            err.starts_with(&format!("error[{code}]")) && err.contains(words.trim()) && err.contains(&place)
+        }
+        None => output.status.success() && out.starts_with("ok\n"),
+    };
+    (!is_expected).then(|| format!("{} {name} {option}:\n{out}{err}", file.display()))
+}
 
-fn check(kernel: &Kernel, words: &str, expectations: &[&str]) {
-    let (words, steps) = words.split_once(" steps=").unwrap_or((words, "1000"));
-    let arguments = words.split(' ').fold(Arguments::new(), |arguments, word| {
-        let (name, text) = word.split_once('=').unwrap();
-        arguments.with(name, Argument::parse(kernel.param(name).unwrap(), text).unwrap())
-    });
-    let mut call = kernel.bind(&arguments).unwrap();
-    call.set_max_steps(steps.parse().unwrap());
-    let mut error = call.run().err().map(|error| error.to_string());
-    let context = format!("{words} on {}: {error:?}", kernel.engine());
-    for expectation in expectations {
-        let (subject, expected) = expectation.split_once("] ").unwrap();
-        match subject.split_once('[').unwrap() {
-            ("error", _) => assert!(
-                error.take().is_some_and(|text| text.starts_with(subject) && text.contains(expected)),
-                "{context}"
-            ),
-            (name, index) => {
-                let array = call.array(name).unwrap();
-                let elements = array.bits().skip(index.parse().unwrap()).take(expected.split(' ').count());
-                assert_eq!(elements.map(|bits| array.show(bits)).collect::<Vec<_>>().join(" "), expected, "{context}");
-            }
+fn all_pass(option: &str) {
+    let (mut faults, mut count) = (Vec::new(), 0);
+    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kernels").read_dir().unwrap() {
+        let file = entry.unwrap().path();
+        let text = std::fs::read_to_string(&file).unwrap();
+        for (comment, line) in text.lines().zip(text.lines().skip(1)).filter(|lines| lines.1.contains("__global__")) {
+            assert!(line.contains(" void ") && line.contains('('), "`{line}` does not name its kernel");
+            faults.extend(fault_of(&file, comment, line, option));
+            count += 1;
         }
     }
-    assert!(!expectations.is_empty() && error.is_none(), "{context}");
+    assert!(count > 0 && faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
-fn every_engine_gives_the_stated_results() {
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vir").read_dir().unwrap() {
-        let path = entry.unwrap().path();
-        let text = std::fs::read_to_string(&path).unwrap();
-        assert!(text.contains("// run "), "{path:?} is never run");
-        for engine in Engine::available() {
-            let kernel = Compiler::new().engine(engine).compile_file(&path, "test").unwrap();
-            for run in text.split("// run ").skip(1) {
-                let expectations: Vec<&str> = run.lines().filter_map(|line| line.strip_prefix("//   ")).collect();
-                check(&kernel, run.lines().next().unwrap(), &expectations);
-            }
-        }
-    }
+fn calls_give_what_scalar_code_does() {
+    all_pass("--cross-check");
 }
 
 #[test]
-fn a_short_fuzz_campaign_finds_no_difference() {
-    let jits: Vec<Engine> = Engine::available().filter(|&engine| engine != Engine::Interp).collect();
-    let cases = 2 * vfjit::ir::Op::all().len() as u64;
-    let summary = vfjit::fuzz::campaign(1, 0..cases, &jits, 2, || {});
-    if let Some(difference) = summary.difference {
-        panic!(
-            "case {}: {}\n{:?}\n{}",
-            difference.case, difference.description, difference.arguments, difference.function
-        );
-    }
-    assert!(
-        (cases / 100..cases / 5).contains(&summary.faulted_cases),
-        "{} of {cases} cases faulted",
-        summary.faulted_cases
-    );
-    assert!(summary.faults.len() >= 4, "{:?}", summary.faults);
-    let missed: Vec<_> = summary.ops.iter().filter(|entry| *entry.1 == 0).collect();
-    assert!(missed.is_empty(), "no case has these ops: {missed:?}");
+fn the_sanitizer_finds_nothing_in_them() {
+    all_pass("--sanitize");
 }

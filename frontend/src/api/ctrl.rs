@@ -12,6 +12,8 @@ pub const FLOATS_OVERFLOW: u32 = 48;
 /// Whether NaN survives a saturating cast to an 8-bit float.
 pub const KEEPS_NAN: u32 = 50;
 const INTEGERS_SATURATE: u32 = 53;
+/// Whether the vector mask is read as a count. Only `SetMaskCount` and `SetMaskNorm` write it.
+const MASK_COUNTS: u32 = 56;
 /// If it is clear, casts to an integer that follow the global setting saturate.
 pub const CASTS_WRAP: u32 = 59;
 /// Whether casts follow the global setting, and not their own `SatMode`.
@@ -23,7 +25,8 @@ const ATOMIC: std::ops::RangeInclusive<u32> = 6..=10;
 /// The other bits that a kernel may write, each with its variable's name. Bit 45 governs the cube unit.
 #[rustfmt::skip]
 const WRITABLE: &[(u32, &str)] = &[
-    (45, "CTRL[45]"), (48, "CTRL[48]"), (50, "CTRL[50]"), (53, "CTRL[53]"), (59, "CTRL[59]"), (60, "CTRL[60]"),
+    (45, "CTRL[45]"), (48, "CTRL[48]"), (50, "CTRL[50]"), (53, "CTRL[53]"), (56, "CTRL[56]"), (59, "CTRL[59]"),
+    (60, "CTRL[60]"),
 ];
 
 /// What `ResetCtrlSpr` restores.
@@ -48,6 +51,7 @@ pub const ROWS: &[Row] = &[
     Row::reg("ResetCtrlSpr", "template <int8_t first, int8_t last> void ()", &[], set).within("AscendC"),
     Row::reg("GetCtrlSpr", "template <int8_t first, int8_t last> int64_t ()", &[], get).within("AscendC"),
     Row::hidden("__reset_ctrl", "void ()", reset_all),
+    Row::hidden("__set_mask_mode", "void (bool counts)", set_mask_mode),
 ];
 
 fn range(call: &mut Call) -> Result<(u32, u32)> {
@@ -61,7 +65,7 @@ fn range(call: &mut Call) -> Result<(u32, u32)> {
 fn set(call: &mut Call) -> Expansion {
     let (first, last) = range(call)?;
     let is_atomic = ATOMIC.contains(&first) && ATOMIC.contains(&last);
-    let variable = call.ctrl_variable(first)?.filter(|_| first == last);
+    let variable = call.ctrl_variable(first)?.filter(|_| first == last && first != MASK_COUNTS);
     if variable.is_none() && !is_atomic {
         return Err(call.invalid("takes bits from 6 to 10, or one of 45, 48, 50, 53, 59 and 60"));
     }
@@ -81,6 +85,11 @@ fn set(call: &mut Call) -> Expansion {
     let placed = call.machine.int(IntOp::Mul, value, Val::Known(1 << shift))?;
     let new = call.machine.int(IntOp::Add, kept, placed)?;
     call.machine.write(variable, new).map(|()| None)
+}
+
+fn set_mask_mode(call: &mut Call) -> Expansion {
+    let (variable, counts) = (call.ctrl_variable(MASK_COUNTS)?.expect("it is writable"), call.value("counts")?);
+    call.machine.write(variable, counts).map(|()| None)
 }
 
 /// Resets every bit but the one for the overflow of floats.

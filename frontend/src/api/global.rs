@@ -1,28 +1,14 @@
-//! What the prelude builds whole kernels on: blocks, copies between GM and UB, and the state of a block.
+//! What the prelude builds whole kernels on: blocks, and copies between GM and UB.
 
 use vfjit_ir::{Code, Filler, IntOp, Op, Width};
 
 use super::ctrl::FLOATS_OVERFLOW;
 use super::{Call, Expansion, Row};
-use crate::cxx::{Operand, Result, Val};
+use crate::cxx::{Result, Val};
 
 const COPY: &str = "template <class T>
     void (__ubuf__ void* ub, __gm__ void* gm, int64_t rows, int64_t bytes, int64_t ub_pitch, int64_t gm_pitch)";
 const COPY_OPERANDS: &[&str] = &["ub", "gm", "rows", "bytes", "ub_pitch", "gm_pitch"];
-
-/// The two counts of loop mode, as `__pair` packs them, when it is off.
-const ONE_ROUND: i64 = 1 << 21 | 1;
-
-/// Each enumerator of the prelude's `__State`, with what it holds when a kernel starts.
-const STATES: &[(&str, Option<i64>)] = &[
-    ("PAD_VALUE", None),
-    ("IN_ROUNDS", Some(ONE_ROUND)),
-    ("IN_INNER", Some(0)),
-    ("IN_OUTER", Some(0)),
-    ("OUT_ROUNDS", Some(ONE_ROUND)),
-    ("OUT_INNER", Some(0)),
-    ("OUT_OUTER", Some(0)),
-];
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -43,8 +29,6 @@ pub const ROWS: &[Row] = &[
         check_strides),
     Row::hidden("__check_constants", "template <class T> void (int64_t rows, int64_t bytes, int64_t left, int64_t right)",
         check_constants),
-    Row::hidden("__get", "int64_t (__State state)", get),
-    Row::hidden("__set", "void (__State state, int64_t value)", set),
 ];
 
 fn ask(call: &mut Call, op: Op) -> Expansion {
@@ -202,22 +186,4 @@ fn check_strides(call: &mut Call) -> Expansion {
         }
     }
     Ok(None)
-}
-
-fn state(call: &mut Call) -> Result<Operand> {
-    let sought = call.enumerator("state")?;
-    match STATES.iter().find(|state| state.0 == sought) {
-        Some(&(name, initial)) => call.machine.state(name, initial),
-        None => Err(call.invalid(format!("has no state `{sought}`"))),
-    }
-}
-
-fn get(call: &mut Call) -> Expansion {
-    let state = state(call)?;
-    call.machine.read(state).map(Some)
-}
-
-fn set(call: &mut Call) -> Expansion {
-    let (state, value) = (state(call)?, call.value("value")?);
-    call.machine.write(state, value).map(|()| None)
 }

@@ -26,6 +26,7 @@ mod queues;
 mod registers;
 mod scalars;
 mod special;
+mod support;
 mod types;
 mod unaligned;
 mod vectors;
@@ -60,6 +61,7 @@ const FAMILIES: &[&[Row]] = &[
     blocks::ROWS,
     print::ROWS,
     launch::ROWS,
+    support::ROWS,
 ];
 
 const UP_TO_B32: &[Width] = &[Width::B8, Width::B16, Width::B32];

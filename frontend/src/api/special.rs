@@ -1,6 +1,6 @@
 //! The special registers, which outlive a vector function, and barriers.
 
-use vfjit_ir::{Attribute, IntOp, Op, Traffic, Width};
+use vfjit_ir::{Attribute, IntOp, Op, Traffic};
 
 use super::{Call, Expansion, Row, Rule};
 use crate::cxx::{Result, Val};
@@ -18,8 +18,6 @@ const AR: Special = Special { name: "AR", initial: 0 };
 const IS_UNCLEARED: Special = Special { name: "AR is uncleared", initial: 1 };
 /// The bytes that the last `Squeeze` under `STORE_REG` kept.
 pub const SQUEEZED: Special = Special { name: "squeezed", initial: 0 };
-/// The bits of `SetVectorMask`, low word first.
-const VECTOR_MASK: [Special; 2] = [Special { name: "low", initial: -1 }, Special { name: "high", initial: -1 }];
 
 impl Special {
     pub fn get(&self, call: &mut Call) -> Result<Val> {
@@ -58,45 +56,13 @@ pub const ROWS: &[Row] = &[
     GET_SPR,
     GET_SPR.within("AscendC"),
 
-    // The other reading, which `SetMaskCount` selects, is not modelled, so this one always holds.
-    Row::reg("SetMaskNorm", "void ()", &[], |_| Ok(None)).within("AscendC"),
-    Row::reg("ResetMask", "void ()", &[], |call| set_words(call, [Val::Known(-1); 2])).within("AscendC"),
-    Row::reg("SetVectorMask", "template <class T, MaskMode mode = MaskMode::NORMAL>
-        void (uint64_t high, uint64_t low)", &[], set_bits).within("AscendC"),
-    Row::reg("SetVectorMask", "template <class T, MaskMode mode = MaskMode::NORMAL>
-        void (int32_t count)", &[], set_first_bits).within("AscendC"),
-    Row::reg("MoveMask", "template <class T> MaskReg ()", &[Rule::Widths("T", &[Width::B16, Width::B32])], move_mask),
+    Row::reg("__mask_from_bits", "template <class T> MaskReg (uint64_t low, uint64_t high)", &[], mask_from_bits),
 
     Row::reg("LocalMemBar", "template <MemType earlier, MemType later> void ()", &[], barrier),
 ];
 
-fn set_words(call: &mut Call, words: [Val; 2]) -> Expansion {
-    if call.has("mode") && call.enumerator("mode")? != "NORMAL" {
-        return Err(call.unsupported("in `MaskMode::COUNTER`"));
-    }
-    VECTOR_MASK.iter().zip(words).try_for_each(|(special, word)| special.set(call, word)).map(|()| None)
-}
-
-fn set_bits(call: &mut Call) -> Expansion {
-    let words = [call.value("low")?, call.value("high")?];
-    set_words(call, words)
-}
-
-fn set_first_bits(call: &mut Call) -> Expansion {
-    let count = call.value("count")?;
-    let mut word = |first_bit| {
-        let bits = call.machine.int(IntOp::SubFloor, count, Val::Known(first_bit))?;
-        let next = call.machine.int(IntOp::Shl, Val::Known(1), bits)?;
-        let ones = call.machine.int(IntOp::Sub, next, Val::Known(1))?;
-        let is_partial = call.machine.int(IntOp::LtSigned, bits, Val::Known(64))?;
-        call.machine.op(Op::Choose, &[is_partial, ones, Val::Known(-1)])
-    };
-    let words = [word(0)?, word(64)?];
-    set_words(call, words)
-}
-
-fn move_mask(call: &mut Call) -> Expansion {
-    let (width, words) = (call.element("T")?.width(), [VECTOR_MASK[0].get(call)?, VECTOR_MASK[1].get(call)?]);
+fn mask_from_bits(call: &mut Call) -> Expansion {
+    let (width, words) = (call.element("T")?.width(), [call.value("low")?, call.value("high")?]);
     call.machine.op(Op::MaskFromBits(width), &words).map(Some)
 }
 

@@ -1,8 +1,10 @@
-//! The built-in names. Most are written in C++, in the headers beside this file.
+//! The built-in names. Most are written in C++, in the crate's folder `headers`.
 //!
-//! A header is cut into parts, each under a line `//: name name`. A part is lexed only when one of those names is
-//! looked up, so that the prelude can grow at no cost to a kernel that does not use it.
+//! A header is cut into parts, as `cut.rs` describes. A part is lexed only when one of its names is looked up in its
+//! namespace, so that the prelude can grow at no cost to a kernel that does not use it.
 
+#[cfg(feature = "live-headers")]
+mod cut;
 mod includes;
 mod names;
 mod parts;
@@ -11,14 +13,14 @@ use vfjit_ir::{Attribute, Element};
 
 pub use self::includes::{Coverage, coverage, is_listed, is_overloaded_by, is_reserved, is_set_by_build, macros_of};
 pub use self::names::Names;
-use self::parts::{HEADERS, PARTS};
+use self::parts::PARTS;
 use crate::api;
 use crate::cxx::Ty;
 use crate::lex::{Origin, Symbol};
 use crate::unit::{Body, Decl, DeclKind, FunctionDecl, Scope, Unit};
 
 /// The predefined macros.
-pub const MACROS: &str = include_str!("macros.h");
+pub const MACROS: &str = include_str!("../../headers/macros.h");
 
 /// Other names for namespaces, each in `AscendC`.
 const NAMESPACE_ALIASES: &[(&str, &str)] = &[("MicroAPI", "AscendC::Reg")];
@@ -85,15 +87,25 @@ pub fn field_role(name: &str) -> Option<FieldRole> {
 /// How much of the prelude a unit has read.
 #[derive(Clone, Default)]
 pub struct Loaded {
-    /// The indices of the parts that have been read.
-    parts: Vec<usize>,
-    /// For each symbol, whether the built-ins of that name have been declared.
-    is_sought: Vec<bool>,
+    /// The namespaces of the parts.
+    namespaces: Vec<Scope>,
+    /// For each part, whether it has been read.
+    is_read: Vec<bool>,
+    /// For each symbol, how many of the built-ins of that name have been declared.
+    declared: Vec<Declared>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Declared {
+    None,
+    /// All but the parts in namespaces where it has not been sought.
+    Some,
+    All,
 }
 
 /// Every built-in name that a kernel may use.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let parts = PARTS.iter().flat_map(|part| part.names.iter());
+    let parts = PARTS.names().map(|(name, _)| name);
     parts
         .chain(Element::ALL.iter().map(|element| element.c_name()))
         .chain(api::rows().flat_map(|row| row.names.iter()))
@@ -103,9 +115,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 impl Unit {
     /// Makes the built-in namespaces.
     pub(crate) fn open_prelude(&mut self) {
-        for (path, _) in HEADERS {
-            self.built_in_namespace(path);
-        }
+        self.prelude.namespaces = PARTS.namespaces().map(|path| self.built_in_namespace(path)).collect();
+        self.prelude.is_read = vec![false; PARTS.count()];
         for (alias, path) in NAMESPACE_ALIASES {
             let (vendor, target) = (self.built_in_namespace("AscendC"), self.built_in_namespace(path));
             let alias = self.sources.symbols.intern(alias);
@@ -122,29 +133,38 @@ impl Unit {
         })
     }
 
-    /// Declares the built-ins of this name, the first time that it is sought.
-    pub(crate) fn seek_built_in(&mut self, name: Symbol) {
-        let is_sought = &mut self.prelude.is_sought;
-        is_sought.resize(is_sought.len().max(name.index() + 1), false);
-        if std::mem::replace(&mut is_sought[name.index()], true) {
+    /// Declares the built-ins of this name in these namespaces, the first time that it is sought there.
+    pub(crate) fn seek_built_in(&mut self, name: Symbol, scopes: &[Scope]) {
+        let declared = &mut self.prelude.declared;
+        declared.resize(declared.len().max(name.index() + 1), Declared::None);
+        let before = std::mem::replace(&mut declared[name.index()], Declared::All);
+        if before == Declared::All {
             return;
         }
         let text = self.text(name).to_owned();
-        let numbers = Element::ALL.iter().map(|&element| (element.c_name(), Ty::number(element)));
-        if let Some((_, ty)) = numbers.chain(PRIMITIVES.iter().copied()).find(|primitive| primitive.0 == text) {
-            self.declare_built_in(Scope::GLOBAL, name, DeclKind::Primitive(ty));
-        }
-        let lists = Names::test_for(&text);
-        for (index, part) in PARTS.iter().enumerate().filter(|(_, part)| lists(part.names)) {
-            if !self.prelude.parts.contains(&index) {
-                self.prelude.parts.push(index);
-                let (scope, start) =
-                    (self.built_in_namespace(part.namespace), self.append(part.text, Origin::BUILT_IN));
-                self.skim(scope, start).expect("the prelude is within the limits");
+        for part in PARTS.declaring(&text) {
+            match scopes.contains(&self.prelude.namespaces[PARTS.get(part).1]) {
+                true => self.read_part(part),
+                false => self.prelude.declared[name.index()] = Declared::Some,
             }
         }
-        for row in api::rows().filter(|row| lists(row.names)) {
-            self.declare_row(row, name);
+        if before == Declared::None {
+            let numbers = Element::ALL.iter().map(|&element| (element.c_name(), Ty::number(element)));
+            if let Some((_, ty)) = numbers.chain(PRIMITIVES.iter().copied()).find(|primitive| primitive.0 == text) {
+                self.declare_built_in(Scope::GLOBAL, name, DeclKind::Primitive(ty));
+            }
+            let lists = Names::test_for(&text);
+            for row in api::rows().filter(|row| lists(row.names)) {
+                self.declare_row(row, name);
+            }
+        }
+    }
+
+    fn read_part(&mut self, part: usize) {
+        if !std::mem::replace(&mut self.prelude.is_read[part], true) {
+            let (text, namespace) = PARTS.get(part);
+            let start = self.append(text, Origin::BUILT_IN);
+            self.skim(self.prelude.namespaces[namespace], start).expect("the prelude is within the limits");
         }
     }
 
@@ -168,17 +188,16 @@ mod tests {
     #[test]
     fn each_part_lists_the_names_that_it_declares() {
         let empty = Unit::from_text("empty.asc", "", &Default::default()).unwrap();
-        for part in &PARTS {
+        for part in 0..PARTS.count() {
             let mut unit = empty.clone();
-            let (scope, start) = (unit.built_in_namespace(part.namespace), unit.append(part.text, Origin::BUILT_IN));
-            unit.skim(scope, start).unwrap();
+            unit.read_part(part);
             let declared: BTreeSet<_> = unit
                 .names()
                 .skip(empty.names().count())
                 .map(|name| unit.text(name))
                 .filter(|&name| name != "<guide>")
                 .collect();
-            assert_eq!(declared, part.names.iter().collect());
+            assert_eq!(declared, PARTS.names().filter(|entry| entry.1 == part).map(|entry| entry.0).collect());
         }
     }
 }

@@ -1,79 +1,51 @@
-//! Cuts the headers into their parts as the crate is built, so that no kernel waits for that.
+//! The parts of the headers, as the build script cut them.
 
-use super::Names;
+type Span = [u32; 2];
 
-/// Each header, after the namespace that it is read into.
-pub const HEADERS: &[(&str, &str)] = &[
-    ("", include_str!("global.h")),
-    ("std", include_str!("std.h")),
-    ("std", include_str!("type_traits.h")),
-    ("std", include_str!("type_transforms.h")),
-    ("std", include_str!("type_operations.h")),
-    ("std", include_str!("limits.h")),
-    ("std", include_str!("utility.h")),
-    ("std", include_str!("tuple.h")),
-    ("std", include_str!("array.h")),
-    ("std", include_str!("algorithm.h")),
-    ("AscendC", include_str!("ascendc.h")),
-    ("AscendC", include_str!("launch.h")),
-    ("AscendC", include_str!("tensors.h")),
-    ("AscendC", include_str!("copies.h")),
-    ("AscendC", include_str!("loop_mode.h")),
-    ("AscendC", include_str!("queues.h")),
-    ("AscendC", include_str!("pipes.h")),
-    ("AscendC", include_str!("blocks.h")),
-    ("AscendC", include_str!("bits.h")),
-    ("AscendC::Std", include_str!("vendor_std.h")),
-    ("", include_str!("intrinsics.h")),
-    ("AscendC::Reg", include_str!("reg.h")),
-    ("ops", include_str!("ops.h")),
-    ("Ops::Base", include_str!("ops_base.h")),
-    ("platform", include_str!("platform.h")),
-];
-
-/// What follows a line `//: name name`, up to the next such line.
-#[derive(Clone, Copy)]
-pub struct Part {
-    pub namespace: &'static str,
-    pub names: Names,
-    pub text: &'static str,
+/// The fields are those of `Cut` in `cut.rs`. They hold no pointers, which the loader would have to relocate.
+pub struct Parts {
+    text: &'static str,
+    namespaces: &'static [Span],
+    parts: &'static [(Span, u16)],
+    names: &'static [(Span, u16)],
 }
 
-/// The parts of all headers, in order.
-pub static PARTS: [Part; cut(&mut [])] = {
-    let mut parts = [Part { namespace: "", names: Names::new(""), text: "" }; _];
-    cut(&mut parts);
-    parts
-};
+#[cfg(not(feature = "live-headers"))]
+pub static PARTS: Parts = include!(concat!(env!("OUT_DIR"), "/parts.rs"));
 
-/// Fills `parts` as far as it has room, and gives how many there are.
-const fn cut(parts: &mut [Part]) -> usize {
-    const MARK: &str = "//: ";
-    let (mut header, mut count) = (0, 0);
-    while header < HEADERS.len() {
-        let (namespace, whole) = HEADERS[header];
-        let mut rest = split_once(whole, MARK).1;
-        while !rest.is_empty() {
-            let (part, after) = split_once(rest, MARK);
-            let (names, text) = split_once(part, "\n");
-            if count < parts.len() {
-                parts[count] = Part { namespace, names: Names::new(names.trim_ascii_end()), text };
-            }
-            (rest, count) = (after, count + 1);
-        }
-        header += 1;
-    }
-    count
-}
+#[cfg(feature = "live-headers")]
+pub static PARTS: std::sync::LazyLock<Parts> = std::sync::LazyLock::new(|| {
+    let cut = Box::leak(Box::new(super::cut::cut(concat!(env!("CARGO_MANIFEST_DIR"), "/headers").as_ref())));
+    Parts { text: &cut.text, namespaces: &cut.namespaces, parts: &cut.parts, names: &cut.names }
+});
 
-/// What comes before and after the first `mark`. With none, all comes before.
-const fn split_once<'a>(text: &'a str, mark: &str) -> (&'a str, &'a str) {
-    let (bytes, mark, mut start, mut matched) = (text.as_bytes(), mark.as_bytes(), 0, 0);
-    while matched < mark.len() {
-        if start + matched == bytes.len() {
-            return (text, "");
-        }
-        (start, matched) = if bytes[start + matched] == mark[matched] { (start, matched + 1) } else { (start + 1, 0) };
+impl Parts {
+    fn slice(&self, [start, end]: Span) -> &'static str {
+        &self.text[start as usize..end as usize]
     }
-    (text.split_at(start).0, text.split_at(start + matched).1)
+
+    pub fn namespaces(&self) -> impl Iterator<Item = &'static str> {
+        self.namespaces.iter().map(|&span| self.slice(span))
+    }
+
+    /// Each name, with a part that declares it.
+    pub fn names(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        self.names.iter().map(|&(span, part)| (self.slice(span), part.into()))
+    }
+
+    /// The parts that declare a name.
+    pub fn declaring(&self, name: &str) -> impl Iterator<Item = usize> {
+        let first = self.names.partition_point(|entry| self.slice(entry.0) < name);
+        self.names[first..].iter().take_while(move |entry| self.slice(entry.0) == name).map(|entry| entry.1.into())
+    }
+
+    pub fn count(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// The code of a part, and the index of its namespace.
+    pub fn get(&self, part: usize) -> (&'static str, usize) {
+        let (span, namespace) = self.parts[part];
+        (self.slice(span), namespace.into())
+    }
 }

@@ -190,7 +190,6 @@ fn forms_with_no_known_meaning_are_unsupported() {
         ("AddrReg at = CreateAddrReg<T>(0, 0); StoreUnAlign(dst, a, u, at);", "`AddrReg`"),
         ("LoadUnAlign(p, u, wide);", "register pair"),
         ("Duplicate<T, HighLowPart::HIGHEST>(r, a, all);", "`HIGHEST`"),
-        ("SetVectorMask<T, MaskMode::COUNTER>(1);", "COUNTER"),
     ] {
         check_error(&kernel(body), Code::Unsupported, 2, words);
     }

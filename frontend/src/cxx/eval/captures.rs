@@ -38,7 +38,7 @@ pub enum Input {
     /// The address of a variable of the function around a `__VEC_SCOPE__`.
     Variable(usize),
     /// The address of a scalar of the [machine's own](Machine::state).
-    State(&'static str, Option<i64>),
+    State(crate::lex::Symbol, Option<i64>),
     /// A leaf of the object with this number.
     Leaf(usize, Leaf),
 }
@@ -153,7 +153,7 @@ impl Machine<'_, '_> {
             Input::This => Value::Pointer(given.this),
             Input::Argument(index) => given.arguments[index],
             Input::Variable(index) => Value::Pointer(self.frame.locals[index]),
-            Input::State(name, initial) => Value::Pointer(self.state(name, initial)?.pointer()),
+            Input::State(name, initial) => Value::Pointer(self.state_of(name, initial)?.pointer()),
             Input::Leaf(number, leaf) => self.load_leaf(binding.pointer(number), leaf)?,
         };
         Ok(match value {

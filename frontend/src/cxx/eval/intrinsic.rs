@@ -38,7 +38,7 @@ pub enum Argument {
 #[derive(Default)]
 pub struct Door {
     /// The scalars that belong to no function.
-    state: FxHashMap<&'static str, Operand>,
+    state: FxHashMap<Symbol, Operand>,
     registers: FxHashMap<Value, Register>,
     pub has_ub_inputs: bool,
     /// Inside a vector function, how many targets of jumps lie outside it.
@@ -260,8 +260,13 @@ impl Machine<'_, '_> {
     }
 
     /// A scalar that belongs to no function, and that holds `initial`, or is unset, when the kernel starts.
-    pub fn state(&mut self, name: &'static str, initial: Option<i64>) -> Result<Operand> {
-        match (self.door.state.get(name), self.mode) {
+    pub fn state(&mut self, name: &str, initial: Option<i64>) -> Result<Operand> {
+        let name = self.sema.unit.sources.symbols.intern(name);
+        self.state_of(name, initial)
+    }
+
+    pub(super) fn state_of(&mut self, name: Symbol, initial: Option<i64>) -> Result<Operand> {
+        match (self.door.state.get(&name), self.mode) {
             (Some(&state), _) => return Ok(state),
             (None, Mode::Emit) => {}
             (None, _) => return Ok(Operand::object(Place::new(Pointer::Unknown, Ty::LONG))),

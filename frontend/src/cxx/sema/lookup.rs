@@ -214,7 +214,7 @@ impl Sema<'_> {
 
     /// The declarations in some namespaces that a query sees. The user's come first.
     pub(super) fn declared_in(&mut self, scopes: &[Scope], query: Query) -> Found {
-        self.unit.seek_built_in(query.name);
+        self.unit.seek_built_in(query.name, scopes);
         let mut found = Found::new();
         for &scope in scopes {
             let unit = &*self.unit;
