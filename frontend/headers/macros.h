@@ -23,6 +23,27 @@
 #define ASCENDC_ASSERT(...)
 #define ASSERT(...)
 #define KERNEL_LOG(...)
+#define KERNEL_LOG_INTERNAL(...)
+#define DEBUG_CODE(...)
+#define ASCENDC_DEBUG_ASSERT(...)
+#define ASCENDC_DEBUG_WARNING(...)
+#define ASCENDC_REPORT_NOT_SUPPORT(...)
+#define ASCENDC_REPORT_CHECK_ERROR(...)
+#define ASCENDC_REPORT_OVERFLOW_MEM(...)
+#define ASCENDC_CHECK_VALUE_RANGE(...)
+#define ASCENDC_CHECK_TENSOR_PTR_ALIGN(...)
+#define ASCENDC_CHECK_TPOSITION(...)
+#define ASCENDC_HOST
+#define ASCENDC_AICORE
+#define ASCENDC_HOST_AICORE
+#define ASCEND_IS_AICORE constexpr (false)
+#define IMPL_MODE_IS(mode) constexpr (::impl_mode::mode == 1)
+#define ENABLE_DETERMINISTIC()
+#define ENABLE_FEATURE_FOR_COMPILE(...)
+#define PRELOAD(length)
+#define QBUF_MAX_LEN 64
+#define __ASC_USE_RESERVED_UBUF__(...)
+#define __disable_kernel_type_autoinfer__
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::AscendC::__state_task<type>(true, true)
 #define KERNEL_TASK_TYPE(key, type) ::AscendC::__state_task<type>(TILING_KEY == (key), false)
 #define __mix__(cubes, vectors) __mix_##cubes##_##vectors

@@ -104,6 +104,12 @@ OverrideStrategy GetSaturationStrategy() { return (OverrideStrategy)GetCtrlSpr<6
 
 //: GetScalarBitcodeValue
 template <typename T, typename U> constexpr U GetScalarBitcodeValue(T bits) { return *(const U*)&bits; }
+template <typename T> constexpr uint64_t GetScalarBitcodeValue(T bits) {
+    if constexpr (sizeof(T) == 1) return *(const uint8_t*)&bits;
+    else if constexpr (sizeof(T) == 2) return *(const uint16_t*)&bits;
+    else if constexpr (sizeof(T) == 4) return *(const uint32_t*)&bits;
+    else return *(const uint64_t*)&bits;
+}
 
 //: NumericLimits
 template <typename T>
