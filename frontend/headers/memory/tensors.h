@@ -54,14 +54,22 @@ struct LocalTensor {
         __bound[index] = (T)value;
     }
     __ubuf__ T& operator()(uint32_t index) const { return __bound[std::is_same_v<T, int4x2_t> ? index / 2 : index]; }
-};
 
-//: Duplicate
-template <typename T>
-void Duplicate(const LocalTensor<T>& dst, const typename LocalTensor<T>::PrimType& value, int32_t count) {
-    static_assert(!SupportType<T, int4x2_t, double>(), "this takes neither int4b_t nor double");
-    __pad<__Bits<T>>(dst.__bound, 1, 0, count, 0, 0, __bits<T>(value));
-}
+    __Formula<T, '+'> operator+(const LocalTensor& other) const { return {*this, other}; }
+    __Formula<T, '-'> operator-(const LocalTensor& other) const { return {*this, other}; }
+    __Formula<T, '*'> operator*(const LocalTensor& other) const { return {*this, other}; }
+    __Formula<T, '/'> operator/(const LocalTensor& other) const { return {*this, other}; }
+    __Formula<T, '&'> operator&(const LocalTensor& other) const { return {*this, other}; }
+    __Formula<T, '|'> operator|(const LocalTensor& other) const { return {*this, other}; }
+    __Comparison<T> operator<(const LocalTensor& other) const { return {*this, other, CMPMODE::LT}; }
+    __Comparison<T> operator>(const LocalTensor& other) const { return {*this, other, CMPMODE::GT}; }
+    __Comparison<T> operator<=(const LocalTensor& other) const { return {*this, other, CMPMODE::LE}; }
+    __Comparison<T> operator>=(const LocalTensor& other) const { return {*this, other, CMPMODE::GE}; }
+    __Comparison<T> operator==(const LocalTensor& other) const { return {*this, other, CMPMODE::EQ}; }
+    __Comparison<T> operator!=(const LocalTensor& other) const { return {*this, other, CMPMODE::NE}; }
+    template <char sign> void operator=(const __Formula<T, sign>& formula) { formula.store(*this); }
+    template <typename U> void operator=(const __Comparison<U>& comparison) { comparison.store(*this); }
+};
 
 //: CacheMode CacheRwMode
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };

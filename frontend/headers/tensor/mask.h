@@ -1,4 +1,4 @@
-// The vector mask, which outlives a call. It is a bit for each lane of a repeat, or in counter mode a number of elements.
+// The vector mask, which outlives a call. It is a bit for each lane of a repeat, or in counter mode a count.
 
 //:: AscendC
 
@@ -31,6 +31,8 @@ template <typename T, MaskMode = MaskMode::NORMAL> void SetVectorMask(uint64_t h
 }
 template <typename T, MaskMode mode = MaskMode::NORMAL> void SetVectorMask(int32_t count) {
     if constexpr (mode == MaskMode::COUNTER) SetVectorMask<T>(0, count);
+    // A whole repeat of 64-bit elements sets every bit.
+    else if (sizeof(PrimT<T>) == 8 && count == 32) ResetMask();
     else SetVectorMask<T>(__low_bits(count - 64l), __low_bits(count));
 }
 

@@ -37,7 +37,9 @@ struct __Repeats {
         Reg::MaskReg first = Reg::UpdateMask<T>(count);
         left = count;
         if (!is_bits || __is_known(counts) && counts) return first;
-        Reg::MaskReg picked = Reg::__mask_from_bits<T>(counts ? ~0ul : low, counts ? ~0ul : high);
+        using Lane = std::conditional_t<sizeof(T) == 8, uint32_t, T>;
+        Reg::MaskReg picked = Reg::__mask_from_bits<Lane>(counts ? ~0ul : low, counts ? ~0ul : high);
+        if constexpr (sizeof(T) == 8) Reg::UnPack(picked, picked);
         if (!__is_known(counts)) Reg::And(picked, picked, first, first);
         return picked;
     }
@@ -78,10 +80,12 @@ struct UnaryRepeatParams {
 //: BinaryRepeatParams
 struct BinaryRepeatParams {
     uint32_t blockNumber = 8;
-    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
+    uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
     bool repeatStrideMode = false, strideSizeMode = false;
     BinaryRepeatParams() {}
-    BinaryRepeatParams(uint8_t dst_block, uint8_t block0, uint8_t block1, uint8_t dst_repeat, uint8_t repeat0, uint8_t repeat1)
+    BinaryRepeatParams(uint8_t dst_block, uint8_t block0, uint8_t block1, uint8_t dst_repeat, uint8_t repeat0,
+        uint8_t repeat1)
         : dstBlkStride(dst_block), src0BlkStride(block0), src1BlkStride(block1), dstRepStride(dst_repeat),
           src0RepStride(repeat0), src1RepStride(repeat1) {}
 };
