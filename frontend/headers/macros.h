@@ -20,6 +20,20 @@
 #define TILING_DATA_FIELD_DEF_ARR(type, length, name) type name[length];
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
 #define END_TILING_DATA_DEF };
+#define ascendc_assert(...) assert(__VA_ARGS__)
+// The name that is pasted together says whether `NDEBUG` is defined, and then whether `ASCENDC_DUMP` is 0.
+#define assert(...) __assert_if(NDEBUG)(__VA_ARGS__)
+#define __assert_if(value) __assert_paste(__assert_if_, value)
+#define __assert_paste(start, end) start##end
+#define __assert_if_(...) (void)0
+#define __assert_if_1(...) (void)0
+#define __assert_if_NDEBUG(...) __assert_dump(ASCENDC_DUMP)(__VA_ARGS__)
+#define __assert_dump(value) __assert_paste(__assert_dump_, value)
+#define __assert_dump_0(...) (void)0
+#define __assert_dump_1 __assert_dump_ASCENDC_DUMP
+#define __assert_dump_ASCENDC_DUMP(holds, ...) ((holds) ? (void)0 : ::AscendC::__assert_fail(#holds, __VA_ARGS__ __VA_OPT__(,) ""))
+#define TRACE_START(...)
+#define TRACE_STOP(...)
 #define ASCENDC_ASSERT(...)
 #define ASSERT(...)
 #define KERNEL_LOG(...)
@@ -42,6 +56,9 @@
 #define ENABLE_FEATURE_FOR_COMPILE(...)
 #define PRELOAD(length)
 #define QBUF_MAX_LEN 64
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
 #define __ASC_USE_RESERVED_UBUF__(...)
 #define __disable_kernel_type_autoinfer__
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::AscendC::__state_task<type>(true, true)
@@ -51,10 +68,64 @@
 #define REGISTER_TILING_DEFAULT(type) using TILING_STRUCT = type;
 #define REGISTER_TILING_FOR_TILINGKEY(...)
 #define REGISTER_NONE_TILING
-#define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = *(__gm__ type*)(address);
+#define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = *::AscendC::__tiling<type>((__gm__ const void*)(address));
+#define GET_TILING_DATA_MEMBER(type, member, name, address) auto __copy_of_##name = ::AscendC::__copy_at<decltype(type::member)>(&::AscendC::__tiling<type>((__gm__ const void*)(address))->member); auto& name = __copy_of_##name.value;
+#define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, address) __tiling_data_ptr__ type* name = ::AscendC::__tiling<type>((__gm__ const void*)(address));
+#define __tiling_data_ptr__ __gm__ const
+#define COPY_TILING_WITH_STRUCT(type, from, name) auto __copy_of_##name = ::AscendC::__copy_at<type>(from); const type* name = &__copy_of_##name.value;
+#define COPY_TILING_WITH_ARRAY(type, count, from, name) auto __copy_of_##name = ::AscendC::__copy_at<type[count]>(from); const type (*name)[count] = &__copy_of_##name.value;
+#define REGISTER_TILINGDATA_SIZE(...)
+#define ENABLE_DETERMINISTIC()
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(TILING_STRUCT, name, address)
 #define TILING_KEY_VAR TILING_KEY
 #define TILING_KEY_IS(key) (TILING_KEY + __tiling_key == (key))
+#define TILING_KEY_LIST(...) __ANY_KEY(__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, 0)
+#define __ANY_KEY(a, b, c, d, e, f, g, h, ...) (TILING_KEY_IS(a) || TILING_KEY_IS(b) || TILING_KEY_IS(c) || TILING_KEY_IS(d) || TILING_KEY_IS(e) || TILING_KEY_IS(f) || TILING_KEY_IS(g) || TILING_KEY_IS(h))
+
+// The tables of template arguments stay among the tokens, where `operator/keys.rs` reads them.
+#define ASCENDC_TPL_KERNEL
+#define ASCENDC_TPL_ARGS_DECL(name, ...) using __KeyParameters = void(__VA_ARGS__);
+#define ASCENDC_TPL_SEL(...) using __KeySelections = void(__VA_ARGS__);
+#define ASCENDC_TPL_ARGS_SEL(...) (__VA_ARGS__)
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) (__indexed, #name, bits, __VA_ARGS__)
+#define ASCENDC_TPL_UINT_SEL(name, ...) (__indexed, #name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_DECL(name, ...) (__number, #name, 1, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_SEL(name, ...) (__number, #name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) (__number, #name, 8, __VA_ARGS__)
+#define ASCENDC_TPL_DTYPE_SEL(name, ...) (__number, #name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_DECL(name, ...) (__number, #name, 8, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_SEL(name, ...) (__number, #name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_DECL(name, ...) (__type, #name, 8, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_SEL(name, ...) (__type, #name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) (__task, #name, 8, __VA_ARGS__)
+#define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(name, ...) (__task, #name, 0, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) (__task, "", 0, __VA_ARGS__)
+#define ASCENDC_TPL_DETERMINISTIC_SEL(...)
+#define ASCENDC_TPL_TILING_STRUCT_SEL(...)
+#define ASCENDC_TPL_INPUT(index) (100000000 + (index))
+#define ASCENDC_TPL_OUTPUT(index) (900000000 + (index))
+#define ASCENDC_TPL_UI_RANGE 0
+#define ASCENDC_TPL_UI_LIST 1
+#define ASCENDC_TPL_UI_MIX 2
+#define ASCENDC_TPL_DTYPE 0
+#define ASCENDC_TPL_FORMAT 1
+#define ASCENDC_TPL_UINT 2
+#define ASCENDC_TPL_BOOL 3
+#define ASCENDC_TPL_AIV_ONLY 0
+#define ASCENDC_TPL_AIC_ONLY 1
+#define ASCENDC_TPL_MIX_AIV_1_0 4
+#define ASCENDC_TPL_MIX_AIC_1_0 5
+#define ASCENDC_TPL_MIX_AIC_1_1 6
+#define ASCENDC_TPL_MIX_AIC_1_2 7
+#define ASCENDC_TPL_AICORE 8
+#define ASCENDC_TPL_VECTORCORE 9
+#define ASCENDC_TPL_MIX_AICORE 10
+#define ASCENDC_TPL_MIX_VECTOR_CORE 11
+#define ASCENDC_TPL_MAX 12
+#define ASCENDC_TPL_1_BW 1
+#define ASCENDC_TPL_2_BW 2
+#define ASCENDC_TPL_4_BW 4
+#define ASCENDC_TPL_8_BW 8
 
 // The vendor's qualifiers are keywords here, but macros in its SDK, and source tests for them.
 #define __ubuf__ __ubuf__

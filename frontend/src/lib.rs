@@ -24,6 +24,7 @@ mod api;
 mod cxx;
 mod lex;
 mod limits;
+pub mod operator;
 mod prelude;
 mod preprocess;
 pub mod survey;
@@ -44,6 +45,9 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// If given, `#include` finds nothing outside this folder.
     pub include_root: Option<PathBuf>,
+    /// Where the vendor's open libraries are: a CANN toolkit, checkouts of asc-devkit and opbase, or a folder of those.
+    /// With none, `$ASCEND_HOME_PATH` is used if it has them.
+    pub cann: Vec<PathBuf>,
     /// Files that are read before the source.
     pub forced_includes: Vec<PathBuf>,
     /// Bits of the CTRL register, each with the value that it starts with in place of the usual one.

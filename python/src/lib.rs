@@ -33,6 +33,7 @@ fn compile(
     defines: Vec<String>,
     include_dirs: Vec<PathBuf>,
     includes: Vec<PathBuf>,
+    cann: Vec<PathBuf>,
     engine: &str,
     ctrl: Vec<(u32, bool)>,
     reserve_ub: bool,
@@ -40,6 +41,7 @@ fn compile(
     let compiler = defines.into_iter().fold(Compiler::new().reserve_ub(reserve_ub), Compiler::define);
     let compiler = include_dirs.into_iter().fold(compiler, Compiler::include_dir);
     let compiler = includes.into_iter().fold(compiler, Compiler::include);
+    let compiler = cann.into_iter().fold(compiler, Compiler::cann);
     let compiler = ctrl.into_iter().fold(compiler, |compiler, (bit, is_set)| compiler.ctrl(bit, is_set));
     let read = || match source {
         Some(text) => compiler.read_text(&path.to_string_lossy(), text, name),

@@ -37,6 +37,7 @@ def compile(
     defines: Mapping[str, object] | Iterable[str] | None = None,
     include_dirs: _Path | Iterable[_Path] | None = None,
     includes: _Path | Iterable[_Path] | None = None,
+    cann: _Path | Iterable[_Path] | None = None,
     engine: str = "auto",
     ctrl: Mapping[int, int] | None = None,
     reserve_ub: bool = True,
@@ -50,6 +51,8 @@ def compile(
         defines: Macros, as `{"TILE": 64, "FAST": None}` or `["TILE=64", "FAST"]`.
         include_dirs: Folders in which includes are sought.
         includes: Files that are included before the source.
+        cann: A CANN toolkit, or checkouts of asc-devkit and opbase, from which the vendor's libraries are read. By
+            default, `$ASCEND_HOME_PATH`.
         engine: `"interp"`, `"cranelift"`, `"avx2"` or `"wide"`, if it is in `engines()`. `"auto"` is the last of
             these that this host can run.
         ctrl: The values that bits of the CTRL register start with, as `{53: 1}`.
@@ -68,6 +71,7 @@ def compile(
         [defines] if isinstance(defines, str) else list(defines or ()),
         _paths(include_dirs),
         _paths(includes),
+        _paths(cann),
         engine,
         [(bit, bool(value)) for bit, value in (ctrl or {}).items()],
         reserve_ub,

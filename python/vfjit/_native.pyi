@@ -37,6 +37,7 @@ def compile(
     defines: list[str],
     include_dirs: list[str | PathLike[str]],
     includes: list[str | PathLike[str]],
+    cann: list[str | PathLike[str]],
     engine: str,
     ctrl: list[tuple[int, bool]],
     reserve_ub: bool,

@@ -29,6 +29,9 @@ pub struct Settings {
     /// Include this file before the source
     #[arg(long = "include", value_name = "FILE")]
     includes: Vec<PathBuf>,
+    /// Read the vendor's libraries from this CANN toolkit, or checkout of asc-devkit or opbase [default: $ASCEND_HOME_PATH]
+    #[arg(long, value_name = "PATH")]
+    cann: Vec<PathBuf>,
     /// Start with this bit of the CTRL register (48, 50, 53, 59 or 60) at 0 or 1
     #[arg(long, value_name = "BIT=VALUE", value_parser = ctrl_bit)]
     ctrl: Vec<(u32, bool)>,
@@ -47,6 +50,7 @@ impl Settings {
     pub fn compiler(&self) -> Compiler {
         let compiler = self.defines.iter().fold(Compiler::new().reserve_ub(!self.no_reserved_ub), Compiler::define);
         let compiler = self.include_dirs.iter().fold(compiler, Compiler::include_dir);
+        let compiler = self.cann.iter().fold(compiler, Compiler::cann);
         let compiler = self.ctrl.iter().fold(compiler, |compiler, &(bit, is_set)| compiler.ctrl(bit, is_set));
         self.includes.iter().fold(compiler, Compiler::include)
     }
@@ -71,7 +75,8 @@ pub struct Invocation {
     #[command(flatten)]
     source: Source,
     /// A scalar (n=1021, eps=1e-5), a file (x=in.npy, x=in.bin), a generated buffer (x=zeros:1024, x=arange:1024,
-    /// x=random:1024) or a pointer into another argument (dst=@src+64)
+    /// x=random:4x8:half), a pointer into another argument (dst=@src+64) or none (bias=null). A name may be that of a
+    /// field (tiling.rows=8), or of a tensor of a list (x[0]=a.npy)
     #[arg(value_name = "NAME=VALUE", value_parser = named::<String>)]
     arguments: Vec<(String, String)>,
     /// Read more arguments from a JSON object; those on the command line win
@@ -116,14 +121,14 @@ impl Invocation {
         if let Some(path) = &self.args_file {
             let folder = path.parent().unwrap_or(path);
             for (name, text) in super::args_file::read(path)? {
-                if self.arguments.iter().all(|given| given.0 != name) {
-                    let argument = kernel.param(&name).and_then(|param| Argument::parse_in(folder, param, &text));
+                if !self.arguments.iter().any(|(given, _)| is_within(given, &name) || is_within(&name, given)) {
+                    let argument = kernel.input(&name).and_then(|param| Argument::parse_in(folder, &param, &text));
                     arguments = arguments.with(name, argument.map_err(|it| it.note(format!("in {}", path.display())))?);
                 }
             }
         }
         for (name, text) in &self.arguments {
-            arguments = arguments.with(name, Argument::parse(kernel.param(name)?, text)?);
+            arguments = arguments.with(name, Argument::parse(&*kernel.input(name)?, text)?);
         }
         let mut call = kernel.bind(arguments)?;
         call.set_max_steps(self.max_steps);
@@ -133,6 +138,11 @@ impl Invocation {
         }
         Ok(call)
     }
+}
+
+/// Whether a name is another, or a field or an item of it.
+fn is_within(name: &str, whole: &str) -> bool {
+    name.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 /// Splits `NAME=VALUE`.

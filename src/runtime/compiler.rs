@@ -44,6 +44,14 @@ impl Compiler {
         self
     }
 
+    /// Adds a place where the vendor's open libraries are: a CANN toolkit, a checkout of asc-devkit or opbase, or a
+    /// folder that holds those. With none, `$ASCEND_HOME_PATH` is used if it has them.
+    #[must_use]
+    pub fn cann(mut self, path: impl Into<PathBuf>) -> Compiler {
+        self.options.cann.push(path.into());
+        self
+    }
+
     /// Includes a file before the source.
     #[must_use]
     pub fn include(mut self, file: impl Into<PathBuf>) -> Compiler {

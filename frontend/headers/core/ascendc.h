@@ -10,14 +10,6 @@ constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
 constexpr uint32_t ONE_BLOCK_SIZE = 32;
 constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
 
-//: layoutZMrgZRndR layoutZSatSMrgZRndR
-constexpr Reg::CastTrait layoutZMrgZRndR = {
-    Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT
-};
-constexpr Reg::CastTrait layoutZSatSMrgZRndR = {
-    Reg::RegLayout::ZERO, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT
-};
-
 //: SpecialPurposeReg
 enum class SpecialPurposeReg { AR };
 

@@ -3,6 +3,7 @@
 use vfjit_ir::{Code, Error};
 
 use crate::lex::{Kind, Symbol};
+use crate::prelude::Elsewhere;
 use crate::unit::{Pos, Unit};
 
 pub type Result<T> = std::result::Result<T, Box<Failure>>;
@@ -16,6 +17,8 @@ pub struct Failure {
     pub is_soft: bool,
     pub message: String,
     pub at: Pos,
+    /// The user's token that led there, if that is in one of the vendor's libraries.
+    pub users_site: Option<Pos>,
     pub notes: Vec<String>,
 }
 
@@ -37,7 +40,8 @@ impl Failure {
     pub(super) const AT_USE: Pos = Pos::MAX;
 
     pub(super) fn new(code: Code, at: Pos, message: String) -> Box<Failure> {
-        Box::new(Failure { code, cause: Cause::Other, is_soft: code == Code::Invalid, message, at, notes: Vec::new() })
+        let is_soft = code == Code::Invalid;
+        Box::new(Failure { code, cause: Cause::Other, is_soft, message, at, users_site: None, notes: Vec::new() })
     }
 
     pub(super) fn because(mut self: Box<Self>, cause: Cause) -> Box<Self> {
@@ -70,10 +74,38 @@ impl Failure {
         self
     }
 
+    /// The part of Ascend C that an unknown name shows the kernel to need, and what shows it.
+    fn elsewhere(&self, unit: &Unit) -> Option<(String, Elsewhere)> {
+        let Cause::Unknown(name) = self.cause else { return None };
+        let (name, cann) = (unit.text(name), &unit.sources.cann);
+        // A class's member is none of them, and nor is the name of a kernel.
+        let before = unit.tokens.kind(self.at.max(1) - 1);
+        let is_of_build = name.starts_with("TILING_") || crate::prelude::is_set_by_build(name);
+        if matches!(before, Kind::Dot | Kind::Arrow) || self.code == Code::Argument || is_of_build {
+            return None;
+        }
+        let is_missing = |part: &Elsewhere| *part != Elsewhere::HighLevelApi || !cann.has_high_level_api();
+        let named = Elsewhere::of(name).filter(is_missing).map(|part| (format!("`{name}`"), part));
+        named.or_else(|| {
+            let header = unit.sources.lost.iter().find(|lost| Elsewhere::is_of_opbase(lost) && !cann.has_opbase())?;
+            Some((format!("`{name}` is not declared, and {header}"), Elsewhere::Opbase))
+        })
+    }
+
     /// The error that the user sees.
     pub fn report(self, unit: &Unit) -> Error {
-        let mut error = unit.sources.error(self.code, unit.tokens[self.at], self.message);
-        if let Cause::Unknown(name) = self.cause {
+        let elsewhere = self.elsewhere(unit);
+        let (code, message) = match &elsewhere {
+            Some((subject, part)) => (Code::Unsupported, format!("{subject} {}", part.describe())),
+            None => (self.code, self.message),
+        };
+        let mut error = unit.sources.error(code, unit.tokens[self.users_site.unwrap_or(self.at)], message);
+        if let Some(place) = self.users_site.and_then(|_| unit.sources.place(unit.tokens[self.at])) {
+            error = error.note(format!("in the vendor's library, at {}:{}:{}", place.path, place.line, place.column));
+        }
+        if let Some((_, part)) = elsewhere {
+            error.notes.extend(part.advice());
+        } else if let Cause::Unknown(name) = self.cause {
             error.notes.extend(match unit.text(name) {
                 "TILING_KEY" => Some("the vendor's build sets the tiling key; give it as `-D TILING_KEY=N`".to_owned()),
                 "TILING_STRUCT" => Some("name the tiling struct with `-D TILING_STRUCT=NAME`".to_owned()),

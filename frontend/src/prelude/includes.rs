@@ -12,13 +12,15 @@ pub enum Coverage {
 
 const WHOLE: &str = "cstddef cstdint climits cfloat stddef.h stdint.h limits.h float.h stdbool.h \
     type_traits limits utility tuple array algorithm";
-const OF_C: &str = "assert.h ctype.h errno.h inttypes.h math.h stdarg.h stdio.h stdlib.h string.h time.h unistd.h";
+const OF_C: &str = "assert.h complex.h ctype.h errno.h fenv.h inttypes.h locale.h math.h setjmp.h signal.h stdarg.h \
+    stdio.h stdlib.h string.h time.h wchar.h wctype.h \
+    dirent.h dlfcn.h fcntl.h getopt.h libgen.h pthread.h sched.h semaphore.h strings.h unistd.h";
 const OF_VENDOR: &str = "kernel_operator.h kernel_basic_intf.h kernel_vec_intf.h kernel_cube_intf.h kernel_common.h \
     kernel_event.h kernel_log.h kernel_macros.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h securec.h \
     op_kernel/math_util.h op_kernel/platform_util.h";
 /// How the paths of the vendor's other headers start.
 const VENDOR_PATHS: &str = "kernel_operator kernel_tiling/ acl/ adv_api/ ascendc/ basic_api/ c_api/ graph/ impl/ lib/ \
-    register/ simt_api/ std/ sys/ tensor_api/ tiling/ utils/std/ utils/debug/";
+    register/ simt_api/ std/ sys/ tensor_api/ micro_api/ reg_compute/ include/adv_api/ include/basic_api/ tiling/ utils/std/ utils/debug/";
 
 /// `include` is written with its quotes or angles.
 pub fn coverage(include: &str) -> Coverage {

@@ -5,12 +5,14 @@
 
 #[cfg(feature = "live-headers")]
 mod cut;
+mod elsewhere;
 mod includes;
 mod names;
 mod parts;
 
 use vfjit_ir::{Attribute, Element};
 
+pub use self::elsewhere::Elsewhere;
 pub use self::includes::{Coverage, coverage, is_listed, is_overloaded_by, is_reserved, is_set_by_build, macros_of};
 pub use self::names::Names;
 use self::parts::PARTS;

@@ -105,6 +105,12 @@ impl Preprocessor<'_> {
         !matches!(self.meaning(name), Meaning::Undefined | Meaning::Special(Special::Defined))
     }
 
+    /// Whether a name is now a macro for `0`.
+    pub(super) fn is_zero(&mut self, name: &str) -> bool {
+        let [name, zero] = [name, "0"].map(|text| self.sources.symbols.intern(text));
+        matches!(self.meaning(name), Meaning::Macro(it) if matches!(it.body[..], [only] if only.symbol == zero))
+    }
+
     fn predefined(&mut self, name: Symbol) -> Meaning {
         Meaning::Special(match self.sources.symbols.text(name) {
             "__LINE__" => Special::Line,
@@ -115,7 +121,8 @@ impl Preprocessor<'_> {
             "defined" => Special::Defined,
             "__has_include" | "__has_include_next" => Special::HasInclude,
             text => {
-                let Some(line) = predefined::definition(text) else { return Meaning::Undefined };
+                let inherited = self.inherited.as_ref().and_then(|index| index.definition(text));
+                let Some(line) = inherited.or_else(|| predefined::definition(text)) else { return Meaning::Undefined };
                 let mut tokens = Vec::new();
                 lex(line, Origin::BUILT_IN, &mut self.sources.symbols, &mut tokens);
                 return self.definition(tokens[0], &tokens[1..]).expect("a predefined macro is well formed");

@@ -1,5 +1,6 @@
 //! The preprocessor: reads files, obeys directives and expands macros.
 
+mod cann;
 mod condition;
 mod directives;
 mod doubts;
@@ -17,10 +18,12 @@ mod tests;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error, Place, SourceFile, plain_text, read_text};
 
+pub use self::condition::integer;
 use self::directives::Conditional;
 use self::expand::Context;
 use self::macros::Macros;
@@ -41,9 +44,12 @@ pub struct Sources {
     pub lost: Vec<String>,
     /// Whether a conditional asks which side of a mixed kernel is being built.
     pub tests_side: bool,
+    /// Whether `ASCENDC_DUMP` ends as 0, so that the kernel prints nothing.
+    pub is_silent: bool,
     /// Whether something that is not modelled changes the layout of structs.
     pub has_unknown_layout: bool,
     pub library: library::Library,
+    pub cann: cann::Cann,
 }
 
 impl Sources {
@@ -71,14 +77,9 @@ impl Sources {
 
 /// The tokens of a file and of all that it includes.
 pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Token>, Sources), Error> {
-    let mut sources = Sources::default();
+    let mut sources = Sources { cann: cann::Cann::open(options)?, ..Sources::default() };
     let mut preprocessor = Preprocessor::new(options, &mut sources);
-    for define in &options.defines {
-        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        let text = format!("#define {name} {}", value.replace('\n', " "));
-        let defined = preprocessor.run_text(&text, Origin::ARGUMENT, File::default());
-        defined.map_err(|error| error.note(format!("in `-D {define}`")))?;
-    }
+    preprocessor.define_all(&options.defines)?;
     for forced in &options.forced_includes {
         let found = if forced.exists() { None } else { preprocessor.search(forced, 0) };
         let (path, next_dir) = found.unwrap_or_else(|| (forced.clone(), 0));
@@ -87,6 +88,7 @@ pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<(Vec<Tok
     let (text, origin) = preprocessor.add_file(path, text)?;
     preprocessor.output.reserve(text.len() / 4 + 2048);
     preprocessor.run_text(&text, origin, File { path: path.to_owned(), ..File::default() })?;
+    preprocessor.sources.is_silent = preprocessor.is_zero("ASCENDC_DUMP");
     Ok((preprocessor.output, sources))
 }
 
@@ -104,6 +106,8 @@ struct Preprocessor<'a> {
     options: &'a Options,
     sources: &'a mut Sources,
     macros: Macros,
+    /// Has the macros that a piece of the high-level API starts with.
+    inherited: Option<Arc<cann::Index>>,
     packing: Packing,
     doubts: doubts::Doubts,
     file: File,
@@ -146,6 +150,7 @@ impl<'a> Preprocessor<'a> {
             options,
             sources,
             macros,
+            inherited: None,
             packing,
             doubts,
             file,
@@ -155,6 +160,16 @@ impl<'a> Preprocessor<'a> {
             counter: 0,
             work: 0,
         }
+    }
+
+    /// Obeys each `-D`.
+    fn define_all(&mut self, defines: &[String]) -> Result<(), Error> {
+        defines.iter().try_for_each(|define| {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            let text = format!("#define {name} {}", value.replace('\n', " "));
+            let defined = self.run_text(&text, Origin::ARGUMENT, File::default());
+            defined.map_err(|error| error.note(format!("in `-D {define}`")))
+        })
     }
 
     fn text(&self, token: Token) -> &str {
@@ -342,7 +357,13 @@ impl<'a> Preprocessor<'a> {
             found.or_else(|| Some((self.sources.library.installed(name, &self.file.path)?, 0)))
         };
         let root = self.options.include_root.as_deref();
-        Ok((written, found.filter(|found| root.is_none_or(|root| real_path(&found.0).starts_with(real_path(root))))))
+        let toolkit = &self.sources.cann.toolkit;
+        let is_allowed = |path: &Path| {
+            let is_in = |folder: &Path| real_path(path).starts_with(real_path(folder));
+            root.is_none_or(is_in) || toolkit.opbase.iter().any(|folder| is_in(folder))
+        };
+        let found = found.or_else(|| Some((toolkit.header(name)?, 0))).filter(|found| is_allowed(&found.0));
+        Ok((written, found))
     }
 
     /// Seeks a file along `-I`, from the folder `first` on. A folder that is given again does not count.

@@ -124,6 +124,6 @@ impl<'a> Guesser<'a> {
 
 /// The full names of the source's declarations in namespaces that pass a test, the latest first.
 fn declared(unit: &Unit, test: impl Fn(&Decl) -> bool) -> Vec<String> {
-    let found = unit.decls().rev().filter(|decl| !decl.is_built_in && unit.is_namespace(decl.scope) && test(decl));
+    let found = unit.decls().rev().filter(|decl| decl.is_users() && unit.is_namespace(decl.scope) && test(decl));
     found.map(|decl| path_of(unit, decl.scope) + unit.text(decl.name)).collect()
 }

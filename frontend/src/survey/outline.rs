@@ -102,7 +102,7 @@ pub fn path_of(unit: &Unit, namespace: Scope) -> String {
 
 /// The routines of a unit, in the order of their bodies.
 pub fn routines(unit: &mut Unit) -> Vec<Routine> {
-    let outermost = unit.decls().filter(|decl| !decl.is_built_in && unit.is_namespace(decl.scope));
+    let outermost = unit.decls().filter(|decl| decl.is_users() && unit.is_namespace(decl.scope));
     let mut waiting: Vec<(Decl, Scope, Option<Name>)> = outermost.map(|decl| (decl, decl.scope, None)).collect();
     let mut found = Vec::new();
     while let Some((decl, namespace, owner)) = waiting.pop() {

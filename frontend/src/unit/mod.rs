@@ -76,6 +76,15 @@ pub(crate) struct Decl {
     pub qualifier: Option<Pos>,
     pub access: Access,
     pub is_built_in: bool,
+    /// Whether it is in the vendor's high-level API.
+    pub is_high_level: bool,
+}
+
+impl Decl {
+    /// Whether the source itself has it.
+    pub fn is_users(&self) -> bool {
+        !self.is_built_in && !self.is_high_level
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -190,8 +199,13 @@ pub struct Unit {
     pub(crate) inline_budget: usize,
     /// Whether the source can make copies repeat. If not, they are compiled without the loops.
     pub(crate) has_loop_mode: bool,
+    /// Whether it gives tensors shapes, and buffers tags. If not, there is no room for those, and no time goes on them.
+    pub(crate) has_shapes: bool,
+    pub(crate) has_tags: bool,
     pub(crate) has_friends: bool,
     /// That of the kernel that is being compiled.
+    /// The value of `-D TILING_KEY`.
+    pub(crate) tiling_key: Option<u64>,
     pub(crate) launch: crate::api::Launch,
 }
 
@@ -215,7 +229,18 @@ impl Unit {
         let (text, mut sources) = preprocess::preprocess(path, text, options)?;
         let set_loop_mode = sources.symbols.intern("SetLoopModePara");
         let has_loop_mode = text.iter().any(|token| token.symbol == set_loop_mode);
+        let [set_shape, get_shape, set_tag] =
+            ["SetShapeInfo", "GetShapeInfo", "SetUserTag"].map(|name| sources.symbols.intern(name));
+        // A shape that nothing sets may be an input. The vendor's libraries only ask for one as a last resort.
+        let has_shapes = text
+            .iter()
+            .any(|token| token.symbol == set_shape || token.symbol == get_shape && token.origin == Origin(0));
+        let has_tags = text.iter().any(|token| token.symbol == set_tag);
         let has_friends = text.iter().any(|token| token.kind == Kind::Friend);
+        let mut key = Vec::new();
+        let given = options.defines.iter().rev().find_map(|define| define.strip_prefix("TILING_KEY="));
+        lex(given.unwrap_or_default(), Origin::ARGUMENT, &mut sources.symbols, &mut key);
+        let tiling_key = preprocess::integer(&sources, &key);
         let mut tokens = Tokens::default();
         tokens.append(text, Origin(0), &mut sources);
         let mut unit = Unit {
@@ -236,10 +261,14 @@ impl Unit {
             no_reserved_ub: options.no_reserved_ub,
             inline_budget: options.inline_budget.unwrap_or(crate::limits::INLINE_BUDGET),
             has_loop_mode,
+            has_shapes,
+            has_tags,
             has_friends,
+            tiling_key,
             launch: Default::default(),
         };
         unit.open_prelude();
+        unit.open_cann()?;
         unit.skim(Scope::GLOBAL, 0)?;
         Ok(unit)
     }
@@ -255,6 +284,13 @@ impl Unit {
         self.sources.symbols.text(symbol)
     }
 
+    /// Where a word stands in the source.
+    pub(crate) fn positions_of(&self, word: &str) -> impl Iterator<Item = Pos> {
+        let symbol = self.sources.symbols.find(word);
+        let tokens = if symbol.is_some() { self.tokens.from(0) } else { &[] };
+        (0..tokens.len()).filter(move |&at| Some(tokens[at].symbol) == symbol)
+    }
+
     pub(crate) fn spell(&self, range: Range<Pos>) -> String {
         self.sources.symbols.spell(self.tokens.slice(range))
     }
@@ -263,7 +299,8 @@ impl Unit {
     pub(crate) fn plain(&self, kind: DeclKind, scope: Scope, at: Pos) -> Decl {
         let (name, is_built_in) = (self.tokens[at].symbol, self.tokens[at].origin == Origin::BUILT_IN);
         let (head, outer_heads, pattern, qualifier, access) = (None, [None; 2], None, None, Access::Public);
-        Decl { kind, name, scope, start: at, at, head, outer_heads, pattern, qualifier, access, is_built_in }
+        let (start, is_high_level) = (at, self.sources.cann.piece_at(at).is_some());
+        Decl { kind, name, scope, start, at, head, outer_heads, pattern, qualifier, access, is_built_in, is_high_level }
     }
 
     pub(crate) fn declare(&mut self, decl: Decl) -> DeclId {
@@ -375,7 +412,7 @@ impl Unit {
         let mut next = found.len();
         found.extend((!found.contains(&scope)).then_some(scope));
         while let Some(&scope) = found.get(next) {
-            for (directive, _) in self[scope].directives.iter().filter(|directive| directive.1 < before) {
+            for (directive, _) in self[scope].directives.iter().filter(|directive| self.precedes(directive.1, before)) {
                 found.extend((!found.contains(directive)).then_some(*directive));
             }
             next += 1;

@@ -166,6 +166,7 @@ impl Machine<'_, '_> {
             Some(numbers) => self.call_on_numbers(function, numbers, arguments),
             None => self.enter(function, this, arguments, target),
         };
+        let result = result.map_err(|failure| self.sema.lead_back(failure, site));
         let result = result.map_err(|failure| match self.is_built_in(function) || failure.at == site {
             true => failure,
             false => failure.within(|| {

@@ -35,7 +35,7 @@ impl Sema<'_> {
         }
         let query = Query { is_in_prelude: false, ..if is_dependent { query.anywhere() } else { query } };
         let mut found = Found::new();
-        for candidate in self.declared_in(&associated.namespaces, query) {
+        for candidate in self.declared_in(&associated.namespaces, query)? {
             if matches!(
                 self.unit[candidate.decl].kind,
                 DeclKind::Function(_) | DeclKind::Using(_) | DeclKind::Unreadable
@@ -46,7 +46,7 @@ impl Sema<'_> {
         }
 
         let is_later = |of: &Candidate| {
-            !self.unit[of.decl].is_built_in && self.unit[of.decl].start > self.point && !candidates.contains(of)
+            self.unit[of.decl].is_users() && self.unit[of.decl].start > self.point && !candidates.contains(of)
         };
         if self.purpose.is_substitution && found.iter().any(is_later) {
             return Err(self.unsupported("a test for a function before its declaration"));

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use vfjit_ir::Code;
+use vfjit_ir::{Code, Error};
 
 use super::Sema;
 use crate::cxx::Result;
@@ -11,7 +11,7 @@ use crate::cxx::failure::{Cause, Failure};
 use crate::cxx::tree::{Expr, Node};
 use crate::cxx::types::Ty;
 use crate::lex::{Kind, Origin, Symbol};
-use crate::prelude;
+use crate::prelude::{self, Elsewhere};
 use crate::unit::{Body, DeclId, DeclKind, FunctionDecl, Pos, Scope};
 
 impl Sema<'_> {
@@ -30,7 +30,28 @@ impl Sema<'_> {
         if failure.at == Failure::AT_USE || self.tokens()[failure.at].origin == Origin::BUILT_IN {
             failure.at = to;
         }
+        self.lead_back(failure, to)
+    }
+
+    /// Notes the first token of the user's that a failure in one of the vendor's libraries comes back to.
+    pub fn lead_back(&self, mut failure: Box<Failure>, to: Pos) -> Box<Failure> {
+        let is_users = || self.tokens()[to].origin.file().is_some() && !self.unit.is_in_cann(to);
+        if failure.users_site.is_none() && self.unit.is_in_cann(failure.at) && is_users() {
+            failure.users_site = Some(to);
+        }
         failure
+    }
+
+    pub(super) fn unreadable_library(&self, error: &Error) -> Box<Failure> {
+        let mut failure = self.fail(Code::Unsupported, format!("the high-level API cannot be read: {}", error.message));
+        failure.notes.extend(error.place.as_ref().map(|place| format!("at {}:{}", place.path, place.line)));
+        failure
+    }
+
+    /// A note for a call that fits no built-in form, if a library that was not given has others.
+    pub(super) fn more_forms(&self, name: Symbol) -> Option<String> {
+        let lacks = Elsewhere::overloads(self.text(name)) && !self.unit.sources.cann.has_high_level_api();
+        Some(format!("the high-level API has more forms: {}", Elsewhere::HighLevelApi.advice().filter(|_| lacks)?))
     }
 
     pub fn invalid(&self, message: impl Into<String>) -> Box<Failure> {

@@ -220,7 +220,7 @@ impl Sema<'_> {
     pub(super) fn refuse_early_test(&self, ty: Ty) -> Result<()> {
         let decl = self.types.class(ty).map(|class| &self.unit[self.types.classes[class].decl]);
         let is_later =
-            decl.is_some_and(|decl| !decl.is_built_in && self.unit.is_namespace(decl.scope) && decl.start > self.point);
+            decl.is_some_and(|decl| decl.is_users() && self.unit.is_namespace(decl.scope) && decl.start > self.point);
         if is_later && self.purpose.is_substitution {
             Err(self.unsupported("a test of a class before its definition"))
         } else {

@@ -115,7 +115,7 @@ impl Sema<'_> {
             if !query.is_in_prelude {
                 visible.iter().try_for_each(|&scope| self.require_all_in(scope, query.name))?;
             }
-            let found = self.declared_in(&visible, query);
+            let found = self.declared_in(&visible, query)?;
             if let Some(entity) = self.entity_of(&found, query)? {
                 // No base is taken to hide a namespace, or a type such as `half`.
                 let is_type = matches!(entity, Entity::Type(_) | Entity::Template(..));
@@ -189,9 +189,10 @@ impl Sema<'_> {
             if !query.is_in_prelude {
                 self.require_all_in(scope, query.name)?;
             }
-            let here = self.declared_in(&[scope], query);
+            let here = self.declared_in(&[scope], query)?;
             for &(target, at) in &self.unit[scope].directives {
-                let is_searched = self.unit[target].is_inline || here.is_empty() && at < query.before;
+                let is_searched =
+                    self.unit[target].is_inline || here.is_empty() && self.unit.precedes(at, query.before);
                 scopes.extend((is_searched && !scopes.contains(&target)).then_some(target));
             }
             found.extend(here);
@@ -202,8 +203,9 @@ impl Sema<'_> {
     /// Whether a declaration's point of declaration comes before a token.
     pub(super) fn is_declared_before(&self, id: DeclId, before: Pos) -> bool {
         let (decl, tokens) = (&self.unit[id], self.tokens());
-        let is_inside = |start| before != Pos::MAX && before < tokens.find(start, &[Kind::Semicolon, Kind::OpenBrace]);
-        decl.at < before
+        let end = |start| tokens.find(start, &[Kind::Semicolon, Kind::OpenBrace]);
+        let is_inside = |start| before != Pos::MAX && self.unit.precedes(before, end(start));
+        self.unit.precedes(decl.at, before)
             && !match decl.kind {
                 DeclKind::Alias(start) => is_inside(start),
                 DeclKind::Using(_) => is_inside(decl.at),
@@ -212,32 +214,37 @@ impl Sema<'_> {
             }
     }
 
-    /// The declarations in some namespaces that a query sees. The user's come first.
-    pub(super) fn declared_in(&mut self, scopes: &[Scope], query: Query) -> Found {
+    /// The declarations in some namespaces that a query sees. The user's come first, and then the prelude's.
+    pub(super) fn declared_in(&mut self, scopes: &[Scope], query: Query) -> Result<Found> {
+        if !query.is_in_prelude {
+            self.unit.seek_in_cann(query.name).map_err(|error| self.unreadable_library(&error))?;
+        }
         self.unit.seek_built_in(query.name, scopes);
         let mut found = Found::new();
         for &scope in scopes {
             let unit = &*self.unit;
             let is_visible = |&id: &DeclId| match unit[id].kind {
-                DeclKind::Namespace(inner) if unit[id].is_built_in => unit[inner].opened_at < query.before.max(1),
+                DeclKind::Namespace(inner) if unit[id].is_built_in => {
+                    unit[inner].opened_at == 0 || unit.precedes(unit[inner].opened_at, query.before)
+                }
                 _ => unit[id].is_built_in || !query.is_in_prelude && self.is_declared_before(id, query.before),
             };
             let mut decls: Decls = unit.declared(scope, query.name).iter().copied().filter(is_visible).collect();
             // Outside its own namespaces, the prelude only stands in for headers that the user may have.
             let replaces = |&id: &DeclId| {
                 let adds = matches!(unit[id].kind, DeclKind::Function(_)) && self.library_of(scope).is_some();
-                !unit[id].is_built_in && self.is_definition(id) && !adds
+                unit[id].is_users() && self.is_definition(id) && !adds
             };
             if decls.iter().any(replaces) {
-                decls.retain(|id| !unit[*id].is_built_in);
+                decls.retain(|id| unit[*id].is_users());
             }
             if !decls.is_empty() {
                 let env = self.envs.namespace(scope);
                 found.extend(decls.iter().map(|&decl| Candidate { decl, env }));
             }
         }
-        found.sort_by_key(|candidate| self.unit[candidate.decl].is_built_in);
-        found
+        found.sort_by_key(|candidate| (self.unit[candidate.decl].is_high_level, self.unit[candidate.decl].is_built_in));
+        Ok(found)
     }
 
     pub(super) fn is_definition(&self, decl: DeclId) -> bool {

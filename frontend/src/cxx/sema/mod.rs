@@ -270,7 +270,7 @@ impl<'u> Sema<'u> {
     /// Analyses a declaration. Unless it is in a template, it is where the templates that it needs are instantiated.
     fn at_point<T>(&mut self, of: Candidate, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (decl, outer) = (&self.unit[of.decl], self.point);
-        if !decl.is_built_in && decl.head.is_none() && !self.envs.is_templated(of.env) {
+        if decl.is_users() && decl.head.is_none() && !self.envs.is_templated(of.env) {
             self.point = decl.start;
         }
         let result = self.apart(run);

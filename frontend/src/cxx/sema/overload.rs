@@ -404,7 +404,11 @@ impl Sema<'_> {
                     || self.functions[x].takes_the_same(&self.functions[y]);
                 are_alike && self.derives_from(own, other)?
             }
-            (None, None) => !self.unit[first.decl].is_built_in && self.unit[second.decl].is_built_in,
+            (None, None) => {
+                let [own, other] =
+                    [first, second].map(|of| (self.unit[of.decl].is_built_in, self.unit[of.decl].is_high_level));
+                own < other
+            }
             _ => false,
         })
     }
@@ -445,6 +449,7 @@ impl Sema<'_> {
         let name = self.text(set.name).to_owned() + &self.show_arguments(set.explicit.as_deref().unwrap_or_default());
         let types: Vec<_> = arguments.iter().map(|argument| self.show(argument.ty)).collect();
         let mut failure = self.fail_here(code, format!("no {which} of `{name}` takes ({})", types.join(", ")));
+        failure.notes.extend(self.more_forms(set.name).filter(|_| may_exist));
         failure.is_soft = !may_exist || library == Some(crate::prelude::Library::Standard);
         match &rejections[..] {
             [Rejection::Substitution(reason)] => failure.notes.push(reason.message.clone()),

@@ -191,7 +191,7 @@ impl Sema<'_> {
         let namesakes = self.unit.declared(self.unit[primary.decl].scope, decl.name).iter();
         let is_alike = |other: &&crate::unit::DeclId| {
             let own = self.syntax(special.decl);
-            let is_earlier = self.unit[**other].at < decl.at || self.unit[**other].is_built_in;
+            let is_earlier = self.unit.precedes(self.unit[**other].at, decl.at) || self.unit[**other].is_built_in;
             is_earlier
                 && matches!(self.unit[**other].kind, DeclKind::Function(other) if (other.qualifiers, other.reference) == (own.qualifiers, own.reference))
         };
