@@ -15,7 +15,8 @@ struct Operands {
           x(test.Tensor<U>(size + lanes, least, most)), y(test.Tensor<U>(size + lanes, 1, 3)) {}
 
     // `place` gives the index in the sources of an element of `z`, or -1 if it must be left alone.
-    template <typename Call, typename Oracle, typename Place> void Hold(Call call, Oracle oracle, Place place, int line) {
+    template <typename Call, typename Oracle, typename Place>
+    void Hold(Call call, Oracle oracle, Place place, int line) {
         DataCopy(z, before, size);
         call();
         for (uint32_t i = 0; i < size; ++i) {
@@ -26,7 +27,8 @@ struct Operands {
     }
 
     template <typename Call, typename Oracle> void ByCount(Call call, Oracle oracle, int line) {
-        Hold([&] { call(2 * lanes + 3); }, oracle, [](uint32_t i) { return i < 2 * lanes + 3 ? (int32_t)i : -1; }, line);
+        constexpr int32_t count = 2 * lanes + 3;
+        Hold([&] { call(count); }, oracle, [](int32_t i) { return i < count ? i : -1; }, line);
     }
 
     // Two repeats write every other block, from sources that start a block apart.

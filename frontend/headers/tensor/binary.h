@@ -108,7 +108,7 @@ template <typename T>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, const int32_t& count) {
     __each_by_count<__lanewise::$<PrimT<T>>>(count, dst.__bound, a.__bound, b.__bound);
 }
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, Mask mask, uint8_t times,
     const BinaryRepeatParams& p) {
     __binary_by_mask<__lanewise::$<PrimT<T>>, sets>(dst.__bound, a.__bound, b.__bound, mask, times, p);
@@ -123,7 +123,7 @@ template <typename T, const DivConfig& config = DEFAULT_DIV_CONFIG>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, const int32_t& count) {
     __each_by_count<__lanewise::Div<PrimT<T>, config.algo>>(count, dst.__bound, a.__bound, b.__bound);
 }
-template <typename T, bool sets = true, const DivConfig& config = DEFAULT_DIV_CONFIG, typename Mask>
+template <typename T, bool sets = true, const DivConfig& config = DEFAULT_DIV_CONFIG, typename Mask = uint64_t>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, Mask mask, uint8_t times,
     const BinaryRepeatParams& p) {
     __binary_by_mask<__lanewise::Div<PrimT<T>, config.algo>, sets>(dst.__bound, a.__bound, b.__bound, mask, times, p);
@@ -134,7 +134,7 @@ template <typename T>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, const int32_t& count) {
     __each_by_count<__lanewise::$<PrimT<T>>>(count, dst.__bound, a.__bound, b.__bound, dst.__bound);
 }
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, Mask mask, uint8_t times,
     const BinaryRepeatParams& p) {
     __binary_by_mask<__lanewise::$<PrimT<T>>, sets, true>(dst.__bound, a.__bound, b.__bound, mask, times, p);
@@ -145,7 +145,7 @@ template <typename T, typename U>
 void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, const int32_t& count) {
     __each_by_count<__lanewise::MulAddDst<PrimT<T>, PrimT<U>>>(count, dst.__bound, a.__bound, b.__bound, dst.__bound);
 }
-template <typename T, typename U, bool sets = true, typename Mask>
+template <typename T, typename U, bool sets = true, typename Mask = uint64_t>
 void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, Mask mask, uint8_t times,
     const BinaryRepeatParams& p) {
     using Op = __lanewise::MulAddDst<PrimT<T>, PrimT<U>>;

@@ -17,9 +17,11 @@ template <typename T> void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& 
 }
 template <typename T> void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {
     __require((uint64_t)src.__bound % 32 == 0, "the source of `Duplicate` must be aligned to 32 bytes");
-    __each_by_count<__lanewise::Duplicate<PrimT<T>>>(count, dst.__bound, __first_of(src.__bound));
+    static_assert(sizeof(__lanewise::Duplicate<PrimT<T>>) > 0, "it has the rule on types");
+    using Bits = __Bits<PrimT<T>>;
+    __pad<Bits>(dst.__bound, 1, 0, count, 0, 0, *(__ubuf__ Bits*)src.__bound);
 }
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& value, Mask mask, uint8_t times, uint16_t block_stride,
     uint8_t repeat_stride) {
     const __Strided<PrimT<T>> z = {dst.__bound, block_stride, repeat_stride};
@@ -43,7 +45,7 @@ template <typename T> void CreateVecIndex(const LocalTensor<T>& dst, const T& fi
         }
     }
 }
-template <typename T, typename Mask>
+template <typename T, typename Mask = uint64_t>
 void CreateVecIndex(const LocalTensor<T>& dst, const T& first, Mask given, uint8_t times, uint16_t block_stride,
     uint8_t repeat_stride) {
     static_assert(SupportType<T, int16_t, int32_t, half, float>(),
@@ -71,14 +73,16 @@ struct CopyRepeatParams {
 
 //: __Copied Copy
 // What elements are copied as: themselves where that shows in a trace, and else integers of their size.
-template <typename T> using __Copied = std::conditional_t<__lanewise::is_integer<T> || __lanewise::is_float<T>, T, __Bits<T>>;
+template <typename T>
+using __Copied = std::conditional_t<__lanewise::is_integer<T> || __lanewise::is_float<T>, T, __Bits<T>>;
 
-template <typename T, bool sets = true> void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+template <typename T, bool sets = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
     using U = __Copied<PrimT<T>>;
     static_assert(sizeof(U) == sizeof(PrimT<T>), "`Copy` takes elements of 8, 16, 32 or 64 bits");
     __each_by_count<__lanewise::Identity<U>>(count, (__ubuf__ U*)dst.__bound, (__ubuf__ U*)src.__bound);
 }
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t times, const CopyRepeatParams& p) {
     using U = __Copied<PrimT<T>>;
     const __Strided<U> z = {(__ubuf__ U*)dst.__bound, p.dstStride, p.dstRepeatSize};

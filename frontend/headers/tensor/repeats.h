@@ -8,14 +8,15 @@
 template <typename T, bool sets>
 struct __Repeats {
     static constexpr uint32_t lanes = 256 / sizeof(T);
-    bool counts = __is_counter_mode(), is_bits = true;
+    // Only what is `const` stays known inside a loop.
+    const bool counts = __is_counter_mode(), is_bits = true;
     uint64_t low = __get<__MaskLow>(), high = __get<__MaskHigh>();
     // How many there are, and in counter mode how many elements are still to come.
     uint16_t times;
     uint32_t left;
 
-    __Repeats(uint64_t count, uint16_t given) {
-        if constexpr (sets) low = count, is_bits = false;
+    __Repeats(uint64_t count, uint16_t given) : is_bits(!sets) {
+        if constexpr (sets) low = count;
         start(given);
     }
     // In normal mode, bits also stay in the vector mask.

@@ -62,7 +62,8 @@ template <typename T> struct $ {
 
 //: Axpy
 template <typename T, typename U> struct Axpy {
-    static_assert(std::is_same_v<T, U> ? is_float<T> || is_wide<T> : std::is_same_v<T, float> && std::is_same_v<U, half>,
+    static_assert(std::is_same_v<T, U> ? is_float<T> || is_wide<T>
+        : std::is_same_v<T, float> && std::is_same_v<U, half>,
         "`Axpy` takes 64-bit integers, half, bfloat16_t or float, or adds multiples of half to float");
     static void apply(Vec<T>& z, Vec<T> x, Vec<T> factor, Vec<T> old, Mask mask) {
         if constexpr (std::is_same_v<T, U> && !std::is_same_v<T, bfloat16_t>) {
@@ -107,7 +108,9 @@ struct __Sides {
     template <int8_t side, typename Source, typename... Params>
     static auto source(const Source& given, const Params&... p) {
         if constexpr (!__is_local<Source>) {
-            if constexpr (std::is_enum_v<Source>) __unmodelled("an enum as the scalar, which the vendor's call skips,");
+            if constexpr (std::is_enum_v<Source> || SupportType<Source, long long, unsigned long long, char>()) {
+                __unmodelled("a scalar that is an enum, a `long long` or a `char`, for which the SDK does nothing,");
+            }
             return (T)given;
         } else {
             static_assert(std::is_same_v<typename Source::PrimType, T>, "the tensors must be of one type");
@@ -127,7 +130,7 @@ void $(const Dst& dst, const A& a, const B& b, const int32_t& count) {
     __each_by_count<Op>(count, dst.__bound, Sides::template source<0>(a), Sides::template source<1>(b));
 }
 template <typename = BinaryDefaultType, bool sets = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG,
-    typename Dst, typename A, typename B, typename Mask>
+    typename Dst, typename A, typename B, typename Mask = uint64_t>
 void $(const Dst& dst, const A& a, const B& b, Mask mask, uint8_t times, const UnaryRepeatParams& p) {
     using Sides = __Sides<Dst, A, B, config.scalarTensorIndex>;
     using Op = typename __lanewise::$<typename Sides::T>::Op;
@@ -142,7 +145,7 @@ void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& sca
     $(dst, src, scalar, count);
 }
 template <typename T, typename U, bool sets = true, std::enable_if_t<std::is_same_v<PrimT<T>, U>, bool> = true,
-    typename Mask>
+    typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, Mask mask, uint8_t times,
     const UnaryRepeatParams& p) {
     $<T, sets>(dst, src, scalar, mask, times, p);
@@ -157,13 +160,13 @@ template <typename T, typename U, bool sets = true, std::enable_if_t<std::is_sam
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& scalar, const int32_t& count) {
     __each_by_count<__lanewise::$<U>>(count, dst.__bound, src.__bound, __lanewise::$<U>::source(scalar));
 }
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, Mask mask, uint8_t times,
     const UnaryRepeatParams& p) {
     $<T, T, sets>(dst, src, scalar, mask, times, p);
 }
 template <typename T, typename U, bool sets = true, std::enable_if_t<std::is_same_v<PrimT<T>, U>, bool> = true,
-    typename Mask>
+    typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& scalar, Mask mask, uint8_t times,
     const UnaryRepeatParams& p) {
     __unary_by_mask<__lanewise::$<U>, sets>(dst.__bound, src.__bound, mask, times, p, __lanewise::$<U>::source(scalar));
@@ -171,13 +174,13 @@ void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& scalar, Ma
 
 // The last argument asks for rounding, which this architecture does not do.
 //: ShiftRight
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& bits, Mask mask, uint8_t times,
     const UnaryRepeatParams& p, bool) {
     ShiftRight<T, T, sets>(dst, src, bits, mask, times, p);
 }
 template <typename T, typename U, bool sets = true, std::enable_if_t<std::is_same_v<PrimT<T>, U>, bool> = true,
-    typename Mask>
+    typename Mask = uint64_t>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& bits, Mask mask, uint8_t times,
     const UnaryRepeatParams& p, bool) {
     ShiftRight<T, U, sets>(dst, src, bits, mask, times, p);
@@ -196,7 +199,7 @@ template <typename T, typename U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& factor, const int32_t& count) {
     __each_by_count<__lanewise::Axpy<T, U>>(count, dst.__bound, src.__bound, (T)factor, dst.__bound);
 }
-template <typename T, typename U, bool sets = true, typename Mask>
+template <typename T, typename U, bool sets = true, typename Mask = uint64_t>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& factor, Mask mask, uint8_t times,
     const UnaryRepeatParams& p) {
     const __Strided<T> z = {dst.__bound, p.dstBlkStride, p.dstRepStride};

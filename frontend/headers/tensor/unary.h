@@ -155,7 +155,7 @@ template <typename T, const $Config& config = __default_config<$Config>>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {
     __each_by_count<__lanewise::$<PrimT<T>, config.algo, true>>(count, dst.__bound, src.__bound);
 }
-template <typename T, bool sets = true, const $Config& config = __default_config<$Config>, typename Mask>
+template <typename T, bool sets = true, const $Config& config = __default_config<$Config>, typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t times, const UnaryRepeatParams& p) {
     __unary_by_mask<__lanewise::$<PrimT<T>, config.algo, false>, sets>(dst.__bound, src.__bound, mask, times, p);
 }
@@ -164,7 +164,7 @@ void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t 
 template <typename T> void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {
     __each_by_count<__lanewise::$<PrimT<T>>>(count, dst.__bound, src.__bound);
 }
-template <typename T, bool sets = true, typename Mask>
+template <typename T, bool sets = true, typename Mask = uint64_t>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t times, const UnaryRepeatParams& p) {
     __unary_by_mask<__lanewise::$<PrimT<T>>, sets>(dst.__bound, src.__bound, mask, times, p);
 }

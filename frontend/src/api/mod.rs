@@ -71,10 +71,19 @@ pub fn rows() -> impl Iterator<Item = &'static Row> {
     FAMILIES.iter().copied().flatten()
 }
 
-/// Whether the rows have every overload that the vendor has of a name, for arguments of the classes named.
+/// The calls on whole tensors of which the headers have every overload. The vendor's high-level library adds more to
+/// `Axpy`, `Copy`, `Exp` and others.
+const COMPLETE_ON_TENSORS: &str = "Abs AbsSub Add AddRelu Adds And Ands CreateVecIndex DeInterleave Div Divs Duplicate \
+    ExpSub FusedAbsSub FusedExpSub FusedMulAdd FusedMulAddRelu Interleave LeakyRelu Ln Max Maxs Min Mins Mul MulAddDst \
+    MulAddRelu Mull Muls Neg Not Or Ors Prelu Reciprocal Relu Rsqrt ShiftLeft ShiftRight Sqrt Sub SubRelu Subs";
+
+/// Whether every overload that the vendor has of a name is built in, for arguments of the classes named.
 pub fn has_every_form<'a>(name: &str, mut arguments: impl Iterator<Item = &'a str>) -> bool {
-    let is_register = |class| class == "RegTensor" || class == "MaskReg";
-    matches!(name, "CreateMask" | "UpdateMask" | "CreateAddrReg") || arguments.any(is_register)
+    let is_covered = |class| match class {
+        "LocalTensor" => COMPLETE_ON_TENSORS.split(' ').any(|listed| listed == name),
+        _ => class == "RegTensor" || class == "MaskReg",
+    };
+    matches!(name, "CreateMask" | "UpdateMask" | "CreateAddrReg") || arguments.any(is_covered)
 }
 
 /// What an expander gives: the call's result, unless that is `void`.
