@@ -22,6 +22,8 @@ attribute! {
         DivisionByZero = "division-by-zero",
         /// A queue or a pool is misused.
         Queue = "queue",
+        /// An assertion of the kernel fails, or it traps.
+        Assert = "assert",
         /// A block waits for others that never come.
         Deadlock = "deadlock",
         /// Loops ran more rounds, or moved more bytes, than were allowed.

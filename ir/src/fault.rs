@@ -13,6 +13,20 @@ pub enum Violation {
     Overrun(i64),
 }
 
+/// How many values the message of an [`Op::Require`] can show.
+pub const MESSAGE_VALUES: usize = 4;
+
+attribute! {
+    /// The kind of rule that an [`Op::Require`] holds a kernel to. Its fault has the code of the same name.
+    Breach {
+        Invalid = "invalid",
+        OutOfBounds = "out_of_bounds",
+        Queue = "queue",
+        Unsupported = "unsupported",
+        Assert = "assert",
+    }
+}
+
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
@@ -45,6 +59,15 @@ pub enum FaultKind {
     },
     /// A queue or a pool was misused.
     Queue(QueueRule),
+    /// The condition of an [`Op::Require`] was 0.
+    Broken {
+        /// The kind of rule.
+        breach: Breach,
+        /// The number of its message among [the kernel's](crate::Function::messages).
+        message: u32,
+        /// What the message shows.
+        values: [i64; MESSAGE_VALUES],
+    },
     /// A write to CTRL set a bit whose effect is not modelled.
     Ctrl,
     /// An atomic copy had a type or an op that is not modelled, or rows that are not whole elements of that type.
@@ -58,6 +81,8 @@ pub enum FaultKind {
         /// Whether that block has ended.
         has_ended: bool,
     },
+    /// The block polls GM for a value that no block is left to write.
+    Starved,
     /// A scalar was divided by zero.
     DivisionByZero,
     /// A loop finished a round, and no step was left for it.
@@ -93,7 +118,14 @@ impl FaultKind {
             FaultKind::Index { .. } | FaultKind::Pointer => Code::OutOfBounds,
             FaultKind::Queue(_) => Code::Queue,
             FaultKind::Ctrl | FaultKind::AtomicCopy | FaultKind::Workspace => Code::Unsupported,
-            FaultKind::Deadlock { .. } => Code::Deadlock,
+            FaultKind::Broken { breach, .. } => match breach {
+                Breach::Invalid => Code::Invalid,
+                Breach::OutOfBounds => Code::OutOfBounds,
+                Breach::Queue => Code::Queue,
+                Breach::Unsupported => Code::Unsupported,
+                Breach::Assert => Code::Assert,
+            },
+            FaultKind::Deadlock { .. } | FaultKind::Starved => Code::Deadlock,
             FaultKind::DivisionByZero => Code::DivisionByZero,
             FaultKind::StepLimit | FaultKind::MoveLimit => Code::StepLimit,
             FaultKind::Stopped => Code::Stopped,

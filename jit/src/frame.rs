@@ -45,7 +45,7 @@ pub enum Task {
     CheckStream(Op),
     /// The words are a host pointer into local memory, a count that has been checked, and a scalar to fill with.
     Fill,
-    /// Has the interpreter run a pure op, or one that uses the host.
+    /// Has the interpreter run a pure op, one that uses the host, or an [`Op::Require`] that fails.
     Evaluate(Op, Packing),
     /// The words are the steps and the arguments, and become the steps that are left and the results.
     Call(Callee),

@@ -7,6 +7,8 @@
 template <int64_t initial> struct __Variable { static constexpr int64_t __initial = initial; };
 constexpr int64_t __UNSET = INT64_MIN;
 
-//: __require
-// A rule on arguments. Breaking it is `invalid` for constants, and else a fault. The message is a format of `printf`.
-template <typename... Values> void __require(bool holds, const char* format, Values... values) { __at_most(!holds, 0); }
+//: __Breach
+// `__require<breach>(holds, format, values...)` is a rule on arguments, with a message as for `printf`. Breaking it
+// with constants is `invalid`, or `unsupported`. At run time it is a fault with the code that `breach` names, which
+// is `invalid` unless it is given. One of `assert` is always left to run time.
+enum class __Breach { invalid, out_of_bounds, queue, unsupported, assert };

@@ -29,7 +29,11 @@ pub fn evaluate(op: Op, operands: Operands<'_>, mut results: Results<'_>) -> Res
         Op::CheckPointer if operands.scalar(0) as u64 >= operands.scalar(1) as u64 => return Err(FaultKind::Pointer),
         Op::CheckQueue(rule) if operands.scalar(0) != 0 => return Err(FaultKind::Queue(rule)),
         Op::CheckCtrl if operands.scalar(0) != 0 => return Err(FaultKind::Ctrl),
-        Op::CheckPointer | Op::CheckQueue(_) | Op::CheckCtrl | Op::Barrier(..) | Op::Mark(_) => {}
+        Op::Require(breach) if operands.scalar(0) == 0 => {
+            let values = std::array::from_fn(|index| operands.scalar(2 + index));
+            return Err(FaultKind::Broken { breach, message: operands.scalar(1) as u32, values });
+        }
+        Op::CheckPointer | Op::CheckQueue(_) | Op::CheckCtrl | Op::Require(_) | Op::Barrier(..) | Op::Mark(_) => {}
         Op::Uncleared => results.push_scalar(operands.scalar(0)),
         Op::Unprepared => *results.push_vector() = *operands.vector(0),
         _ => evaluate_wide(op, operands, results),

@@ -1,11 +1,11 @@
 //! The checks that run in place, and the calls that report a fault.
 
-use vfjit_ir::{Element, FaultKind, Inst, IntOp, UB_BYTES, VECTOR_BYTES};
+use vfjit_ir::{Element, FaultKind, Inst, IntOp, Op, UB_BYTES, VECTOR_BYTES};
 
-use super::Lowering;
 use super::loops::Proof;
 use super::mask::Mask;
-use crate::frame::{Frame, MaskForm, Task};
+use super::{Lowered, Lowering};
+use crate::frame::{Frame, MaskForm, Packing, Task};
 use crate::lir::{Class, Likelihood, Memory, Node};
 use crate::plan::{Conditions, Coverage, Extent, Scalars};
 
@@ -70,6 +70,21 @@ impl Lowering<'_> {
     pub(super) fn check_pointer(&mut self, inst: &Inst, pointer: Node, bound: Node) {
         let is_outside = self.lir.int(IntOp::LeUnsigned, bound, pointer);
         self.fault_if(is_outside, FaultKind::Pointer, inst);
+    }
+
+    /// Where the condition is 0, the interpreter makes the fault.
+    pub(super) fn require(&mut self, op: Op, inst: &Inst, holds: Node, operands: &[Lowered]) {
+        let is_broken = self.lir.not(holds);
+        if self.lir.constant(is_broken) != Some(0) {
+            self.lir.begin_if(is_broken, Likelihood::Rare);
+            let scalar = |operand: &Lowered| if let &Lowered::Scalar(node) = operand { Some(node) } else { None };
+            let mut words: Vec<Node> = operands.iter().filter_map(scalar).collect();
+            words[0] = self.lir.scalar(0);
+            self.write_words(Frame::SCRATCH, &words);
+            self.call(Task::Evaluate(op, Packing::of(op)), inst);
+            self.lir.return_();
+            self.lir.end_if();
+        }
     }
 
     /// Takes a step for a round of a loop.

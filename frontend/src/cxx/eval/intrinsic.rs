@@ -211,6 +211,10 @@ impl Machine<'_, '_> {
         Ok(self.sema.types.arithmetic(self.sema.promoted_type(ty)))
     }
 
+    pub fn is_pointer(&self, operand: Operand) -> bool {
+        self.sema.types.pointee(operand.ty).is_some()
+    }
+
     /// What a pointer to an object points at.
     pub fn pointee(&self, pointer: Operand) -> Option<Operand> {
         let ty = self.sema.types.pointee(pointer.ty).filter(|to| to.space() == 0 && !pointer.is_object)?;

@@ -169,6 +169,7 @@ impl Sema<'_> {
             return Err(self.unsupported("an array that is declared in UB or GM"));
         }
         let ty = self.types.qualified(ty.without(Ty::SPACES), if specifiers.is_constexpr { Ty::CONST } else { 0 });
+        let ty = self.pointer_to_text(ty).unwrap_or(ty);
         // A variable is declared before its initializer, unless its type comes from that.
         let waits = self.has_auto(ty) || matches!(self.types[ty], Shape::Array(_, Length::Unstated));
         let early = (!waits).then(|| self.add_local(ty, name));
@@ -195,6 +196,16 @@ impl Sema<'_> {
             *owner = Owner::AnyoneOrCopy;
         }
         Ok(Some(variable))
+    }
+
+    /// The type of a variable such as `const __gm__ char* format = "..."`. The card keeps a literal in whichever memory
+    /// is asked for, and here it is in none.
+    fn pointer_to_text(&mut self, declared: Ty) -> Option<Ty> {
+        let character = self.types.pointee(declared).filter(|to| to.is_like(Ty::CHAR) && to.space() != 0)?;
+        (self.kind() == Assign && self.tokens().kind(self.cursor.pos + 1) == crate::lex::Kind::String).then(|| {
+            let pointer = self.types.pointer(character.without(Ty::SPACES));
+            self.types.qualified(pointer, declared.cv())
+        })
     }
 
     /// The object of a variable that must be a constant, or that is `const` and turns out to be one.
