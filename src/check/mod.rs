@@ -1,13 +1,13 @@
-//! Finds every vector function under some paths, and says whether it compiles.
+//! Finds every vector function and `__global__` entry under some paths, and says whether it compiles.
 
 mod tree;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use vfjit_frontend::survey::survey;
-pub use vfjit_frontend::survey::{Basis, Finding, Form, Instantiation, Reading, Verdict};
+pub use vfjit_frontend::survey::{Basis, Entry, Finding, Form, Instantiation, Reading, Verdict};
+use vfjit_frontend::survey::{Keep, entries, survey};
 use vfjit_ir::Error;
 
 use self::tree::Tree;
@@ -23,22 +23,48 @@ pub fn check(
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Vec<Finding>, Error> {
     let tree = Tree::scan(paths)?;
-    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let work = || {
-        let mut findings = Vec::new();
-        while let Some(file) = tree.candidates.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let keep = |function| compiler.compile(function).map(drop);
-            findings.extend(survey(file, &tree.includers(file), compiler.options(), &keep)?);
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, tree.candidates.len());
-        }
-        Ok(findings)
-    };
-    let mut shares = vec![Ok(Vec::new()); threads.clamp(1, tree.candidates.len().max(1))];
-    on_threads(&mut shares, || {}, |share| *share = work());
+    let found = in_parallel(compiler, &tree.candidates, threads, progress, |file, keep| {
+        survey(file, &tree.includers(file), compiler.options(), keep)
+    });
     // A target that several files call, or a file that has two paths, counts once.
-    let (mut findings, mut counted) = (shares.into_iter().collect::<Result<Vec<_>, Error>>()?.concat(), HashSet::new());
+    let (mut findings, mut counted) = (found?, HashSet::new());
     findings.sort_by_key(|finding| !finding.is_compiled());
     findings.retain(|one| counted.insert((one.path.canonicalize().unwrap_or(one.path.clone()), one.line, one.column)));
     findings.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
     Ok(findings)
+}
+
+/// The `__global__` entries in these files and folders, in order of path and line. `progress` is as for [`check`].
+pub fn check_entries(
+    compiler: &Compiler,
+    paths: &[PathBuf],
+    threads: usize,
+    progress: impl Fn(usize, usize) + Sync,
+) -> Result<Vec<Entry>, Error> {
+    let sources = Tree::scan(paths)?.sources;
+    let mut found =
+        in_parallel(compiler, &sources, threads, progress, |it, keep| entries(it, compiler.options(), keep))?;
+    found.sort_by(|a, b| (&a.path, a.line, &a.function).cmp(&(&b.path, b.line, &b.function)));
+    Ok(found)
+}
+
+fn in_parallel<T: Clone + Send>(
+    compiler: &Compiler,
+    files: &[PathBuf],
+    threads: usize,
+    progress: impl Fn(usize, usize) + Sync,
+    find: impl Fn(&Path, Keep) -> Result<Vec<T>, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        let mut found = Vec::new();
+        while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+            found.extend(find(file, &|function| compiler.compile(function).map(drop))?);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
+        }
+        Ok(found)
+    };
+    let mut shares = vec![Ok(Vec::new()); threads.clamp(1, files.len().max(1))];
+    on_threads(&mut shares, || {}, |share| *share = work());
+    Ok(shares.into_iter().collect::<Result<Vec<_>, Error>>()?.concat())
 }

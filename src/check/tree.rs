@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use vfjit_frontend::survey::{may_hold_any, read};
+use vfjit_frontend::survey::{may_hold_any, may_hold_entries, read};
 use vfjit_ir::{Code, Error};
 
 const EXTENSIONS: [&str; 9] = ["asc", "h", "hh", "hpp", "inc", "c", "cc", "cpp", "cce"];
@@ -14,6 +14,8 @@ const INCLUDERS: usize = 4;
 pub struct Tree {
     /// The files that may hold a vector function.
     pub candidates: Vec<PathBuf>,
+    /// The files that may define a `__global__` function.
+    pub sources: Vec<PathBuf>,
     /// The files that include a file of each name.
     includers: HashMap<OsString, Vec<PathBuf>>,
 }
@@ -28,13 +30,16 @@ impl Tree {
                 files.insert(path.clone());
             }
         }
-        let mut tree = Tree { candidates: Vec::new(), includers: HashMap::new() };
+        let mut tree = Tree { candidates: Vec::new(), sources: Vec::new(), includers: HashMap::new() };
         for file in files {
             let text = read(&file)?;
             for (at, directive) in text.match_indices("#include") {
                 let written = text[at + directive.len()..].trim_start().strip_prefix(['"', '<']);
                 let name = written.and_then(|rest| Path::new(rest.split(['"', '>', '\n']).next()?).file_name());
                 name.into_iter().for_each(|name| tree.includers.entry(name.to_owned()).or_default().push(file.clone()));
+            }
+            if may_hold_entries(&file, &text) {
+                tree.sources.push(file.clone());
             }
             if may_hold_any(&text) {
                 tree.candidates.push(file);

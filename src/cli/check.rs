@@ -5,8 +5,8 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use crate::Error;
-use crate::check::{Basis, Finding, Form, Instantiation, Verdict, check};
-use clap::Args;
+use crate::check::{Basis, Entry, Finding, Form, Instantiation, Verdict, check, check_entries};
+use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
@@ -26,6 +26,15 @@ pub struct Check {
     /// Host threads [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
+    /// Check only one kind
+    #[arg(long, value_name = "KIND")]
+    only: Option<Kind>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Kind {
+    Functions,
+    Entries,
 }
 
 impl Check {
@@ -33,33 +42,47 @@ impl Check {
         let threads = self.threads.unwrap_or_else(crate::cores).get();
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left").expect("it is a template");
         let progress = ProgressBar::no_length().with_style(style);
-        let findings = check(&self.settings.compiler(), &self.paths, threads, |done, all| {
+        let advance = |done: usize, all: usize| {
             progress.set_length(all as u64);
             progress.set_position(done as u64);
-        });
+        };
+        let (compiler, paths) =
+            (self.settings.compiler(), |other| if self.only == Some(other) { &[] } else { &self.paths[..] });
+        let found = check(&compiler, paths(Kind::Entries), threads, advance)
+            .and_then(|findings| Ok((findings, check_entries(&compiler, paths(Kind::Functions), threads, advance)?)));
         progress.finish_and_clear();
-        Ok(report(&findings?))
+        found.map(|(findings, entries)| report(&findings, &entries))
     }
 }
 
-fn report(findings: &[Finding]) -> Report {
-    let count = |wanted| findings.iter().filter(|finding| status(finding) == wanted).count();
-    let (total, [compiled, needy, refused]) = (findings.len(), ["compiled", "needs-arguments", "refused"].map(count));
-    let mut reasons = BTreeMap::new();
-    for error in findings.iter().filter_map(|finding| outcome(finding).err()) {
+fn report(findings: &[Finding], entries: &[Entry]) -> Report {
+    let (mut object, summary) = tally("vector functions", findings.iter().map(|finding| &finding.verdict));
+    let (mut entry_object, entry_summary) = tally("entries", entries.iter().map(verdict_of));
+    object["functions"] = findings.iter().map(function_object).collect();
+    entry_object["entries"] = entries.iter().map(self::entry_object).collect();
+    object["global"] = entry_object;
+    let lines: String = findings.iter().map(function_line).chain(entries.iter().map(entry_line)).collect();
+    let gap = if lines.is_empty() { "" } else { "\n" };
+    Report::new(object, format!("{lines}{gap}{summary}{}", if entries.is_empty() { "" } else { &entry_summary }))
+}
+
+/// The counts of some verdicts and of their reasons, as JSON and as text.
+fn tally<'a>(what: &str, verdicts: impl Iterator<Item = &'a Verdict> + Clone) -> (Value, String) {
+    let count = |wanted| verdicts.clone().filter(|verdict| status(verdict) == wanted).count();
+    let [compiled, needy, refused] = ["compiled", "needs-arguments", "refused"].map(count);
+    let (total, mut reasons) = (compiled + needy + refused, BTreeMap::new());
+    for error in verdicts.filter_map(|verdict| outcome(verdict).err()) {
         *reasons.entry((error.code.to_string(), &error.message)).or_insert(0usize) += 1;
     }
     let mut reasons: Vec<_> = reasons.into_iter().collect();
     reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
 
-    let mut text: String = findings.iter().map(line).collect();
     let share = (compiled * 1000)
         .checked_div(total)
         .map_or(String::new(), |share| format!(" ({}.{}%)", share / 10, share % 10));
-    text += &format!(
-        "{}vector functions: {total}\n  compiled           {compiled}{share}\n  needing arguments  {needy}\n  \
+    let mut text = format!(
+        "{what}: {total}\n  compiled           {compiled}{share}\n  needing arguments  {needy}\n  \
          refused            {refused}\n{}",
-        if total == 0 { "" } else { "\n" },
         if reasons.is_empty() { "" } else { "commonest reasons:\n" },
     );
     for ((code, message), count) in reasons.iter().take(MAX_REASONS_SHOWN) {
@@ -72,21 +95,29 @@ fn report(findings: &[Finding]) -> Report {
         "needs_arguments": needy,
         "refused": refused,
         "reasons": reasons.into_iter().map(reason).collect::<Vec<_>>(),
-        "functions": findings.iter().map(object).collect::<Vec<_>>(),
     });
-    Report::new(object, text)
+    (object, text)
 }
 
-fn status(finding: &Finding) -> &'static str {
-    match finding.verdict {
+/// An entry is as good as its first key that does not compile.
+fn worst_try(entry: &Entry) -> &(Option<u64>, Verdict) {
+    entry.tries.iter().find(|one| outcome(&one.1).is_err()).unwrap_or(&entry.tries[0])
+}
+
+fn verdict_of(entry: &Entry) -> &Verdict {
+    &worst_try(entry).1
+}
+
+fn status(verdict: &Verdict) -> &'static str {
+    match verdict {
         Verdict::Compiled(_) => "compiled",
         Verdict::NeedsArguments(_) => "needs-arguments",
         Verdict::Refused(_) => "refused",
     }
 }
 
-fn outcome(finding: &Finding) -> Result<&Instantiation, &Error> {
-    match &finding.verdict {
+fn outcome(verdict: &Verdict) -> Result<&Instantiation, &Error> {
+    match verdict {
         Verdict::Compiled(found) => Ok(found),
         Verdict::NeedsArguments(error) | Verdict::Refused(error) => Err(error),
     }
@@ -100,9 +131,14 @@ fn basis(found: &Instantiation) -> Option<&'static str> {
     }
 }
 
-fn line(finding: &Finding) -> String {
-    let mut text = format!("{}:{}: {}: ", finding.path.display(), finding.line, status(finding));
-    match outcome(finding) {
+fn reason(error: &Error) -> String {
+    let place = error.place.as_ref().map_or(String::new(), |place| format!(", at {place}"));
+    format!("[{}] {}{place}", error.code, error.message)
+}
+
+fn function_line(finding: &Finding) -> String {
+    let mut text = format!("{}:{}: {}: ", finding.path.display(), finding.line, status(&finding.verdict));
+    match outcome(&finding.verdict) {
         Ok(found) => {
             text += &found.kernel;
             text.extend(found.reading.defines.iter().map(|define| format!(" -D {define}")));
@@ -113,30 +149,62 @@ fn line(finding: &Finding) -> String {
         }
         Err(error) => {
             text.extend(finding.function.iter().map(|function| format!("{function}: ")));
-            text += &format!("[{}] {}", error.code, error.message);
-            text.extend(error.place.iter().map(|place| format!(", at {place}")));
+            text += &reason(error);
         }
     }
     text + "\n"
 }
 
-fn object(finding: &Finding) -> Value {
-    let found = outcome(finding).ok();
+fn entry_line(entry: &Entry) -> String {
+    let (key, verdict) = worst_try(entry);
+    let mut text = format!("{}:{}: {}: entry {}", entry.path.display(), entry.line, status(verdict), entry.function);
+    if entry.key_count > 0 {
+        let compiled = entry.tries.iter().filter(|one| outcome(&one.1).is_ok()).count();
+        text += &format!(", {compiled} of {} tiling keys", entry.key_count);
+    }
+    if let Err(error) = outcome(verdict) {
+        text += &format!(": {}{}", key.map_or(String::new(), |key| format!("key {key}: ")), reason(error));
+    }
+    text + "\n"
+}
+
+fn verdict_object(verdict: &Verdict) -> Value {
+    let found = outcome(verdict).ok();
     json!({
-        "file": finding.path.to_string_lossy(),
-        "line": finding.line,
-        "column": finding.column,
-        "form": match finding.form {
-            Form::Block => "__VEC_SCOPE__",
-            Form::Function => "__simd_vf__",
-            Form::Target => "VF_CALL",
-        },
-        "function": finding.function,
-        "status": status(finding),
+        "status": status(verdict),
         "kernel": found.map(|found| &found.kernel),
         "arguments": found.and_then(basis),
         "source": found.map(|found| found.reading.file.to_string_lossy()),
         "defines": found.map(|found| &found.reading.defines),
-        "reason": outcome(finding).err().map(error_object),
+        "reason": outcome(verdict).err().map(error_object),
+    })
+}
+
+fn function_object(finding: &Finding) -> Value {
+    let mut object = verdict_object(&finding.verdict);
+    object["file"] = json!(finding.path.to_string_lossy());
+    (object["line"], object["column"]) = (json!(finding.line), json!(finding.column));
+    object["function"] = json!(finding.function);
+    object["form"] = json!(match finding.form {
+        Form::Block => "__VEC_SCOPE__",
+        Form::Function => "__simd_vf__",
+        Form::Target => "VF_CALL",
+    });
+    object
+}
+
+fn entry_object(entry: &Entry) -> Value {
+    let tried = |(key, verdict): &(Option<u64>, Verdict)| {
+        let mut object = verdict_object(verdict);
+        object["key"] = json!(key);
+        object
+    };
+    json!({
+        "file": entry.path.to_string_lossy(),
+        "line": entry.line,
+        "function": entry.function,
+        "status": status(verdict_of(entry)),
+        "keys": entry.key_count,
+        "tries": entry.tries.iter().map(tried).collect::<Vec<_>>(),
     })
 }

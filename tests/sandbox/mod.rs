@@ -24,7 +24,9 @@ impl Sandbox {
     }
 
     pub fn and(self, name: &str, bytes: impl AsRef<[u8]>) -> Sandbox {
-        fs::write(self.0.path().join(name), bytes).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
         self
     }
 

@@ -36,6 +36,8 @@ pub struct Launch {
     is_final: bool,
     given_key: i64,
     tested_keys: BTreeSet<i64>,
+    /// The texts of the faults that the kernel words itself.
+    pub messages: Vec<String>,
 }
 
 /// Where a function runs, by its qualifiers.
@@ -61,8 +63,27 @@ impl Domain {
 }
 
 impl Launch {
+    pub(super) fn number_of_message(&mut self, text: &str) -> usize {
+        self.messages.iter().position(|known| known == text).unwrap_or_else(|| {
+            self.messages.push(text.to_owned());
+            self.messages.len() - 1
+        })
+    }
+
     pub fn of_side(is_cube: bool) -> Launch {
         Launch { is_cube, ..Launch::default() }
+    }
+
+    /// Takes the kernel's type from a table of template arguments, by its number there.
+    pub fn with_task(self, task: Option<u64>) -> Launch {
+        let (cubes, vectors) = match task {
+            None => return self,
+            Some(1 | 5) => (1, 0),
+            Some(6) => (1, 1),
+            Some(7) => (1, 2),
+            Some(_) => (0, 1),
+        };
+        Launch { cores: Some(Cores { cubes, vectors }), is_final: true, ..self }
     }
 
     /// Takes a qualifier of the kernel.
@@ -112,7 +133,9 @@ pub fn statements_of_type(unit: &Unit, tokens: Range<Pos>) -> Vec<Pos> {
 
 /// Whether the cube core's side of a kernel leaves a trace. There, the vendor's calls on UB do nothing.
 pub fn has_cube_work(function: &Function) -> bool {
-    function.has_op(|op| matches!(op, Op::StoreGlobal(_) | Op::Atomic(..) | Op::CompareSwap(_) | Op::Print(_)))
+    function.has_op(|op| {
+        matches!(op, Op::StoreGlobal(_) | Op::Atomic(..) | Op::CompareSwap(_) | Op::Print(_) | Op::PrintAs)
+    })
 }
 
 /// Fails for a call on the wrong side of the edge of a vector function.

@@ -14,16 +14,27 @@ use super::types::{Entity, Ty};
 use crate::api::{self, Launch};
 use crate::lex::{Kind, Origin};
 use crate::limits;
+use crate::operator::keys;
 use crate::unit::{Body, Unit};
 
 /// Compiles the function that `kernel` names.
 pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, Error> {
-    let tests_side = unit.sources.tests_side;
+    let (tests_side, instance) = (unit.sources.tests_side, keys::instance_of(unit, kernel)?);
+    let arguments = instance.as_ref().filter(|_| !kernel.contains('<')).map(|it| it.arguments.join(", "));
+    let kernel = &arguments.map_or(kernel.to_owned(), |arguments| format!("{kernel}<{arguments}>"));
+    let task = instance.and_then(|instance| instance.task);
     let mut side = |is_cube| {
-        let translated = translate(unit, kernel, Launch::of_side(is_cube), false).builder;
+        let translated = translate(unit, kernel, Launch::of_side(is_cube).with_task(task), false).builder;
         translated
             .map(|builder| {
-                (Function { is_mixed: unit.launch.sub_blocks() == 2, ..builder.finish() }, unit.launch.has_cube())
+                (
+                    Function {
+                        is_mixed: unit.launch.sub_blocks() == 2,
+                        messages: std::mem::take(&mut unit.launch.messages),
+                        ..builder.finish()
+                    },
+                    unit.launch.has_cube(),
+                )
             })
             .map_err(|failure| failure.report(unit))
     };

@@ -218,6 +218,11 @@ impl Symbols {
         *entry.or_insert_with(|| self.texts.add(text)).get()
     }
 
+    /// The symbol of this text, if it has been seen.
+    pub fn find(&self, text: &str) -> Option<Symbol> {
+        self.symbols.find(FxBuildHasher.hash_one(text), |&known| self.texts.get(known) == text).copied()
+    }
+
     /// The name of the function that overloads an operator.
     pub fn operator(&mut self, operator: Kind) -> Symbol {
         match operator {

@@ -18,6 +18,13 @@ impl Preprocessor<'_> {
     }
 }
 
+/// The value of an expression that holds only numbers.
+pub fn integer(sources: &Sources, tokens: &[Token]) -> Option<u64> {
+    let mut parser = Parser { sources, tokens, at: *tokens.first()?, depth: 0, doubt: None };
+    let value = parser.list(true).ok().filter(|_| tokens.iter().all(|token| token.kind != Kind::Name))?;
+    parser.tokens.is_empty().then_some(value.bits as u64)
+}
+
 /// An `intmax_t` or a `uintmax_t`.
 #[derive(Clone, Copy)]
 struct Number {

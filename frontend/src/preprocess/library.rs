@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 use vfjit_ir::read_text;
 
 use super::{preprocess_apart, real_path};
-use crate::lex::{Origin, Symbol};
+use crate::lex::{Kind, Origin, Symbol};
+use crate::operator::{LEVELS, dependencies, entries, neighbours, operator_of};
 use crate::unit::{DeclKind, Scope, Unit};
 
-/// How many folders above an operator its library may start.
-const LEVELS: usize = 3;
 /// How many folders deep the headers of `op_host` may lie.
 const HOST_DEPTH: usize = 3;
 const TILING_MACRO: &str = "BEGIN_TILING_DATA_DEF";
@@ -32,9 +31,7 @@ impl Library {
         let mut parts = Path::new(include.strip_prefix("../")?).components();
         let name = PathBuf::from(parts.find(|&part| part != Component::ParentDir)?.as_os_str());
         let folder = self.siblings.entry((operator_of(from)?, name)).or_insert_with_key(|(operator, name)| {
-            let roots = operator.ancestors().skip(1).take(LEVELS);
-            let parents = roots.flat_map(|root| std::iter::once(root.to_owned()).chain(entries(root)));
-            parents.map(|parent| parent.join(name).join("op_kernel")).find(|folder| folder.is_dir())
+            neighbours(operator, name).map(|other| other.join("op_kernel")).find(|folder| folder.is_dir())
         });
         Some(folder.as_ref()?.join(parts.as_path())).filter(|path| path.is_file())
     }
@@ -45,6 +42,9 @@ impl Unit {
     pub(crate) fn seek_tiling(&mut self, name: Symbol) -> Option<Scope> {
         if let Some(&scope) = self.sources.library.structs.get(&name) {
             return Some(scope);
+        }
+        if self.text(name) == "TILING_STRUCT" {
+            return self.seek_default_tiling(name);
         }
         let sources = &mut self.sources;
         let tilings = sources.library.tilings.get_or_insert_with(|| {
@@ -65,50 +65,78 @@ impl Unit {
         self.sources.library.structs.insert(name, found);
         Some(found)
     }
+
+    /// Declares the struct of `GET_TILING_DATA`: the one that the source registers elsewhere, or else its host code.
+    fn seek_default_tiling(&mut self, name: Symbol) -> Option<Scope> {
+        let registered = self.positions_of("TILING_STRUCT").filter(|&at| self.tokens.kind(at + 1) == Kind::Assign);
+        let mut types: Vec<_> =
+            registered.map(|at| self.spell(at + 2..self.tokens.find(at, &[Kind::Semicolon]))).collect();
+        types.dedup();
+        if types.is_empty() {
+            let entries: Vec<_> = self.decls().filter(|it| self.is_entry(it)).map(|it| self.text(it.name)).collect();
+            types.extend(registered_tiling(&operator_of(self.sources.files.first()?.path.as_ref())?, &entries));
+        }
+        let [only] = &types[..] else { return None };
+        let start = self.append(&format!("using TILING_STRUCT = {only};"), Origin::ARGUMENT);
+        let hidden = self.sources.symbols.intern("the registered tiling");
+        let scope = self.open_namespace(Scope::GLOBAL, hidden);
+        self.skim(scope, start).ok()?;
+        self.sources.library.structs.insert(name, scope);
+        Some(scope)
+    }
 }
 
-/// The operator whose kernel a file belongs to.
-fn operator_of(file: &Path) -> Option<PathBuf> {
-    Some(real_path(file).ancestors().find(|folder| folder.ends_with("op_kernel"))?.parent()?.to_owned())
-}
-
-/// What a folder holds, in order of name.
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort_unstable();
-    paths
-}
-
-/// The headers under a folder.
-fn headers_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
+/// The source files under a folder.
+fn sources_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let is_source = |path: &PathBuf| path.extension().is_some_and(|it| it == "h" || it == "cpp") && path.is_file();
     let within = |path: PathBuf| match path.is_dir() {
-        true if depth > 0 => headers_under(&path, depth - 1),
-        _ => Vec::from_iter(Some(path).filter(|path| path.extension().is_some_and(|it| it == "h") && path.is_file())),
+        true if depth > 0 => sources_under(&path, depth - 1),
+        _ => Vec::from_iter(Some(path).filter(is_source)),
     };
     entries(folder).into_iter().flat_map(within).collect()
 }
 
-/// The name and the file of each tiling struct that an operator's host code can use. The last of a name counts.
-fn tilings_of(operator: &Path) -> Vec<(String, PathBuf)> {
-    let mut headers = headers_under(&operator.join("op_host"), HOST_DEPTH);
-    headers.sort_by_key(|path| path.strip_prefix(operator).is_ok_and(|it| it.to_string_lossy().contains("arch35")));
-    let (mut borrowed, mut own) = (Vec::new(), Vec::new());
-    for path in headers {
-        let text = read_text(&path).unwrap_or_default();
+/// The path and the text of each file that may define an operator's tiling. Later ones count for more.
+fn host_files(operator: &Path) -> Vec<(PathBuf, String)> {
+    let mut own = sources_under(&operator.join("op_host"), HOST_DEPTH);
+    own.sort_by_key(|path| path.strip_prefix(operator).is_ok_and(|it| it.to_string_lossy().contains("arch35")));
+    let read = |path: PathBuf| (read_text(&path).map(|text| (path, text))).ok();
+    let own: Vec<_> = own.into_iter().filter_map(read).collect();
+    let mut borrowed = Vec::new();
+    for (path, text) in &own {
         // Another operator's header is named from the including file, or from the top of the library.
         let includes = text.lines().filter_map(|line| line.strip_prefix("#include")?.split('"').nth(1));
         for include in includes.filter(|include| include.contains("/op_host/")) {
             let folders = path.parent().into_iter().chain(operator.ancestors().skip(1).take(LEVELS));
-            if let Some(other) = folders.map(|folder| folder.join(include)).find(|other| other.is_file()) {
-                borrowed.extend(tilings_in(&read_text(&other).unwrap_or_default(), &other));
-            }
+            borrowed
+                .extend(folders.map(|folder| folder.join(include)).find(|it| it.is_file()).map(|it| real_path(&it)));
         }
-        own.extend(tilings_in(&text, &path));
     }
-    [borrowed, own].concat()
+    let depended = dependencies(operator).into_iter();
+    let mut others: Vec<_> = depended.flat_map(|other| sources_under(&other.join("op_host"), HOST_DEPTH)).collect();
+    others.retain(|path| !borrowed.contains(path));
+    borrowed.dedup();
+    others.into_iter().chain(borrowed).filter_map(read).chain(own).collect()
 }
 
-fn tilings_in(text: &str, path: &Path) -> impl Iterator<Item = (String, PathBuf)> {
-    let names = text.split(TILING_MACRO).skip(1).filter_map(|rest| rest.split(['(', ')']).nth(1));
-    names.map(|name| (name.trim().to_owned(), path.to_owned()))
+/// The arguments of each use of a macro in a text.
+fn uses_of<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split(name).skip(1).filter_map(|rest| rest.split(['(', ')']).nth(1)).map(str::trim)
+}
+
+/// The name and the file of each tiling struct that an operator's host code can use. The last of a name counts.
+fn tilings_of(operator: &Path) -> Vec<(String, PathBuf)> {
+    let files = host_files(operator);
+    let names = files.iter().flat_map(|(path, text)| uses_of(text, TILING_MACRO).map(move |name| (name, path)));
+    names.map(|(name, path)| (name.to_owned(), path.clone())).collect()
+}
+
+/// The struct that host code registers for the operator that one of these entries belongs to.
+fn registered_tiling(operator: &Path, entries: &[&str]) -> Option<String> {
+    // An operator is `AvgPool3D` where its entry is `avg_pool3_d`.
+    let plain = |name: &str| name.trim().replace('_', "").to_lowercase();
+    let files = host_files(operator);
+    let pairs = files.iter().flat_map(|file| uses_of(&file.1, "REGISTER_TILING_DATA_CLASS"));
+    let is_own = |pair: &(&str, &str)| entries.iter().any(|entry| plain(entry) == plain(pair.0));
+    Some(pairs.filter_map(|pair| pair.split_once(',')).filter(is_own).last()?.1.trim().to_owned())
 }

@@ -1,6 +1,7 @@
 //! Finds the vector functions of a file, and for each a kernel that compiles and reaches it.
 
 mod census;
+mod entries;
 mod guess;
 mod outline;
 mod search;
@@ -12,12 +13,16 @@ use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error, Function, plain_text, read_text};
 
 use self::census::{Text, Uses};
+pub use self::entries::{Entry, entries, may_hold_entries};
 use self::guess::{Guesser, type_by_name};
 use self::outline::Routine;
 use self::search::Search;
 use crate::lex::{Kind, Token};
 use crate::unit::Pos;
 use crate::{Options, Unit};
+
+/// What a `DTYPE_` macro is guessed to be.
+const USUAL_TYPES: [&str; 4] = ["float", "half", "bfloat16_t", "int8_t"];
 
 /// How a vector function is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,7 +158,7 @@ pub fn survey(path: &Path, includers: &[&Path], options: &Options, keep: Keep) -
     let mut survey = Survey { path, options, keep, uses, targets, findings };
     for file in std::iter::once(path).chain(includers.iter().copied()) {
         let macros = survey.read(Reading { file: file.to_owned(), defines: Vec::new() });
-        for ty in ["float", "half", "bfloat16_t", "int8_t"].iter().filter(|_| !macros.is_empty()) {
+        for ty in USUAL_TYPES.iter().filter(|_| !macros.is_empty()) {
             if survey.lacks(Lack::Macros) {
                 let define = |name: &String| format!("{name}={}", type_by_name(name).unwrap_or(ty));
                 survey.read(Reading { file: file.to_owned(), defines: macros.iter().map(define).collect() });
@@ -164,6 +169,12 @@ pub fn survey(path: &Path, includers: &[&Path], options: &Options, keep: Keep) -
         }
     }
     Ok(survey.findings)
+}
+
+/// The `DTYPE_` macros that a unit lacks.
+fn type_macros(unit: &Unit) -> BTreeSet<String> {
+    let words = unit.tokens.from(0).iter().map(|token| unit.text(token.symbol));
+    words.filter(|word| word.starts_with("DTYPE_")).map(str::to_owned).collect()
 }
 
 struct Survey<'a> {
@@ -195,9 +206,7 @@ impl Survey<'_> {
         let routines = outline::routines(&mut unit);
         let marks = self.marks(&unit, &routines);
         let supplies = if reading.defines.is_empty() { Lack::Context } else { Lack::Macros };
-        let end = marks.keys().max().map_or(0, |_| unit.tokens.from(0).len());
-        let words = unit.tokens.slice(0..end).iter().map(|token| unit.text(token.symbol));
-        let macros = words.filter(|word| word.starts_with("DTYPE_")).map(str::to_owned).collect();
+        let macros = if marks.is_empty() { BTreeSet::new() } else { type_macros(&unit) };
         let (guesser, findings) = (Guesser::new(&unit, &self.uses), &mut self.findings[..]);
         let (unit, routines, reading, proven) = (&mut unit, &routines[..], &reading, FxHashMap::default());
         Search { unit, routines, guesser, reading, findings, marks, keep: self.keep, proven, supplies }.run();

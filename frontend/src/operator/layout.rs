@@ -1,0 +1,57 @@
+//! Where an operator's folder keeps its kernel, and where the operators around it lie.
+
+use std::path::{Path, PathBuf};
+
+use vfjit_ir::read_text;
+
+/// How many folders above an operator its library may start.
+pub const LEVELS: usize = 3;
+
+/// What a folder holds, in order of name.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort_unstable();
+    paths
+}
+
+/// Where the library may have an operator of this name, nearest first.
+pub fn neighbours(operator: &Path, name: &Path) -> impl Iterator<Item = PathBuf> {
+    let roots = operator.ancestors().skip(1).take(LEVELS);
+    roots.flat_map(|root| std::iter::once(root.to_owned()).chain(entries(root))).map(move |parent| parent.join(name))
+}
+
+/// The operators that its CMake files list as `DEPENDENCIES`.
+pub fn dependencies(operator: &Path) -> Vec<PathBuf> {
+    let code = [operator, &operator.join("op_host")].map(cmake_code).join(" ");
+    let lists = code.split("DEPENDENCIES").skip(1).filter_map(|rest| rest.split(')').next());
+    let names = lists.flat_map(|list| list.split_whitespace().take_while(|word| !word.starts_with(char::is_uppercase)));
+    names.filter_map(|name| neighbours(operator, name.as_ref()).find(|other| other.join("op_host").is_dir())).collect()
+}
+
+/// A folder's `CMakeLists.txt`, without its comments.
+fn cmake_code(folder: &Path) -> String {
+    let text = read_text(&folder.join("CMakeLists.txt")).unwrap_or_default();
+    text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect::<Vec<_>>().join(" ")
+}
+
+/// The folder of the operator whose kernel a file belongs to.
+pub fn operator_of(file: &Path) -> Option<PathBuf> {
+    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    Some(file.ancestors().find(|folder| folder.ends_with("op_kernel"))?.parent()?.to_owned())
+}
+
+/// The source of an operator's kernel for the Ascend 950. `stems` are the names that its definition gives that file.
+pub fn kernel_file(operator: &Path, stems: &[&str]) -> Option<PathBuf> {
+    let kernels = operator.join("op_kernel");
+    let lists = [&kernels, operator].map(cmake_code);
+    let listed = lists.iter().filter_map(|list| listed_source(list));
+    let named = stems.iter().flat_map(|stem| [format!("{stem}.cpp"), format!("arch35/{stem}.cpp")]);
+    listed.chain(named).map(|name| kernels.join(name)).find(|path| path.is_file())
+}
+
+/// The `KERNEL_SRC` that a CMake file gives this card.
+fn listed_source(code: &str) -> Option<String> {
+    let mut calls = code.split("add_kernel_sources").skip(1).filter_map(|rest| rest.split(')').next());
+    let call = calls.find(|call| call.contains("ascend950") && call.contains("KERNEL_SRC"))?;
+    Some(call.split("KERNEL_SRC").nth(1)?.split_whitespace().next()?.trim_matches('"').to_owned())
+}
