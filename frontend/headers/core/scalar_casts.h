@@ -48,7 +48,8 @@ constexpr uint32_t __widen_hifloat8(uint32_t code) {
     if (size < 8) return sign | size - 23 + 127 << 23;
     const uint32_t width = size >= 0x20 ? (size >> 5) + 1 : size >> 4, fraction = width < 3 ? 3 : 5 - width;
     const uint32_t lead = 1 << width >> 1, field = size >> fraction & (1 << width) - 1, magnitude = field | lead;
-    return sign | (field & lead ? 127 - magnitude : 127 + magnitude) << 23 | (size & (1 << fraction) - 1) << 23 - fraction;
+    const uint32_t exponent = field & lead ? 127 - magnitude : 127 + magnitude;
+    return sign | exponent << 23 | (size & (1 << fraction) - 1) << 23 - fraction;
 }
 // A finite number with a sign, then `exponent` and `fraction` bits.
 constexpr float __widen_small_float(uint32_t code, uint32_t exponent, uint32_t fraction, uint32_t bias) {
@@ -58,7 +59,7 @@ constexpr float __widen_small_float(uint32_t code, uint32_t exponent, uint32_t f
 }
 
 //: ToFloat
-template <typename T> constexpr float ToFloat(const T& value) {
+template <typename T> constexpr float ToFloat(T value) {
     static_assert(SupportType<T, bfloat16_t, hifloat8_t, fp8_e5m2_t, fp8_e4m3fn_t, fp4x2_e1m2_t, fp4x2_e2m1_t>(),
         "`ToFloat`, and `Cast` of a scalar to float, take bfloat16_t, hifloat8_t, or a float of 8 or 4 bits");
     const uint32_t code = GetScalarBitcodeValue<T, __Bits<T>>(value), size = code & 0x7F;

@@ -36,13 +36,18 @@ template <typename To, typename From> constexpr uint32_t __cast_modes() {
 }
 
 //: __require_cast_mode
-// The vendor's build takes any pair and mode, and for a wrong one the card does nothing.
+// The vendor's build takes any pair and mode, and for a wrong one the card does nothing. Generic code has such calls in
+// branches that its types never take, so they fail only when they run.
 void __require_cast_mode(uint32_t modes, RoundMode mode) {
-    __require(modes != 0, "this form of `Cast` does not convert between these two types");
-    __require(mode != RoundMode::CAST_NONE || modes & 1, "`Cast` between these two types does not take `CAST_NONE`");
-    __require(mode == RoundMode::CAST_NONE || modes != 1, "`Cast` between these two types takes only `CAST_NONE`");
-    __require((uint8_t)mode < 8 && modes >> (uint8_t)mode & 1,
-        "`Cast` between these two types does not take the `RoundMode` of value %d", (int32_t)mode);
+    const bool is_taken = (uint8_t)mode < 8 && modes >> (uint8_t)mode & 1;
+    if (__is_known(is_taken) && is_taken) return;
+    constexpr __Breach invalid = __Breach::invalid;
+    __require<invalid, true>(modes != 0, "this form of `Cast` does not convert between these two types");
+    __require<invalid, true>(is_taken || modes != 1, "`Cast` between these two types takes only `CAST_NONE`");
+    __require<invalid, true>(is_taken || mode != RoundMode::CAST_NONE,
+        "`Cast` between these two types does not take `CAST_NONE`");
+    __require<invalid, true>(is_taken, "`Cast` between these two types does not take the `RoundMode` of value %d",
+        (int32_t)mode);
 }
 
 //: __saturating __cast_rounding
@@ -89,7 +94,7 @@ void __cast_by_count(__ubuf__ To* dst, __ubuf__ From* src, RoundMode mode, uint3
     } else {
         __require_cast_mode(modes, mode);
         if constexpr (modes != 0) __VEC_SCOPE__ {
-            __Countdown<Wide> repeats{count};
+            __Countdown<__Bits<Wide>> repeats{count};
             Reg::RegTensor<From> x;
             Reg::RegTensor<To> y;
             for (uint16_t i = 0; i < repeats.times; ++i) {

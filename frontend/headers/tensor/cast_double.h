@@ -82,6 +82,7 @@ void __cast_double(__ubuf__ To* dst, __ubuf__ From* src, uint16_t repeat, Reg::M
         Reg::Pack(mask, mask);
         Reg::StoreAlign<To, Reg::StoreDist::DIST_PACK_B32>(dst + repeat * 32, (Reg::RegTensor<To>&)x, mask);
     } else {
-        __DenseLanes<To, uint64_t>{dst}.store((Reg::RegTensor<To>&)x, repeat, mask);
+        using Stored = std::conditional_t<sizeof(To) == 8, uint64_t, To>;
+        __DenseLanes<Stored, uint64_t>{(__ubuf__ Stored*)dst}.store((Reg::RegTensor<Stored>&)x, repeat, mask);
     }
 }

@@ -23,7 +23,8 @@ struct __Operand {
             Reg::LoadAlign<uint32_t, Dist::DIST_BRC_B32>(word(0), (__ubuf__ uint32_t*)given.start);
             Reg::LoadAlign<uint32_t, Dist::DIST_BRC_B32>(word(1), (__ubuf__ uint32_t*)given.start + 1);
         } else if constexpr (std::is_same_v<Side, __FirstElement<T>>) {
-            constexpr Dist mode = sizeof(T) == 1 ? Dist::DIST_BRC_B8 : sizeof(T) == 2 ? Dist::DIST_BRC_B16 : Dist::DIST_BRC_B32;
+            constexpr Dist mode =
+                sizeof(T) == 1 ? Dist::DIST_BRC_B8 : sizeof(T) == 2 ? Dist::DIST_BRC_B16 : Dist::DIST_BRC_B32;
             Reg::LoadAlign<T, mode>(lanes, given.start);
         }
     }
@@ -40,7 +41,8 @@ template <const BinaryConfig& config, typename A, typename B> constexpr int __sc
     static_assert(__is_local<A> || __is_local<B>, "one of the sources must be a `LocalTensor`");
     if constexpr (__is_local<A> && __is_local<B>) {
         static_assert(std::is_same_v<A, B>, "the sources must be of one type");
-        static_assert(config.scalarTensorIndex == 0 || config.scalarTensorIndex == 1, "`scalarTensorIndex` must be 0 or 1");
+        static_assert(config.scalarTensorIndex == 0 || config.scalarTensorIndex == 1,
+            "`scalarTensorIndex` must be 0 or 1");
         return config.scalarTensorIndex;
     }
     return __is_local<A>;
@@ -125,7 +127,7 @@ template <typename T> auto __count_down(uint32_t count) {
 template <typename T, typename Bits, bool by_count> constexpr void __check_compared() {
     static_assert(__is_maskable<T> || by_count && SupportType<T, int8_t, uint8_t, int64_t, uint64_t, double>(),
         "comparisons take integers, half, bfloat16_t, float or double, and types of 8 or 64 bits only by count");
-    static_assert(SupportType<Bits, uint8_t, int8_t>(), "comparisons write their bits to a tensor of uint8_t or int8_t");
+    static_assert(SupportType<Bits, uint8_t, int8_t>(), "comparisons write to a tensor of uint8_t or int8_t");
 }
 
 //: __CompareLow __CompareHigh
@@ -147,7 +149,8 @@ template <typename T> void SetCmpMask(const LocalTensor<T>& src) {
 
 //: Compare
 template <typename T, typename U>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, uint32_t count) {
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode,
+    uint32_t count) {
     __check_compared<PrimT<T>, PrimT<U>, true>();
     __compare<PrimT<T>>(dst.__bound, __count_down<PrimT<T>>(count), a.__bound, b.__bound, mode);
 }
@@ -178,27 +181,27 @@ void Compare(const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode, Mas
         Reg::MaskReg mask = repeats.next();
         first.load(x, 0, mask);
         second.load(y, 0, mask);
-        __set_compare_mask(a.__bound, __compare_lanes(x, y, mask, mode));
+        __set_compare_mask<Element>(__compare_lanes(x, y, mask, mode));
     }
 }
 
 //: __set_compare_mask
-// A mask reaches the scalar unit only through memory. So this borrows the first block of a tensor, and puts it back.
-template <typename T> void __set_compare_mask(__ubuf__ T* borrowed, Reg::MaskReg bits) {
-    using Reg::MemType;
-    __ubuf__ uint64_t* words = (__ubuf__ uint64_t*)borrowed;
-    Reg::RegTensor<T> kept;
-    Reg::LoadAlign<T, Reg::LoadDist::DIST_BLK>(kept, borrowed);
-    Reg::LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>();
+// Each active lane has the weight of its bit, so the sum of a block is 16 bits of the mask.
+template <typename T> void __set_compare_mask(Reg::MaskReg bits) {
+    Reg::MaskReg all = Reg::CreateMask<uint8_t>();
+    Reg::RegTensor<int16_t> places, last;
+    Reg::RegTensor<uint16_t> weights;
+    Reg::RegTensor<uint32_t> sums;
     if constexpr (sizeof(T) == 4) Reg::Pack(bits, bits);
-    Reg::StoreAlign<uint64_t, Reg::MaskDist::DIST_PACK>(words, bits);
-    Reg::LocalMemBar<MemType::VEC_STORE, MemType::SCALAR_LOAD>();
-    __set<__CompareLow>(words[0]);
-    __set<__CompareHigh>(words[1]);
-    Reg::LocalMemBar<MemType::SCALAR_LOAD, MemType::VEC_STORE>();
-    Reg::LocalMemBar<MemType::VEC_STORE, MemType::VEC_STORE>();
-    Reg::MaskReg first = Reg::CreateMask<uint8_t, Reg::MaskPattern::VL16>();
-    Reg::StoreAlign<T, Reg::DataCopyMode::DATA_BLOCK_COPY>(borrowed, kept, 1, first);
+    Reg::Arange(places, 0);
+    Reg::Duplicate(last, 15);
+    Reg::And(places, places, last, all);
+    Reg::Duplicate(weights, 1);
+    Reg::ShiftLeft(weights, weights, places, bits);
+    Reg::ReduceDataBlock<ReduceType::SUM>(sums, weights, all);
+    Reg::Pack(weights, sums);
+    __set<__CompareLow>(__word(weights, 0));
+    __set<__CompareHigh>(__word(weights, 1));
 }
 
 //: __ScalarComparison
@@ -219,7 +222,9 @@ void $(const Dst& dst, const A& a, const B& b, CMPMODE mode, uint32_t count) {
     using Call = __ScalarComparison<config, Dst, A, B, true>;
     using T = typename Call::T;
     Call::check();
-    if constexpr (std::is_same_v<T, double>) __require(mode == CMPMODE::EQ, "`$` of double takes only `CMPMODE::EQ`");
+    // With a double, the card tests for equality whatever the mode.
+    __require<__Breach::invalid, true>(!std::is_same_v<T, double> || mode == CMPMODE::EQ,
+        "`$` of double takes only `CMPMODE::EQ`");
     __compare<T>(dst.__bound, __count_down<T>(count), __side_of<T, Call::scalar == 0>(a),
         __side_of<T, Call::scalar == 1>(b), mode);
 }

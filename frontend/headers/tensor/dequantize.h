@@ -26,9 +26,13 @@ uint64_t __deq_word(float scale, int16_t offset, bool is_signed) {
     return (uint64_t)is_signed << 46 | (offset & 0x1FFul) << 37 | __bits(scale);
 }
 void SetDeqScale(half scale) { __set<__DeqScale>(__bits(scale)); }
-void SetDeqScale(float scale, int16_t offset, bool is_signed) { __set<__DeqWord>(__deq_word(scale, offset, is_signed)); }
+void SetDeqScale(float scale, int16_t offset, bool is_signed) {
+    __set<__DeqWord>(__deq_word(scale, offset, is_signed));
+}
 template <typename T> void SetDeqScale(const LocalTensor<T>& words, const VdeqInfo& info) {
-    for (int i = 0; i < 16; ++i) words.SetValue(i, __deq_word(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]));
+    for (int i = 0; i < 16; ++i) {
+        words.SetValue(i, __deq_word(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]));
+    }
     __set<__DeqWord>(words.GetPhyAddr());
 }
 

@@ -143,8 +143,8 @@ void __scale_and_cast(__ubuf__ To* dst, __ubuf__ From* src, Factor factor, uint3
 }
 
 //* MulsCast FusedMulsCast
-template <typename = BinaryDefaultType, typename = BinaryDefaultType, const BinaryConfig& config = DEFAULT_BINARY_CONFIG,
-    typename Dst, typename A, typename B>
+template <typename = BinaryDefaultType, typename = BinaryDefaultType,
+    const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename Dst, typename A, typename B>
 void $(const Dst& dst, const A& a, const B& b, uint32_t count) {
     if constexpr (__scalar_side<config, A, B>() == 0) {
         if constexpr (__is_local<A>) __scale_and_cast(dst.__bound, b.__bound, a.GetValue(0), count);

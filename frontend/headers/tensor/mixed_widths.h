@@ -1,5 +1,5 @@
-// The operands of calls whose types differ in width. A repeat has the lanes of the wider type, `Wide`, and in a register
-// each element of the narrower one lies in the low bits of its lane. Two elements of 4 bits lie in every other lane.
+// The operands of calls whose types differ in width. A repeat has the lanes of the wider type, `Wide`. In a register,
+// each element of the narrower one lies in the low bits of its lane, or two of 4 bits in every other lane.
 
 //:: AscendC
 
@@ -7,7 +7,8 @@
 template <typename A, typename B> using __Wider = std::conditional_t<(sizeof(A) > sizeof(B)), A, B>;
 // How many times `T` fits into `Wide`.
 template <typename T, typename Wide>
-constexpr uint32_t __narrowness = sizeof(Wide) / sizeof(T) * (SupportType<T, int4x2_t, fp4x2_e2m1_t, fp4x2_e1m2_t>() + 1);
+constexpr uint32_t __narrowness =
+    sizeof(Wide) / sizeof(T) * (SupportType<T, int4x2_t, fp4x2_e2m1_t, fp4x2_e1m2_t>() + 1);
 
 //: __Countdown
 // The repeats of a call by count, with the interface of `__Repeats`.

@@ -6,18 +6,10 @@
 enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
 
 //: __load_picks
-// The mask that the bits of one repeat make. For 32-bit elements, it is that of two repeats at 16 bits.
+// The mask of the next 256 bits for 8-bit elements, and else of the next 128 as if for 16-bit ones.
 template <typename T> Reg::MaskReg __load_picks(__ubuf__ uint8_t* bits) {
     Reg::MaskReg picks;
-    if constexpr (sizeof(T) == 1) {
-        Reg::LoadAlign(picks, bits);
-    } else if constexpr (sizeof(T) < 8) {
-        Reg::LoadAlign<uint8_t, Reg::MaskDist::DIST_US>(picks, bits);
-    } else {
-        Reg::RegTensor<uint32_t> words;
-        Reg::Load((Reg::RegTensor<uint8_t>&)words, bits);
-        Reg::MaskGenWithRegTensor<uint32_t, 0>(picks, words);
-    }
+    Reg::LoadAlign<uint8_t, sizeof(T) == 1 ? Reg::MaskDist::DIST_NORM : Reg::MaskDist::DIST_US>(picks, bits);
     return picks;
 }
 
@@ -52,7 +44,13 @@ void __select_alike(Repeats repeats, Dst dst, Bits bits, Side a, Side b) {
         Reg::MaskReg picks;
         if constexpr (std::is_pointer_v<Bits>) {
             picks = __load_picks<T>((__ubuf__ uint8_t*)bits);
-            if constexpr (sizeof(T) == 4) Reg::UnPack(picks, picks);
+            if constexpr (sizeof(T) >= 4) Reg::UnPack(picks, picks);
+            if constexpr (sizeof(T) == 8) {
+                // A pair of registers holds two repeats of 32 elements.
+                Reg::MaskReg unused;
+                Reg::Interleave<uint32_t>(picks, unused, picks, picks);
+                Reg::DeInterleave<uint32_t>(picks, unused, picks, picks);
+            }
         } else {
             picks = Reg::__mask_from_bits<T>(__get<__CompareLow>(), __get<__CompareHigh>());
         }
@@ -73,7 +71,7 @@ void __select(Repeats repeats, Dst dst, __ubuf__ void* given, A a, B b, __OddRep
     __ubuf__ uint8_t* bits = (__ubuf__ uint8_t*)given;
     __VEC_SCOPE__ {
         __Selection<T, Dst, A, B> selection{dst, a, b};
-        if constexpr (sizeof(T) != 4) {
+        if constexpr (sizeof(T) < 4) {
             constexpr uint32_t step = __Operand<T, A>::count / 8;
             for (uint16_t i = 0; i < repeats.times; ++i) {
                 selection.repeat(i, repeats.next(), __load_picks<T>(bits + i * step));
@@ -105,7 +103,8 @@ void __select(Repeats repeats, Dst dst, __ubuf__ void* given, A a, B b, __OddRep
 
 //: __check_selected __select_tensors __ScalarSelection
 template <typename T, typename Bits, bool by_count> constexpr void __check_selected() {
-    static_assert(__is_maskable<T> || by_count && SupportType<T, int8_t, uint8_t, int64_t, uint64_t, complex32, complex64>(),
+    static_assert(__is_maskable<T>
+        || by_count && SupportType<T, int8_t, uint8_t, int64_t, uint64_t, complex32, complex64>(),
         "`Select` takes integers, half, bfloat16_t or float, and only by count complex types or those of 8 or 64 bits");
     static_assert(SupportType<Bits, uint8_t, uint16_t, uint32_t, uint64_t>(),
         "`Select` reads its bits from a tensor of unsigned integers");
@@ -113,8 +112,9 @@ template <typename T, typename Bits, bool by_count> constexpr void __check_selec
 template <typename T, typename Repeats, typename Side, typename Bits>
 void __select_tensors(Repeats repeats, Side dst, __ubuf__ Bits* bits, Side a, Side b, SELMODE mode, __OddRepeat odd) {
     // With another mode the card does nothing.
-    __require(mode == SELMODE::VSEL_CMPMASK_SPR || mode == SELMODE::VSEL_TENSOR_TENSOR_MODE,
-        "`Select` of two tensors takes `VSEL_CMPMASK_SPR` or `VSEL_TENSOR_TENSOR_MODE`, unless it is given a `BinaryConfig`");
+    __require<__Breach::invalid, true>(mode == SELMODE::VSEL_CMPMASK_SPR || mode == SELMODE::VSEL_TENSOR_TENSOR_MODE,
+        "`Select` of two tensors takes `VSEL_CMPMASK_SPR` or `VSEL_TENSOR_TENSOR_MODE`, "
+        "unless it is given a `BinaryConfig`");
     if (mode == SELMODE::VSEL_CMPMASK_SPR) __select_alike<T>(repeats, dst, bits, a, b);
     else __select<T>(repeats, dst, bits, a, b, odd);
 }
@@ -130,13 +130,14 @@ struct __ScalarSelection {
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& a, const LocalTensor<T>& b,
     SELMODE mode, uint32_t count) {
-    __check_selected<PrimT<T>, PrimT<U>, true>();
-    __select_tensors<PrimT<T>>(__count_down<PrimT<T>>(count), dst.__bound, bits.__bound, a.__bound, b.__bound, mode, {});
+    using Element = PrimT<T>;
+    __check_selected<Element, PrimT<U>, true>();
+    __select_tensors<Element>(__count_down<Element>(count), dst.__bound, bits.__bound, a.__bound, b.__bound, mode, {});
 }
 // With a scalar, the mode is ignored.
-template <typename = BinaryDefaultType, typename U = BinaryDefaultType, const BinaryConfig& config = DEFAULT_BINARY_CONFIG,
-    typename Dst, typename A, typename B>
-void Select(const Dst& dst, const LocalTensor<U>& bits, const A& a, const B& b, SELMODE, uint32_t count) {
+template <typename = BinaryDefaultType, typename U = BinaryDefaultType,
+    const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename Dst, typename A, typename B>
+void Select(const Dst& dst, const LocalTensor<U>& bits, A a, B b, SELMODE, uint32_t count) {
     using Call = __ScalarSelection<config, Dst, A, B>;
     using T = typename Call::T;
     __check_selected<T, PrimT<U>, true>();
@@ -158,7 +159,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 }
 template <typename = BinaryDefaultType, typename U = BinaryDefaultType, bool = true,
     const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename Dst, typename A, typename B, typename Mask>
-void Select(const Dst& dst, const LocalTensor<U>& bits, const A& a, const B& b, SELMODE, Mask mask, uint8_t times,
+void Select(const Dst& dst, const LocalTensor<U>& bits, A a, B b, SELMODE, Mask mask, uint8_t times,
     const BinaryRepeatParams& p) {
     using Call = __ScalarSelection<config, Dst, A, B>;
     using T = typename Call::T;
@@ -177,7 +178,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTenso
     const BinaryRepeatParams& p) {
     using Element = PrimT<T>;
     __check_selected<Element, uint8_t, false>();
-    __require(mode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "this form of `Select` does not take `VSEL_TENSOR_SCALAR_MODE`");
+    __require<__Breach::invalid, true>(mode != SELMODE::VSEL_TENSOR_SCALAR_MODE,
+        "this form of `Select` does not take `VSEL_TENSOR_SCALAR_MODE`");
     const __Repeats<Element, false> repeats(MASK_PLACEHOLDER, times);
     const __Strided<Element> to{dst.__bound, p.dstBlkStride, p.dstRepStride},
         first{a.__bound, p.src0BlkStride, p.src0RepStride}, second{b.__bound, p.src1BlkStride, p.src1RepStride};
