@@ -11,6 +11,14 @@ template <typename T> constexpr const char* __type_name() {
     else return "float";
 }
 
+//: __power_of_two
+float __power_of_two(fp8_e8m0_t value) {
+    union { fp8_e8m0_t value; uint8_t bits; } code{value};
+    // The least is subnormal as a float, and the greatest is NaN.
+    union { uint32_t bits; float value; } wide{(uint32_t)code.bits << 23 | (code.bits % 255 == 0) << 22};
+    return wide.value;
+}
+
 //: __Dump
 // The heading of a dump, and then its elements, which `at` gives by their index.
 template <typename T>
@@ -30,7 +38,8 @@ struct __Dump {
         printf(", position=%s, dump_size=%u\n", position, count);
     }
     static void show(T value) {
-        if constexpr (!std::is_integral_v<T> && sizeof(T) == 1) printf("%f", ToFloat(value));
+        if constexpr (std::is_same_v<T, fp8_e8m0_t>) printf("%f", __power_of_two(value));
+        else if constexpr (!std::is_integral_v<T> && sizeof(T) == 1) printf("%f", ToFloat(value));
         else if constexpr (!std::is_integral_v<T>) printf("%f", (float)value);
         else if constexpr (std::is_signed_v<T>) printf("%ld", (int64_t)value);
         else printf("%lu", (uint64_t)value);

@@ -30,14 +30,18 @@ struct TransDataTo5HDParams {
           srcRepStride(src_step) {}
 };
 
-//: __transpose_rows
+//: __shuffle_rows __transpose_rows
 // Two registers hold 16 rows of one block each. An interleave turns the bits of an element's place left by one, so
 // four of them bring the row's number from the top to the bottom.
+template <typename T> void __shuffle_rows(Reg::RegTensor<T>& low, Reg::RegTensor<T>& high) {
+    // The maximum with 0 changes nothing. It keeps the JIT from fusing the steps, and so moving each element by itself.
+    Reg::MaskReg all = Reg::CreateMask<T>();
+    Reg::Maxs(low, low, (T)0, all);
+    Reg::Maxs(high, high, (T)0, all);
+    Reg::Interleave(low, high, low, high);
+}
 template <typename T> void __transpose_rows(Reg::RegTensor<T>& low, Reg::RegTensor<T>& high) {
-    Reg::Interleave(low, high, low, high);
-    Reg::Interleave(low, high, low, high);
-    Reg::Interleave(low, high, low, high);
-    Reg::Interleave(low, high, low, high);
+    __shuffle_rows(low, high), __shuffle_rows(low, high), __shuffle_rows(low, high), __shuffle_rows(low, high);
 }
 
 //: __Blocks
@@ -58,12 +62,12 @@ struct __Blocks {
     }
     // `words` has a bit for each word of a block that is written. Several blocks may share an address.
     template <size_t... k> void store(Words& all, uint32_t offset, uint64_t words, std::index_sequence<k...>) const {
-        (take(all, (__ubuf__ uint32_t*)(at[k] + offset) - 8 * k, words << 8 * k), ...);
+        (take(all, (__ubuf__ uint32_t*)(at[k] + offset), words << 8 * k), ...);
     }
     static void take(Words& all, __ubuf__ uint32_t* start, uint64_t words) {
         Reg::MaskReg mask = Reg::__mask_from_bits<uint32_t>(words, 0);
         Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_STORE>();
-        Reg::StoreAlign(start, all, mask);
+        Reg::StoreAlign<uint32_t, Reg::DataCopyMode::DATA_BLOCK_COPY>(start, all, 0, mask);
     }
 };
 
@@ -234,12 +238,12 @@ template <typename T> void vtranspose(__ubuf__ T* dst, __ubuf__ T* src) {
     using namespace AscendC;
     static_assert(SupportType<T, int16_t, uint16_t>(), "`vtranspose` takes int16_t or uint16_t");
     __VEC_SCOPE__ {
-        Reg::RegTensor<T> low, high;
+        Reg::RegTensor<uint16_t> low, high;
         Reg::MaskReg all = Reg::CreateMask<T>();
-        Reg::LoadAlign(low, src);
-        Reg::LoadAlign(high, src + 128);
+        Reg::LoadAlign(low, (__ubuf__ uint16_t*)src);
+        Reg::LoadAlign(high, (__ubuf__ uint16_t*)src + 128);
         __transpose_rows(low, high);
-        Reg::StoreAlign(dst, low, all);
-        Reg::StoreAlign(dst + 128, high, all);
+        Reg::StoreAlign((__ubuf__ uint16_t*)dst, low, all);
+        Reg::StoreAlign((__ubuf__ uint16_t*)dst + 128, high, all);
     }
 }
