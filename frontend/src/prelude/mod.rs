@@ -162,6 +162,11 @@ impl Unit {
         }
     }
 
+    /// The same in all namespaces, for a name that the arguments of a call may lead to.
+    pub(crate) fn seek_built_in_everywhere(&mut self, name: Symbol) {
+        self.seek_built_in(name, &self.prelude.namespaces.clone());
+    }
+
     fn read_part(&mut self, part: usize) {
         if !std::mem::replace(&mut self.prelude.is_read[part], true) {
             let (text, namespace) = PARTS.get(part);

@@ -112,6 +112,10 @@ impl Sema<'_> {
                 Ok(Expr { ty: to.without(Ty::SPACES), ..converted })
             }
             Shape::Class(_) => self.construct(to, &[converted], sequence.via != Via::Nothing, Users::Implicit),
+            // The text itself is in no buffer, so to read through this pointer is a fault.
+            _ if self.is_text_in_gm(converted, to) => {
+                Ok(self.prvalue(to.unqualified(), Node::Literal((i64::from(converted.node.as_u32()) + 1) << 16)))
+            }
             _ => {
                 let value = self.rvalue(converted)?;
                 self.convert_scalar(value, to)

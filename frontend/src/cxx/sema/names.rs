@@ -86,7 +86,10 @@ impl Sema<'_> {
         }
     }
 
-    fn may_be_called(&self, name: Symbol, at: Pos) -> bool {
+    fn may_be_called(&mut self, name: Symbol, at: Pos) -> bool {
+        if matches!(self.kind(), Kind::OpenParen | Kind::Less) {
+            self.unit.seek_built_in_everywhere(name);
+        }
         // A candidate may test whether a function exists.
         let is_possible =
             self.unit.has_function(name) || self.purpose.is_substitution && self.kind() == Kind::OpenParen;

@@ -20,7 +20,7 @@ enum Rank {
     Exact,
     Promotion,
     Conversion,
-    /// That of a string literal to `char*`, which compilers still accept.
+    /// That of a string literal to `char*`, which compilers still accept, or to a pointer into GM.
     Deprecated,
 }
 
@@ -146,6 +146,12 @@ impl Sema<'_> {
         expr.ty.is_like(Ty::NULL) || matches!(self.node(expr), Node::Literal(0))
     }
 
+    /// Whether a string literal is taken as `__gm__ const char*`, which is its type to the vendor's compiler.
+    pub(super) fn is_text_in_gm(&self, from: Expr, to: Ty) -> bool {
+        self.types.pointee(to).is_some_and(|to| to.is_like(Ty::CHAR) && to.space() == Ty::GM)
+            && self.strings.contains(&from.node)
+    }
+
     fn standard_sequence(&mut self, from: Expr, to: Ty) -> Result<Option<Sequence>> {
         let source = self.types.decay(from.ty);
         let rank = match (self.types[source], self.types[to]) {
@@ -161,6 +167,7 @@ impl Sema<'_> {
             (_, Shape::Pointer(Ty::CHAR)) if self.strings.contains(&from.node) && !self.purpose.is_substitution => {
                 Some(Rank::Deprecated)
             }
+            _ if self.is_text_in_gm(from, to) => Some(Rank::Deprecated),
             (Shape::Pointer(from), Shape::Pointer(to)) if from.space() == to.space() && to.covers(from) => {
                 let is_erased = to.is_like(Ty::VOID) && !self.types.is_function(from);
                 (is_erased || self.derives_from(from, to)?).then_some(Rank::Conversion)
