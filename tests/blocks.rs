@@ -234,3 +234,37 @@ fn what_is_not_modelled_is_refused() {
     let without_cube = compile(MIXED, "int", "if ASCEND_IS_AIV SyncAll<false>();", Engine::Interp);
     assert_eq!(without_cube.unwrap_err().code, Code::Unsupported);
 }
+
+#[test]
+fn events_in_a_workspace_pass_values_both_ways() {
+    // A count goes down the blocks and from the first back to the last, twice.
+    let ring = "for (int i = 0; i < 2; ++i) {
+            if (own + 1 < all || i > 0) IBWait(gm[8], ub, (own + 1) % all, 1);
+            x[0] = x[0] * 10 + own + 1;
+            IBSet(gm[8], ub, own, 1);
+        }";
+    let mut after = [0; 56];
+    (after[0], after[32]) = (321321, 1);
+    assert_eq!(ints(ring, 56, 3).unwrap(), Array::of(&after));
+    for body in ["IBWait(gm, ub, own, 0);", "IBSet(gm, ub, own, 0); IBSet(gm, ub, own, 0);"] {
+        assert_eq!(code_and_line(ints(body, 24, 3)), (Code::Deadlock, 2), "{body}");
+    }
+    assert_eq!(code_and_line(ints("if (own == 1) IBWait(gm, ub, 0, 0);\nSyncAll();", 24, 3)), (Code::Deadlock, 2));
+}
+
+#[test]
+fn blocks_take_turns_in_order() {
+    let body = "auto work = gm[8]; InitDetermineComputeWorkspace(work, ub);
+        for (int i = 0; i < 2; ++i) { WaitPreBlock(work, ub); x[0] = x[0] * 10 + own + 1; NotifyNextBlock(work, ub); }";
+    let before: [i32; 40] = std::array::from_fn(|at| if at < 8 { 0 } else { 7 });
+    let mut after = [0; 40];
+    after[0] = 12341234;
+    assert_eq!(run(VECTORS, "int", body, &before, 4).unwrap(), Array::of(&after));
+}
+
+#[test]
+fn a_block_may_poll_for_a_higher_one() {
+    let body = "if (own + 1 < all) while (ReadGmByPassDCache(x + own + 1) == 0) {}
+        WriteGmByPassDCache(x + own, own + 1 < all ? 2 * ReadGmByPassDCache(x + own + 1) : 3);";
+    assert_eq!(ints(body, 4, 4).unwrap(), Array::of(&[24, 12, 6, 3]));
+}

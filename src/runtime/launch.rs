@@ -386,6 +386,11 @@ impl Host for Block<'_> {
         self.tick()
     }
 
+    fn pause(&self, is_stuck: bool) -> Result<(), FaultKind> {
+        self.member.expect("the blocks of a kernel that pauses meet").pause(is_stuck)?;
+        self.tick()
+    }
+
     fn phase(&self) -> u64 {
         self.member.map_or(0, Member::phase)
     }

@@ -37,6 +37,8 @@ pub(super) struct Meeting<'a> {
     phase: AtomicU64,
     /// How many threads have finished the phase.
     arrived: AtomicUsize,
+    /// Whether a block has done more in this phase than poll in vain.
+    has_moved: AtomicBool,
     is_over: AtomicBool,
 }
 
@@ -53,6 +55,7 @@ struct Seat {
 enum State {
     Ready(Verdict),
     Waits { flag: usize },
+    Paused { is_stuck: bool },
     Ended,
 }
 
@@ -68,7 +71,7 @@ struct Channel {
 pub(super) struct Member<'a> {
     meeting: &'a Meeting<'a>,
     index: u32,
-    yielder: &'a Yielder<Verdict, usize>,
+    yielder: &'a Yielder<Verdict, State>,
 }
 
 impl Member<'_> {
@@ -83,7 +86,11 @@ impl Member<'_> {
     }
 
     pub fn wait(self, flag: usize) -> Verdict {
-        self.yielder.suspend(flag)
+        self.yielder.suspend(State::Waits { flag })
+    }
+
+    pub fn pause(self, is_stuck: bool) -> Verdict {
+        self.yielder.suspend(State::Paused { is_stuck })
     }
 
     pub fn phase(self) -> u64 {
@@ -100,6 +107,7 @@ impl<'a> Meeting<'a> {
             seats: (0..blocks).map(seat).collect(),
             phase: AtomicU64::new(0),
             arrived: AtomicUsize::new(0),
+            has_moved: AtomicBool::new(false),
             is_over: AtomicBool::new(false),
         };
         let (threads, ranks) = (OnceLock::new(), AtomicUsize::new(0));
@@ -121,7 +129,7 @@ impl<'a> Meeting<'a> {
         let start = |index| {
             let stack = DefaultStack::new(ENTRY_STACK_BYTES).expect("the host has room for a small stack");
             // An engine asks `stacker` for room before its first wait, while the end of this stack is the one on record.
-            let body = move |yielder: &Yielder<Verdict, usize>, _| {
+            let body = move |yielder: &Yielder<Verdict, State>, _| {
                 stacker::grow(STACK_BYTES, || run(index, Member { meeting: self, index, yielder }));
             };
             // SAFETY: the coroutine is a local of this function, so it is dropped while `self` and `run` still live.
@@ -133,10 +141,14 @@ impl<'a> Meeting<'a> {
             for (index, coroutine) in &mut own {
                 let state = self.seat(*index).state;
                 if let State::Ready(verdict) = state {
-                    self.seat(*index).state = match coroutine.resume(verdict) {
-                        CoroutineResult::Yield(flag) => State::Waits { flag },
+                    let state = match coroutine.resume(verdict) {
+                        CoroutineResult::Yield(state) => state,
                         CoroutineResult::Return(()) => State::Ended,
                     };
+                    self.seat(*index).state = state;
+                    if state != (State::Paused { is_stuck: true }) {
+                        self.has_moved.store(true, Relaxed);
+                    }
                 }
                 self.job.turns.pass(*index, phase);
             }
@@ -166,20 +178,29 @@ impl<'a> Meeting<'a> {
             seats[block].channels(flag).map(completed).sum::<u64>() > seats[block].taken[flag]
         };
         let released: Vec<_> = waiting.iter().filter(&mut is_released).collect();
+        let paused: Vec<_> = (0..seats.len()).filter(|&at| matches!(seats[at].state, State::Paused { .. })).collect();
+        let may_poll_on = self.has_moved.swap(false, Relaxed) && !paused.is_empty();
+        let held = || waiting.iter().map(|&(block, _)| block).chain(paused.iter().copied());
+        let stop_all = |seats: &mut [MutexGuard<'_, Seat>]| {
+            held().for_each(|block| seats[block].state = State::Ready(Err(FaultKind::Stopped)));
+        };
         if self.job.is_cut_short() {
-            waiting.iter().for_each(|&(block, _)| seats[block].state = State::Ready(Err(FaultKind::Stopped)));
-        } else if let ([], Some(&(lowest, flag))) = (&released[..], waiting.first()) {
-            let absent = seats[lowest].channels(flag).last().map_or(lowest as u32, |it| slowest(&seats, it).1);
-            let has_ended = seats[absent as usize].state == State::Ended;
-            waiting.iter().for_each(|&(block, _)| seats[block].state = State::Ready(Err(FaultKind::Stopped)));
-            seats[lowest].state = State::Ready(Err(FaultKind::Deadlock { absent, has_ended }));
-        } else {
-            for &(block, flag) in released {
-                seats[block].taken[flag] += 1;
+            stop_all(&mut seats);
+        } else if may_poll_on || !released.is_empty() {
+            released.iter().for_each(|&&(block, flag)| seats[block].taken[flag] += 1);
+            for block in released.iter().map(|wait| wait.0).chain(paused.iter().copied()) {
                 seats[block].state = State::Ready(Ok(()));
             }
+        } else if let Some(&lowest) = paused.first() {
+            stop_all(&mut seats);
+            seats[lowest].state = State::Ready(Err(FaultKind::Starved));
+        } else if let Some(&(lowest, flag)) = waiting.first() {
+            let absent = seats[lowest].channels(flag).last().map_or(lowest as u32, |it| slowest(&seats, it).1);
+            let has_ended = seats[absent as usize].state == State::Ended;
+            stop_all(&mut seats);
+            seats[lowest].state = State::Ready(Err(FaultKind::Deadlock { absent, has_ended }));
         }
-        !waiting.is_empty()
+        held().next().is_some()
     }
 }
 

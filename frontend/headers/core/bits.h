@@ -18,6 +18,12 @@ template <int bit> constexpr int64_t ScalarGetSFFValue(uint64_t word) { return G
 constexpr int64_t CountLeadingZero(uint64_t word) { return clz(word); }
 constexpr int64_t ScalarCountLeadingZero(uint64_t word) { return clz(word); }
 
+//: CountBitsCntSameAsSignBit
+// The sign itself is not counted, and a word of equal bits gives -1.
+constexpr int64_t CountBitsCntSameAsSignBit(int64_t word) {
+    return word == 0 || word == -1 ? -1 : clz(word ^ word >> 63) - 1;
+}
+
 //: GetUintDivMagicAndShift
 // Granlund and Montgomery: for N bits, magic = 2^N * (2^shift - divisor) / divisor + 1.
 template <typename T>

@@ -2,11 +2,12 @@
 
 //:: AscendC
 
-//: GetBlockIdx GetBlockNum GetSubBlockIdx GetSubBlockNum GetTaskRation
+//: GetBlockIdx GetBlockNum GetSubBlockIdx GetSubBlockNum GetTaskRatio GetTaskRation
 int64_t GetBlockIdx() { return __block_index(); }
 int64_t GetBlockNum() { return __block_count() / __sub_blocks(); }
 int64_t GetSubBlockIdx() { return __block_index() % __sub_blocks(); }
 int64_t GetSubBlockNum() { return __sub_blocks(); }
+int64_t GetTaskRatio() { return __sub_blocks(); }
 int64_t GetTaskRation() { return __sub_blocks(); }
 
 //: __state_task

@@ -11,6 +11,8 @@ const ATOMIC: &str = "template <class T> T (__gm__ T* address, T value)";
 pub const ROWS: &[Row] = &[
     Row::hidden("__signal", "void (int64_t flag, int64_t cores)", |call| act(call, Op::Signal, &["flag", "cores"])),
     Row::hidden("__wait", "void (int64_t flag)", |call| act(call, Op::Wait, &["flag"])),
+    Row::hidden("__pause", "void (bool is_stuck, bool takes_turn)",
+        |call| act(call, Op::Pause, &["is_stuck", "takes_turn"])),
     Row::hidden("__check_workspace", "void (bool is_odd)", |call| act(call, Op::CheckWorkspace, &["is_odd"])),
     Row::hidden("__need_mixed_kernel", "void ()", need_mixed_kernel),
     Row::hidden("__refuse_cube_flag", "void ()",
