@@ -54,7 +54,7 @@ impl Param {
     /// A parameter of a callee, which takes any scalar as it is.
     pub fn of_callee(value: Value) -> Param {
         let kind = ParamKind::Scalar { element: Element::S64, enumerators: Vec::new() };
-        Param { name: String::new(), kind, default: None, value }
+        Param { name: String::new(), kind, default: None, layout: None, value }
     }
 }
 

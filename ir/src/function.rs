@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use crate::{Callee, Element, Inlined, InlinedCalls, Local, Mask, Op, Place};
+use crate::{Callee, Element, Inlined, InlinedCalls, Layout, Local, Mask, Op, Place};
 
 /// How deep constructs may nest. It bounds the recursion of everything that walks a function.
 pub const MAX_NESTING: usize = 512;
@@ -127,6 +127,8 @@ pub struct Param {
     pub kind: ParamKind,
     /// Its value when it is not bound.
     pub default: Option<i64>,
+    /// For a pointer into GM, the struct that the kernel takes it for.
+    pub layout: Option<Layout>,
     /// The value that holds it.
     pub value: Value,
 }
@@ -161,6 +163,8 @@ pub struct Function {
     pub files: PrimaryMap<File, SourceFile>,
     /// Whether it is a 1:2 mixed kernel, which two vector cores run for each block of a launch.
     pub is_mixed: bool,
+    /// The texts of its own faults, and its callees', as formats of `printf`.
+    pub messages: Vec<String>,
     /// Its local memory.
     pub local: Local,
     /// Every value. Some may be unused.

@@ -11,6 +11,7 @@ mod approximation;
 mod builder;
 mod call;
 mod compute;
+mod conversion;
 mod element;
 mod error;
 mod fault;
@@ -20,6 +21,7 @@ mod function;
 mod global;
 mod host;
 mod interpreter;
+mod layout;
 mod local;
 mod mask;
 mod modes;
@@ -37,9 +39,10 @@ pub use attribute::Attribute;
 pub use builder::{Builder, Variable};
 pub use call::{CallSite, Callee, Inlined, InlinedCall, InlinedCalls, MAX_CALL_DEPTH, MAX_CALL_VALUES};
 pub use compute::{BinaryOp, CastPair, Group, Overflow, Reduction, Relation, Rounding, Tally, UnaryOp};
+pub use conversion::{Conversion, filled};
 pub use element::{Element, Half, Width};
 pub use error::{Code, Error, Place};
-pub use fault::{Fault, FaultKind, Violation};
+pub use fault::{Breach, Fault, FaultKind, MESSAGE_VALUES, Violation};
 pub use float::Format;
 pub use footprint::{Piece, Reach};
 pub use function::{
@@ -51,6 +54,7 @@ pub use host::{AtomicOp, FLAGS, Filler, Host, LoneBlock, NoHost, PrintStyle, Que
 pub use interpreter::{
     Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,
 };
+pub use layout::{Field, Layout};
 pub use local::{LOCAL_BYTES, Local};
 pub use mask::{Mask, MaskOp};
 pub use modes::{Access, LoadMode, MaskLoadMode, MaskStoreMode, StoreMode, StreamUnit, Traffic};

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     Callee, Code, Construct, End, Error, Function, Inlined, Inst, Kind, LOCAL_BYTES, Label, Local, MAX_CALL_DEPTH,
-    MAX_CALL_VALUES, MAX_NESTING, Param, Position, Region, Type, Value, ValueData,
+    MAX_CALL_VALUES, MAX_NESTING, Param, ParamKind, Position, Region, Space, Type, Value, ValueData,
 };
 
 /// Checks that a function is well formed. An engine runs only a function that passes.
@@ -110,6 +110,11 @@ impl<'a> Verifier<'a> {
         for param in &self.function.params {
             self.expect(format_args!("the parameter `{}`", param.name), &[param.value], [Type::Scalar])?;
             self.define(&[param.value])?;
+            let is_in_gm = matches!(param.kind, ParamKind::Pointer { space: Space::Gm, .. });
+            if param.layout.as_ref().is_some_and(|layout| !is_in_gm || !layout.is_well_formed()) {
+                let rule = "must be in GM, take at most 1 MiB, and hold all its fields";
+                return invalid(format!("the struct of `{}` {rule}", param.name));
+            }
         }
         for (id, call) in &self.function.inlined.0 {
             self.source(call.site.position, call.outer, id)?;

@@ -1,12 +1,14 @@
 //! Turns the values of a Python call into arguments for the library.
 
+use std::borrow::Cow;
+
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyMapping, PyMemoryView, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyMemoryView, PyString, PyTuple};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vfjit::ir::{Param, ParamKind};
+use vfjit::ir::{Param, ParamKind, Space};
 use vfjit::{Argument, Call, Error};
 
 use crate::dlpack;
@@ -31,16 +33,24 @@ impl Names {
     pub fn new(params: &[Param]) -> Names {
         let (mut outermost, mut aggregates) = (Vec::new(), FxHashMap::default());
         // What is in parentheses, such as the size of a buffer, is no name of the user's.
-        for name in params.iter().map(|param| &param.name).filter(|name| !name.contains('(')) {
-            let whole =
-                |(end, mark)| (name[..end].to_owned(), if mark == "." { Aggregate::Struct } else { Aggregate::Array });
-            let mut wholes = name.match_indices(['.', '[']).map(whole).peekable();
-            outermost.push(wholes.peek().map_or(name, |(whole, _)| whole).clone());
-            aggregates.extend(wholes);
+        for Param { name, layout, .. } in params.iter().filter(|param| !param.name.contains('(')) {
+            outermost.push(wholes(name).next().map_or_else(|| name.clone(), |(whole, _)| whole));
+            aggregates.extend(wholes(name));
+            // The pointer itself is none, since it also takes a buffer.
+            for field in layout.iter().flat_map(|layout| &layout.fields) {
+                let path = format!("{name}.{}{}", field.name, if field.length.is_some() { "[" } else { "" });
+                aggregates.extend(wholes(&path).filter(|(whole, _)| whole.len() > name.len()));
+            }
         }
         outermost.dedup();
         Names { outermost, aggregates }
     }
+}
+
+/// The structs and arrays that a name lies in, outermost first.
+fn wholes(name: &str) -> impl Iterator<Item = (String, Aggregate)> {
+    let kind = |mark| if mark == "." { Aggregate::Struct } else { Aggregate::Array };
+    name.match_indices(['.', '[']).map(move |(end, mark)| (name[..end].to_owned(), kind(mark)))
 }
 
 /// What one parameter is given.
@@ -56,7 +66,7 @@ pub struct Given<'k> {
     kernel: &'k vfjit::Kernel,
     names: &'k Names,
     is_batch: bool,
-    pub values: SmallVec<[(&'k str, Value); 8]>,
+    pub values: SmallVec<[(Cow<'k, str>, Value); 8]>,
     owners: SmallVec<[Py<PyAny>; 4]>,
 }
 
@@ -94,10 +104,22 @@ impl<'k> Given<'k> {
             Some(Aggregate::Array) => return self.add_items(name, value),
             None => {}
         }
-        let param = self.kernel.param(name).map_err(|error| call_error(value.py(), &error, &[]))?;
+        match self.kernel.input(name).map_err(|error| call_error(value.py(), &error, &[]))? {
+            Cow::Borrowed(param) => self.add_to(Cow::Borrowed(&param.name), param, value),
+            Cow::Owned(part) => self.add_to(Cow::Owned(name.to_owned()), &part, value),
+        }
+    }
+
+    /// Takes the value of a parameter, which lends its name, or of a part of one.
+    fn add_to(&mut self, name: Cow<'k, str>, param: &Param, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let taken = match param.kind {
             ParamKind::Pointer { .. } if value.is_none() => Ok(Value::Plain(Argument::Null)),
-            ParamKind::Pointer { .. } => self.view(value)?.map(Value::Array),
+            ParamKind::Pointer { space, .. } => match self.view(value)? {
+                Err(_) if space == Space::Gm && matches!(name, Cow::Borrowed(_)) && has_parts(value)? => {
+                    return self.add_parts(name, param, value);
+                }
+                view => view.map(Value::Array),
+            },
             ParamKind::Scalar { .. } if self.is_batch && !value.is_instance_of::<PyString>() && value.len().is_ok() => {
                 let listed = value.call_method0("tolist").unwrap_or_else(|_| value.clone());
                 let items = listed.try_iter()?.collect::<PyResult<Vec<_>>>()?;
@@ -105,18 +127,28 @@ impl<'k> Given<'k> {
             }
             ParamKind::Scalar { .. } => scalar(value).map(Value::Plain),
         };
-        self.values.push((&param.name, taken.map_err(|why| argument_error(value.py(), format!("`{name}` {why}")))?));
+        let taken = taken.map_err(|why| argument_error(value.py(), format!("`{name}` {why}")))?;
+        self.values.push((name, taken));
         Ok(())
     }
 
+    /// Takes the fields of a struct in GM, or a list of tensors.
+    fn add_parts(&mut self, name: Cow<'k, str>, param: &Param, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        // A named tuple may be either.
+        if !is_list(value) || param.layout.is_some() && !fields(value)?.is_none() {
+            return self.add_fields(&name, value);
+        }
+        if value.is_empty()? {
+            self.values.push((name, Value::Plain(Argument::List(Vec::new()))));
+            return Ok(());
+        }
+        self.add_items(&name, value)
+    }
+
     fn add_fields(&mut self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        let fields = match value.cast::<PyDict>() {
-            Ok(_) => value.clone(),
-            Err(_) => value.py().import("vfjit._structs")?.call_method1("fields", (value,))?,
-        };
         let refuse =
             |_| argument_error(value.py(), format!("`{name}` is a struct, and needs a dict, not {}", described(value)));
-        fields.cast::<PyMapping>().map_err(refuse)?.items()?.iter().try_for_each(|item| {
+        fields(value)?.cast::<PyMapping>().map_err(refuse)?.items()?.iter().try_for_each(|item| {
             let (field, value): (Bound<'_, PyAny>, Bound<'_, PyAny>) = item.extract()?;
             self.add(&format!("{name}.{field}"), &value)
         })
@@ -171,6 +203,22 @@ impl<'k> Given<'k> {
         });
         let bound = call.rebind(arguments);
         failure.map_or(bound, Err).map(|()| work(call))
+    }
+}
+
+fn is_list(value: &Bound<'_, PyAny>) -> bool {
+    value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
+}
+
+fn has_parts(value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(is_list(value) || !value.is_instance_of::<PyUntypedArray>() && !fields(value)?.is_none())
+}
+
+/// A mapping of the fields of a value, or `None` if it has none.
+fn fields<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    match value.cast::<PyDict>() {
+        Ok(_) => Ok(value.clone()),
+        Err(_) => value.py().import("vfjit._structs")?.call_method1("fields", (value,)),
     }
 }
 

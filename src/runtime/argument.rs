@@ -4,6 +4,7 @@ use std::path::Path;
 
 use vfjit_ir::{Element, Error, Param, ParamKind};
 
+use super::binding::generated;
 use super::{Array, Loan, Pattern, argument_error, suggesting};
 
 /// What a parameter is bound to.
@@ -39,6 +40,9 @@ pub enum Argument {
     },
     /// A null pointer into GM, for an optional input that is left out.
     Null,
+    /// A list of tensors in GM, as `ListTensorDesc` reads it. Each is a buffer, a pointer into one, or null. For a
+    /// parameter `x`, they go by the names `x[0]`, `x[1]` and so on, by which they may also be given one by one.
+    List(Vec<Argument>),
 }
 
 macro_rules! argument_from {
@@ -56,13 +60,19 @@ argument_from!(Float: f32, f64);
 argument_from!(Text: &str, String);
 argument_from!(Array: Array);
 
+impl<T: Into<Argument>> From<Vec<T>> for Argument {
+    fn from(tensors: Vec<T>) -> Argument {
+        Argument::List(tensors.into_iter().map(Into::into).collect())
+    }
+}
+
 impl From<usize> for Argument {
     fn from(value: usize) -> Argument {
         Argument::Integer(value as i128)
     }
 }
 
-/// Arguments by name. They are checked when they are [bound](super::Kernel::bind).
+/// Arguments by name, such as `count`, `x[1]` for a tensor of a list, or `tiling.dims[2]` for a field. They are checked when they are [bound](super::Kernel::bind).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arguments(Vec<(String, Argument)>);
 
@@ -101,15 +111,20 @@ impl Argument {
         let ParamKind::Scalar { element, enumerators } = &param.kind else {
             return Err(argument_error(format!("`{}` is a pointer, and needs a buffer", param.name)));
         };
-        let refuse = |why: String| argument_error(format!("`{}` has type {}, and {why}", param.name, element.c_name()));
+        self.to_number(&param.name, *element, enumerators)
+    }
+
+    /// The bits that a number of this name and type receives.
+    pub(super) fn to_number(&self, name: &str, element: Element, enumerators: &[(String, i64)]) -> Result<i64, Error> {
+        let refuse = |why: String| argument_error(format!("`{name}` has type {}, and {why}", element.c_name()));
         let fit = |value: i128| {
-            let range = if *element == Element::Bool { 0..=1 } else { element.integer_range() };
+            let range = if element == Element::Bool { 0..=1 } else { element.integer_range() };
             let outside = || refuse(format!("{value} is not between {} and {}", range.start(), range.end()));
             range.contains(&value).then_some(value as i64).ok_or_else(outside)
         };
         match (self, element.format()) {
             (Argument::Integer(value), None) => fit(*value),
-            (Argument::Integer(value), Some(_)) => Argument::Text(value.to_string()).to_scalar(param),
+            (Argument::Integer(value), Some(_)) => Argument::Text(value.to_string()).to_number(name, element, &[]),
             (Argument::Float(value), None) => Err(refuse(format!("{value:?} is not an integer"))),
             (Argument::Float(value), Some(format)) => match format.nearest(*value) {
                 bits if value.is_finite() && format.to_f64(bits).is_infinite() => {
@@ -130,10 +145,10 @@ impl Argument {
                 match (enumerator, parse_integer(text)) {
                     (Some(&(_, value)), _) => Ok(value),
                     (None, Some(value)) => fit(value),
-                    (None, None) if *element == Element::Bool => Err(refuse(format!("`{text}` is not true or false"))),
+                    (None, None) if element == Element::Bool => Err(refuse(format!("`{text}` is not true or false"))),
                     (None, None) if enumerators.is_empty() => Err(refuse(format!("`{text}` is not an integer"))),
                     (None, None) => {
-                        let error = argument_error(format!("`{}` has no enumerator `{text}`", param.name));
+                        let error = argument_error(format!("`{name}` has no enumerator `{text}`"));
                         Err(suggesting(error, unqualified, enumerators.iter().map(|(name, _)| name.as_str())))
                     }
                 }
@@ -143,24 +158,26 @@ impl Argument {
                 | Argument::Lent(_)
                 | Argument::Generated { .. }
                 | Argument::Alias { .. }
-                | Argument::Null,
+                | Argument::Null
+                | Argument::List(_),
                 _,
             ) => Err(refuse("needs a number".to_owned())),
         }
     }
 
-    /// Reads an argument as the command line writes it. For a pointer, that is `nullptr`, `@NAME[+BYTES]`,
-    /// `PATTERN:COUNT[:TYPE]`, or the path of a file, which is then [read](Array::read).
+    /// Reads an argument as the command line writes it. For a pointer, that is `null`, `nullptr`, `@NAME[+BYTES]`,
+    /// `PATTERN:COUNT[:TYPE]` with a number or a shape such as `4x8`, or the path of a file, which is then
+    /// [read](Array::read).
     pub fn parse(param: &Param, text: &str) -> Result<Argument, Error> {
         Argument::parse_in(Path::new(""), param, text)
     }
 
     /// Like [`parse`](Argument::parse), with a relative path taken from `folder`.
     pub fn parse_in(folder: &Path, param: &Param, text: &str) -> Result<Argument, Error> {
-        let ParamKind::Pointer { space, .. } = param.kind else { return Ok(text.into()) };
+        let ParamKind::Pointer { space, element: pointee } = param.kind else { return Ok(text.into()) };
         let refuse =
             |what: &str, word: &str| argument_error(format!("in `{}={text}`, `{word}` is not {what}", param.name));
-        if text == "nullptr" {
+        if matches!(text, "null" | "nullptr") {
             return Ok(Argument::Null);
         }
         if let Some(alias) = text.strip_prefix('@') {
@@ -176,16 +193,21 @@ impl Argument {
             return Array::read_for(space, &folder.join(text)).map(Argument::Array);
         };
         let (count, element) = rest.split_once(':').map_or((rest, None), |(count, element)| (count, Some(element)));
-        Ok(Argument::Generated {
-            pattern,
-            count: parse_integer(count)
-                .and_then(|count| count.try_into().ok())
-                .ok_or_else(|| refuse("a count", count))?,
-            element: element
-                .map(|name| element_named(name).ok_or_else(|| refuse("an element type", name)))
-                .transpose()?,
-        })
+        let element =
+            element.map(|name| element_named(name).ok_or_else(|| refuse("an element type", name))).transpose()?;
+        if let Some(count) = parse_integer(count).and_then(|count| count.try_into().ok()) {
+            return Ok(Argument::Generated { pattern, count, element });
+        }
+        let (shape, count) = parse_shape(count).ok_or_else(|| refuse("a count or a shape", count))?;
+        let array = generated(&param.name, space, pattern, count, element.or(pointee))?;
+        Array::new(array.dtype(), shape, array.into_bytes()).map(Argument::Array)
     }
+}
+
+/// The extents in `4x8`, and their product.
+fn parse_shape(text: &str) -> Option<(Vec<usize>, usize)> {
+    let shape: Vec<usize> = text.split('x').map(|extent| extent.parse().ok()).collect::<Option<_>>()?;
+    shape.iter().try_fold(1usize, |count, &extent| count.checked_mul(extent)).map(|count| (shape, count))
 }
 
 /// A decimal or hexadecimal integer, `true` or `false`.

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Element, Error, Function, Param, ParamKind, Space, UB_BYTES, Ub, global_address, split_global};
 
 use super::array::capacity;
+use super::lists::{self, Slots};
 use super::loan::{Loan, Memory};
 use super::overlaps::settle_overlaps;
-use super::{Argument, Array, Dtype, MAX_GM_BYTES, Signature, argument_error};
+use super::{Argument, Array, Dtype, MAX_GM_BYTES, Pattern, Signature, argument_error};
 
 /// Buffers start on a cache line, without which a copy runs at half its speed.
 const BUFFER_ALIGN: usize = 64;
@@ -18,7 +20,7 @@ const GAP_BYTES: usize = 4096;
 /// Where a pointer argument's data lies.
 #[derive(Clone, Debug)]
 pub struct Buffer {
-    /// The parameter's name.
+    /// The parameter's name. A list `x` has a buffer `x[i]` for each tensor, and one `descriptor(x)`.
     pub name: String,
     /// The index of the GM buffer that holds it, unless it is in UB.
     pub gm: Option<usize>,
@@ -42,6 +44,8 @@ pub(crate) struct Binding {
     pub buffers: Vec<Buffer>,
     /// The loans that were copied into UB and may be written there, each with its address.
     pub loans: Vec<(Loan, usize)>,
+    /// The tensors of lists that are null.
+    pub(super) null_tensors: Vec<String>,
     /// These two are empty between bindings, and spare each its allocations.
     given: Vec<Option<Argument>>,
     arrays: Vec<Incoming>,
@@ -50,11 +54,11 @@ pub(crate) struct Binding {
 /// An array that is yet to be laid out.
 #[derive(Clone, Debug)]
 pub(super) struct Incoming {
-    pub param: usize,
+    pub slot: usize,
     pub space: Space,
     pub array: Array<Memory>,
     pub refusal: Option<Cow<'static, str>>,
-    /// The parameter whose loan this one is part of, and the offset in it.
+    /// The slot whose loan this one is part of, and the offset in it.
     pub within: Option<(usize, usize)>,
 }
 
@@ -84,23 +88,27 @@ impl Binding {
         self.gm.clear();
         self.buffers.clear();
         self.loans.clear();
+        self.null_tensors.clear();
         self.arrays.clear();
         self.values.clear();
         self.values.extend(function.params.iter().map(|param| param.default.unwrap_or(0)));
     }
 
     fn bind_given(&mut self, function: &Function, signature: &Signature) -> Result<(), Error> {
-        let mut aliases = Vec::new();
-        for (index, (param, argument)) in function.params.iter().zip(&self.given).enumerate() {
+        let (slots, mut aliases) = (&Slots::new(function, signature, &mut self.given)?, Vec::new());
+        self.values.resize(self.given.len(), 0);
+        for (index, argument) in self.given.iter().enumerate() {
+            let param = slots.get(index);
             match (&param.kind, argument) {
                 (ParamKind::Scalar { .. }, Some(argument)) => self.values[index] = argument.to_scalar(param)?,
                 (_, Some(Argument::Alias { .. })) => {
-                    aliases.push((index, resolve_alias(function, signature, &self.given, index)?));
+                    aliases.push((index, resolve_alias(slots, &self.given, index)?));
                 }
                 _ => {}
             }
         }
-        for (index, (param, argument)) in function.params.iter().zip(&mut self.given).enumerate() {
+        for (index, argument) in self.given.iter_mut().enumerate() {
+            let param = slots.get(index);
             let ParamKind::Pointer { space, element } = param.kind else { continue };
             match argument.take() {
                 None | Some(Argument::Alias { .. }) => {}
@@ -108,28 +116,28 @@ impl Binding {
                 Some(argument) => {
                     let array = contents(&param.name, space, element, argument)?;
                     let refusal = array.memory().loan().and_then(Loan::refusal).map(Cow::Borrowed);
-                    self.arrays.push(Incoming { param: index, space, array, refusal, within: None });
+                    self.arrays.push(Incoming { slot: index, space, array, refusal, within: None });
                 }
             }
         }
-        settle_overlaps(function, &mut self.arrays);
+        settle_overlaps(slots, &mut self.arrays);
 
         let in_ub = self.arrays.iter().filter(|it| it.space == Space::Ub && it.within.is_none());
         let (gap, mut start) = (gap(in_ub.map(|incoming| incoming.array.bytes().len()))?, 0);
         let mut arrays = std::mem::take(&mut self.arrays);
         for incoming in arrays.drain(..) {
-            let param = incoming.param;
-            let buffer = self.lay_out(function, incoming, start);
+            let slot = incoming.slot;
+            let buffer = self.lay_out(slots, incoming, start);
             if buffer.gm.is_none() && !buffer.is_alias {
                 start = buffer.bytes.end.next_multiple_of(BUFFER_ALIGN) + gap;
             }
-            self.values[param] = buffer.address(0).expect("a buffer's start fits a pointer");
-            self.add(signature, param, buffer);
+            self.values[slot] = buffer.address(0).expect("a buffer's start fits a pointer");
+            self.add(signature, slot, buffer);
         }
         self.arrays = arrays;
 
         for (index, (owner, offset)) in aliases {
-            let (param, owner) = (&function.params[index], self.buffer(&owner.name));
+            let (param, owner) = (slots.get(index), self.buffer(&owner.name));
             if matches!(param.kind, ParamKind::Pointer { space: Space::Gm, .. }) != owner.gm.is_some() {
                 let (alias, owner) = (&param.name, &owner.name);
                 return Err(argument_error(format!(
@@ -141,17 +149,32 @@ impl Binding {
             self.values[index] = address;
             rest.into_iter().for_each(|rest| self.add(signature, index, rest));
         }
+        slots.lists.iter().for_each(|(list, tensors)| self.describe(slots, signature, *list, tensors.clone()));
+        self.values.truncate(function.params.len());
         Ok(())
     }
 
+    /// Gives a parameter the descriptor of its list, whose tensors have their places.
+    fn describe(&mut self, slots: &Slots, signature: &Signature, list: usize, tensors: Range<usize>) {
+        let name = |slot| &slots.get(slot).name;
+        self.null_tensors.extend(tensors.clone().filter(|&slot| self.values[slot] == 0).map(name).cloned());
+        let shapes = FxHashMap::from_iter(self.buffers.iter().map(|buffer| (&buffer.name, &buffer.shape[..])));
+        let shapes = Vec::from_iter(tensors.clone().map(|slot| shapes.get(name(slot)).copied().unwrap_or_default()));
+        let array = lists::descriptor(&shapes, &self.values[tensors]).map(Memory::Owned);
+        let buffer =
+            self.lay_out(slots, Incoming { slot: list, space: Space::Gm, array, refusal: None, within: None }, 0);
+        self.values[list] = buffer.address(0).expect("a buffer's start fits a pointer");
+        self.add(signature, list, Buffer { name: lists::descriptor_name(name(list)), ..buffer });
+    }
+
     /// Gives an array its place, which in UB is `start` unless it is part of another.
-    fn lay_out(&mut self, function: &Function, incoming: Incoming, start: usize) -> Buffer {
-        let Incoming { param, space, array, refusal, within } = incoming;
-        let (name, size) = (function.params[param].name.clone(), array.bytes().len());
+    fn lay_out(&mut self, slots: &Slots, incoming: Incoming, start: usize) -> Buffer {
+        let Incoming { slot, space, array, refusal, within } = incoming;
+        let (name, size) = (slots.get(slot).name.clone(), array.bytes().len());
         let (dtype, shape, memory) = array.into_parts();
         let (gm, start) = match (within, memory) {
             (Some((owner, offset)), _) => {
-                let owner = self.buffer(&function.params[owner].name);
+                let owner = self.buffer(&slots.get(owner).name);
                 (owner.gm, owner.bytes.start + offset)
             }
             (None, memory) if space == Space::Gm => {
@@ -173,8 +196,8 @@ impl Binding {
         Buffer { name, gm, bytes: start..start + size, dtype, shape, is_alias: within.is_some(), refusal }
     }
 
-    fn add(&mut self, signature: &Signature, param: usize, buffer: Buffer) {
-        if let Some(size) = signature.sizes[param].filter(|&size| self.given[size].is_none()) {
+    fn add(&mut self, signature: &Signature, slot: usize, buffer: Buffer) {
+        if let Some(size) = signature.sizes.get(slot).copied().flatten().filter(|&size| self.given[size].is_none()) {
             self.values[size] = buffer.bytes.len() as i64;
         }
         self.buffers.push(buffer);
@@ -227,11 +250,7 @@ fn contents(name: &str, space: Space, pointee: Option<Element>, argument: Argume
         Argument::Array(array) => array.map(Memory::Owned),
         Argument::Lent(array) => array.map(Memory::Lent),
         Argument::Generated { pattern, count, element } => {
-            let element = element.or(pointee).unwrap_or(Element::U8);
-            if count > capacity(space).0 / element.bytes() {
-                return Err(too_large(space, &format!("`{name}` needs"), count as u128 * element.bytes() as u128));
-            }
-            pattern.generate(element, count, name)?.map(Memory::Owned)
+            generated(name, space, pattern, count, element.or(pointee))?.map(Memory::Owned)
         }
         _ => return Err(argument_error(format!("`{name}` is a pointer, and needs a buffer"))),
     };
@@ -242,6 +261,21 @@ fn contents(name: &str, space: Space, pointee: Option<Element>, argument: Argume
         Some(element) => array.into_type(Dtype::Of(element), format_args!("the array for `{name}`")),
         None => Ok(array),
     }
+}
+
+/// So many elements of a pattern. With no type, they are bytes.
+pub(super) fn generated(
+    name: &str,
+    space: Space,
+    pattern: Pattern,
+    count: usize,
+    element: Option<Element>,
+) -> Result<Array, Error> {
+    let element = element.unwrap_or(Element::U8);
+    if count > capacity(space).0 / element.bytes() {
+        return Err(too_large(space, &format!("`{name}` needs"), count as u128 * element.bytes() as u128));
+    }
+    pattern.generate(element, count, name)
 }
 
 /// The gap that UB buffers of these sizes can each have after them.
@@ -257,25 +291,20 @@ fn too_large(space: Space, subject: &str, bytes: u128) -> Error {
 }
 
 /// The parameter whose buffer an alias leads to, and the offset into it.
-fn resolve_alias<'a>(
-    function: &'a Function,
-    signature: &Signature,
-    given: &[Option<Argument>],
-    alias: usize,
-) -> Result<(&'a Param, i128), Error> {
-    let refuse = |why: String| argument_error(format!("`{}` points into {why}", function.params[alias].name));
+fn resolve_alias<'a>(slots: &'a Slots, given: &[Option<Argument>], alias: usize) -> Result<(&'a Param, i128), Error> {
+    let refuse = |why: String| argument_error(format!("`{}` points into {why}", slots.get(alias).name));
     let (mut index, mut total) = (alias, 0);
     for _ in 0..=given.len() {
         match &given[index] {
             Some(Argument::Alias { name, offset }) => {
-                (index, total) = (signature.index(function, name)?, total + i128::from(*offset))
+                (index, total) = (slots.named(name)?, total + i128::from(*offset))
             }
             Some(Argument::Array(_) | Argument::Lent(_) | Argument::Generated { .. })
-                if matches!(function.params[index].kind, ParamKind::Pointer { .. }) =>
+                if matches!(slots.get(index).kind, ParamKind::Pointer { .. }) =>
             {
-                return Ok((&function.params[index], total));
+                return Ok((slots.get(index), total));
             }
-            _ => return Err(refuse(format!("`{}`, which is not a buffer", function.params[index].name))),
+            _ => return Err(refuse(format!("`{}`, which is not a buffer", slots.get(index).name))),
         }
     }
     Err(refuse("a circle of pointers with no buffer".to_owned()))

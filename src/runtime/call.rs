@@ -8,8 +8,11 @@ use std::sync::atomic::AtomicU64;
 use vfjit_ir::{Code, Error, Fault, Host, Ub};
 
 use super::launch::{Launch, MAX_BLOCKS, Record, Runner};
+use super::lists::descriptor_name;
+use super::signature::Part;
 use super::{
     Argument, Array, Binding, Buffer, Engine, Kernel, Loan, MAX_WAITING_BLOCKS, Outcome, Stop, argument_error, explain,
+    nulls,
 };
 
 /// How many rounds the loops of one block may take, unless [`Call::set_max_steps`] says otherwise.
@@ -145,14 +148,25 @@ impl Call {
         self.record.written.get(buffer.gm?)?.clone()
     }
 
-    /// Gives a scalar parameter a new value for the runs that follow.
+    /// Gives a scalar parameter, or a field of a struct in GM, a new value for the runs that follow.
     pub fn set_scalar(&mut self, name: &str, value: impl Into<Argument>) -> Result<(), Error> {
-        let index = self.kernel.signature().index(self.kernel.function(), name)?;
+        let Some(index) = self.kernel.signature().find(name) else { return self.set_field(name, &value.into()) };
         self.binding.values[index] = value.into().to_scalar(&self.kernel.function().params[index])?;
         Ok(())
     }
 
-    /// The buffers that were laid out, in the order of the parameters. A pointer into another argument is not among them.
+    fn set_field(&mut self, name: &str, value: &Argument) -> Result<(), Error> {
+        let kernel = self.kernel.clone();
+        match kernel.signature().part(kernel.function(), name)? {
+            (whole, Part::Field(fields)) => {
+                fields.set(name, value, self.bytes_mut(&kernel.function().params[whole].name)?)
+            }
+            (_, Part::Tensor(_)) => Err(argument_error(format!("`{name}` is a pointer, and needs a buffer"))),
+        }
+    }
+
+    /// The buffers that were laid out, in the order of the parameters, and then those of lists. A pointer into another
+    /// argument is not among them.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         self.binding.buffers.iter().filter(|buffer| !buffer.is_alias)
     }
@@ -198,14 +212,20 @@ impl Call {
     }
 
     pub(crate) fn buffer(&self, name: &str) -> Result<&Buffer, Error> {
-        self.kernel.param(name)?;
-        let buffer = self.binding.buffers.iter().find(|buffer| buffer.name == name);
-        buffer.ok_or_else(|| argument_error(format!("`{name}` is not bound to a buffer, or to a place inside one")))
+        let find = |name: &str| self.binding.buffers.iter().find(|buffer| buffer.name == name);
+        find(name).ok_or_else(|| match self.kernel.input(name) {
+            Err(error) => error,
+            Ok(_) if find(&descriptor_name(name)).is_some() => {
+                argument_error(format!("`{name}` is a list, so name one of its tensors, such as `{name}[0]`"))
+            }
+            Ok(_) => argument_error(format!("`{name}` is not bound to a buffer, or to a place inside one")),
+        })
     }
 
     #[cold]
     pub(super) fn explain(&self, fault: &Fault) -> Error {
-        let error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, &self.launch);
+        let mut error = explain::fault(fault, self.kernel.function(), &self.binding.buffers, &self.launch);
+        error.message.extend(nulls::culprits(fault, self.kernel.function(), &self.binding));
         match self.record.fault {
             Some((block, _)) if self.launch.blocks > 1 => {
                 error.note(format!("in block {block} of {}", self.launch.blocks))

@@ -1,5 +1,6 @@
 //! A function that is compiled for an engine.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -59,6 +60,13 @@ impl Kernel {
     /// The parameter with this name.
     pub fn param(&self, name: &str) -> Result<&Param, Error> {
         Ok(&self.function().params[self.signature().index(self.function(), name)?])
+    }
+
+    /// The same, or what stands for a part of a parameter in GM: a tensor of a list such as `x[1]`, or a field such as
+    /// `tiling.rows`.
+    #[inline]
+    pub fn input(&self, name: &str) -> Result<Cow<'_, Param>, Error> {
+        self.signature().input(self.function(), name)
     }
 
     /// Checks the arguments, and lays their buffers out in GM and in a new UB. Arrays that are passed by value become

@@ -38,10 +38,11 @@ impl Span {
             let bytes = inside(range(text).ok_or_else(malformed)?, UB_BYTES, format!("the {UB_BYTES} bytes of UB"))?;
             return Ok(Span { space: Space::Ub, address: bytes.start as i64, length: bytes.len(), is_element: is_one });
         }
-        // A parameter's own name may end in an index, as a field of a struct does.
+        // A buffer's own name may end in an index, as that of a field of a struct or of a tensor of a list does.
+        let is_name = call.kernel().param(text).is_ok() || call.buffer(text).is_ok();
         let (name, indices) = match text.strip_suffix(']').and_then(|text| text.rsplit_once('[')) {
-            Some((name, indices)) if call.kernel().param(text).is_err() => (name, Some(indices)),
-            None if text.contains('[') && call.kernel().param(text).is_err() => return Err(malformed()),
+            Some((name, indices)) if !is_name => (name, Some(indices)),
+            None if text.contains('[') && !is_name => return Err(malformed()),
             _ => (text, None),
         };
         let buffer = call.buffer(name)?;

@@ -2,6 +2,7 @@
 
 mod callees;
 mod fold;
+mod pointees;
 mod prune;
 mod ssa;
 
@@ -142,7 +143,7 @@ impl Builder {
     /// Adds a parameter, at any time. Its value is visible everywhere.
     pub fn param(&mut self, name: impl Into<String>, kind: ParamKind, default: Option<i64>) -> Value {
         let value = self.pool.computed(Type::Scalar);
-        self.params.push(Param { name: name.into(), kind, default, value });
+        self.params.push(Param { name: name.into(), kind, default, layout: None, value });
         value
     }
 
@@ -412,7 +413,18 @@ impl Builder {
         let results: Vec<Variable> = results.iter().map(|&result| self.variable(result)).collect();
         let body = ssa::convert(std::mem::take(&mut self.open[0].draft.steps), &results, &mut self.pool);
         let Builder { name, params, files, local, pool: Pool { values, .. }, inlined, callees, .. } = self;
-        let mut function = Function { name, params, files, is_mixed: false, local, values, body, inlined, callees };
+        let mut function = Function {
+            name,
+            params,
+            files,
+            is_mixed: false,
+            messages: Vec::new(),
+            local,
+            values,
+            body,
+            inlined,
+            callees,
+        };
         function.remove_dead_code();
         if !function.callees.is_empty() {
             function.simplify_callees();

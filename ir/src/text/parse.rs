@@ -10,9 +10,9 @@ use super::cursor::{Cursor, Mark};
 use crate::builder::Pool;
 use crate::verify::{verify_local_data, verify_local_size, verify_locating};
 use crate::{
-    Builder, CallSite, Callee, Code, Construct, End, Error, File, Function, Inlined, InlinedCall, InlinedCalls, Inst,
-    Kind, Label, Local, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Region, Register, SourceFile, Type, Value,
-    ValueData, Values,
+    Builder, CallSite, Callee, Code, Construct, End, Error, Field, File, Function, Inlined, InlinedCall, InlinedCalls,
+    Inst, Kind, Label, Layout, Local, MAX_NESTING, Mask, Op, Param, ParamKind, Position, Region, Register, SourceFile,
+    Type, Value, ValueData, Values,
 };
 
 /// Reads and verifies a function. Errors point into `text`, under the name `path`.
@@ -61,6 +61,12 @@ impl<'a> Parser<'a> {
             files.push(SourceFile { path: self.cursor.string()?, text: None });
             self.cursor.end_line()?;
         }
+        let mut messages = Vec::new();
+        while self.cursor.eat("message") {
+            self.cursor.expect(&messages.len().to_string())?;
+            messages.push(self.cursor.string()?);
+            self.cursor.end_line()?;
+        }
         let mut params = Vec::new();
         while self.cursor.eat("param") {
             params.push(self.param()?);
@@ -82,7 +88,7 @@ impl<'a> Parser<'a> {
         self.cursor.end_line()?;
         self.cursor.token("the end of the file", |token| token.is_empty().then_some(()))?;
         let values = std::mem::take(&mut self.pool.values);
-        Ok(Function { name, params, files, is_mixed, local, values, body, inlined, callees })
+        Ok(Function { name, params, files, is_mixed, messages, local, values, body, inlined, callees })
     }
 
     /// From its name on. It sees none of the kernel's values.
@@ -132,7 +138,27 @@ impl<'a> Parser<'a> {
         let kind = self.param_kind()?;
         let default = self.cursor.eat("=").then(|| self.cursor.integer("a default")).transpose()?;
         self.cursor.end_line()?;
-        Ok(Param { name, kind, default, value })
+        let layout = self.cursor.eat("struct").then(|| self.layout()).transpose()?;
+        Ok(Param { name, kind, default, layout, value })
+    }
+
+    fn layout(&mut self) -> Result<Layout, Error> {
+        let mut layout = Layout { bytes: self.cursor.index("", "a size")? as usize, fields: Vec::new() };
+        self.cursor.end_line()?;
+        while self.cursor.eat("field") {
+            let (offset, name) = (self.cursor.index("", "an offset")? as usize, self.cursor.string()?);
+            self.cursor.expect(":")?;
+            let (element, enumerators) = (self.cursor.attribute("an element type")?, self.enumerators()?);
+            let mut field = Field { name, offset, element, enumerators, length: None, bits: None };
+            if self.cursor.eat("length") {
+                field.length = Some(self.cursor.index("", "a length")? as usize);
+            } else if self.cursor.eat("bits") {
+                field.bits = Some((self.cursor.index("", "a bit")?, self.cursor.index("", "a width")?));
+            }
+            self.cursor.end_line()?;
+            layout.fields.push(field);
+        }
+        Ok(layout)
     }
 
     fn param_kind(&mut self) -> Result<ParamKind, Error> {
@@ -144,7 +170,10 @@ impl<'a> Parser<'a> {
         if !self.cursor.eat("scalar") {
             return self.cursor.expected("`scalar` or `pointer`");
         }
-        let element = self.cursor.attribute("an element type")?;
+        Ok(ParamKind::Scalar { element: self.cursor.attribute("an element type")?, enumerators: self.enumerators()? })
+    }
+
+    fn enumerators(&mut self) -> Result<Vec<(String, i64)>, Error> {
         let mut enumerators = Vec::new();
         if self.cursor.eat("(") {
             enumerators = self.list(|this| {
@@ -154,7 +183,7 @@ impl<'a> Parser<'a> {
             })?;
             self.cursor.expect(")")?;
         }
-        Ok(ParamKind::Scalar { element, enumerators })
+        Ok(enumerators)
     }
 
     fn local(&mut self) -> Result<Local, Error> {

@@ -6,14 +6,17 @@ use rustc_hash::FxHashMap;
 
 use super::VERSION;
 use crate::{
-    Construct, End, Function, Inlined, Inst, Kind, Label, Local, Mask, Param, ParamKind, Position, Region, Value,
-    ValueData,
+    Construct, End, Function, Inlined, Inst, Kind, Label, Layout, Local, Mask, Param, ParamKind, Position, Region,
+    Value, ValueData,
 };
 
 impl Display for Function {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "vir {VERSION}")?;
         self.files.iter().try_for_each(|(file, source)| writeln!(out, "file {file} {}", Quoted(&source.path)))?;
+        for (number, message) in self.messages.iter().enumerate() {
+            writeln!(out, "message {number} {}", Quoted(message))?;
+        }
         let mut printer = Printer::new(self, out);
         self.params.iter().try_for_each(|param| printer.param(param))?;
         printer.local(&self.local)?;
@@ -71,16 +74,33 @@ impl<'a, 'f> Printer<'a, 'f> {
         match &param.kind {
             ParamKind::Scalar { element, enumerators } => {
                 write!(self.out, "scalar {element}")?;
-                if !enumerators.is_empty() {
-                    self.list(" (", enumerators, |this, (name, value)| write!(this.out, "{} = {value}", Quoted(name)))?;
-                    self.out.write_char(')')?;
-                }
+                self.enumerators(enumerators)?;
             }
             ParamKind::Pointer { space, element: Some(element) } => write!(self.out, "pointer {space} {element}")?,
             ParamKind::Pointer { space, element: None } => write!(self.out, "pointer {space} void")?,
         }
         param.default.map_or(Ok(()), |default| write!(self.out, " = {default}"))?;
-        writeln!(self.out)
+        writeln!(self.out)?;
+        param.layout.iter().try_for_each(|layout| self.layout(layout))
+    }
+
+    fn layout(&mut self, layout: &Layout) -> fmt::Result {
+        writeln!(self.out, "struct {}", layout.bytes)?;
+        layout.fields.iter().try_for_each(|field| {
+            write!(self.out, "field {} {}: {}", field.offset, Quoted(&field.name), field.element)?;
+            self.enumerators(&field.enumerators)?;
+            field.length.map_or(Ok(()), |length| write!(self.out, " length {length}"))?;
+            field.bits.map_or(Ok(()), |(first, width)| write!(self.out, " bits {first} {width}"))?;
+            writeln!(self.out)
+        })
+    }
+
+    fn enumerators(&mut self, enumerators: &[(String, i64)]) -> fmt::Result {
+        if enumerators.is_empty() {
+            return Ok(());
+        }
+        self.list(" (", enumerators, |this, (name, value)| write!(this.out, "{} = {value}", Quoted(name)))?;
+        self.out.write_char(')')
     }
 
     fn local(&mut self, local: &Local) -> fmt::Result {

@@ -190,8 +190,8 @@ impl Machine<'_, '_> {
                 Err(self.unsupported("a register behind a pointer that is known only at run time"))
             }
             Pointer::Escaped(bits) => Ok(Route::Bytes(Memory::LOCAL, self.checked_address(bits, leaf)?)),
-            Pointer::Remote { .. } if !is_scalar || matches!(leaf.content, Content::Address | Content::Pointer) => {
-                Err(self.unsupported("a pointer or a register that lies in UB or GM"))
+            Pointer::Remote { .. } if !is_scalar || leaf.content == Content::Pointer => {
+                Err(self.unsupported("a register, or a pointer to a variable, that lies in UB or GM"))
             }
             Pointer::Remote { space, address, is_packed } => {
                 Ok(Route::Bytes(Memory::remote(space, is_packed || leaf.is_packed), address))

@@ -148,7 +148,8 @@ impl<'s, 'u> Machine<'s, 'u> {
             }
             _ => None,
         };
-        Ok(Value::Scalar(Val::Run(self.builder.param(input.name, kind, default))))
+        let value = Value::Scalar(Val::Run(self.builder.param(input.name, kind, default)));
+        self.note_pointee(value, ty).map(|()| value)
     }
 
     fn unbindable(&self, ty: Ty, input: &Input) -> Box<crate::cxx::Failure> {

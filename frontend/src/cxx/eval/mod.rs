@@ -17,6 +17,7 @@ mod intrinsic;
 mod leaves;
 mod lifetimes;
 mod local;
+mod pointees;
 mod pointers;
 mod ranges;
 mod rounds;

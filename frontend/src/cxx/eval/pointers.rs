@@ -285,7 +285,8 @@ impl Machine<'_, '_> {
             _ if are_pointers == [true; 2] => {
                 let pointer = self.pointer_of(value, from)?;
                 let pointer = self.unbounded(pointer)?;
-                self.pointer_value(pointer, to).map_err(|_| refusal(self))
+                let value = self.pointer_value(pointer, to).map_err(|_| refusal(self))?;
+                self.note_pointee(value, to).map(|()| value)
             }
             (Value::Scalar(Val::Known(0)), None) if is_local[1] => Ok(Value::Pointer(Pointer::Null)),
             (_, None) if !is_local[1] => Ok(value),
