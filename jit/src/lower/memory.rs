@@ -61,6 +61,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load_blocks(&mut self, inst: &Inst, stride: Node, mask: &Mask) -> Vector {
+        if let Some(pointer) = self.adjacent_blocks(inst, stride, mask) {
+            let access = self.access(inst, pointer);
+            return Vector::from_fn(|at| Byte::Memory(access, at as u16));
+        }
         let zeros = self.service(Services::ZEROS);
         let blocks = self.block_pointers(inst, stride, mask, Some(zeros));
         let blocks = blocks.map(|pointer| pointer.map(|pointer| self.access(inst, pointer)));
@@ -164,12 +168,26 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store_blocks(&mut self, inst: &Inst, lane: Width, stride: Node, vector: &Vector, mask: &Mask) {
+        if let Some(pointer) = self.adjacent_blocks(inst, stride, mask) {
+            return self.write_masked(inst, pointer, &vector[..], mask, lane);
+        }
         let mut blocks = vector.chunks(BLOCK_BYTES);
         let pieces = self.block_pointers(inst, stride, mask, None).map(|pointer| {
             let bytes = blocks.next()?;
             Some(Piece { pointer: pointer?, bytes })
         });
         self.write(inst, &pieces, Some(Gate { mask, lane, packed: lane }));
+    }
+
+    /// The pointer of blocks that are known to be all active and side by side, and so can move in whole slices.
+    fn adjacent_blocks(&mut self, inst: &Inst, stride: Node, mask: &Mask) -> Option<Node> {
+        let lir = &mut self.lir;
+        let are_adjacent = lir.constant(stride) == Some(1)
+            && (0..BLOCKS).all(|block| {
+                let is_active = mask.has_block(lir, block);
+                lir.constant(is_active).is_some_and(|bits| bits != 0)
+            });
+        are_adjacent.then(|| self.checked_pointer(inst, Some(stride), Some(mask)))
     }
 
     /// The pointer of each block that may be active. One that turns out not to be points at `idle`, or else anywhere in
