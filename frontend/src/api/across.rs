@@ -3,8 +3,9 @@
 use vfjit_ir::Element::{self, *};
 use vfjit_ir::Group::{self, Block, Pair, Register};
 use vfjit_ir::Reduction::{self, Max, Min, Sum};
-use vfjit_ir::{BinaryOp, Half, IntOp, Op, Tally, Width};
+use vfjit_ir::{BinaryOp, Half, IntOp, Op, Tally, UnaryOp, Width};
 
+use super::ctrl::FLOATS_OVERFLOW;
 use super::types::*;
 use super::vectors::Vectors;
 use super::{Call, Expansion, Row, Rule};
@@ -84,6 +85,14 @@ fn reduce(call: &mut Call, reduction: Reduction, group: Group) -> Expansion {
         return Err(call.unsupported("on a pair and a single register"));
     }
     let (vectors, masks) = (call.read(source)?, call.masks(source)?);
+    if (reduction, element) == (Sum, F16) {
+        let overflows = call.ctrl(FLOATS_OVERFLOW)?;
+        let sums = call.either(overflows, |call, overflows| match overflows {
+            true => call.machine.op(Op::Reduce(Sum, group, F16), &[vectors[0], masks[0]]),
+            false => saturated_sums(call, group, vectors[0], masks[0]),
+        })?;
+        return call.write(dst, &[sums]).map(|()| None);
+    }
     let op = Op::Reduce(reduction, group, element);
     let results = vectors.iter().zip(&masks).map(|(&vector, &mask)| call.machine.op(op, &[vector, mask]));
     let results: Vectors = results.collect::<Result<_>>()?;
@@ -97,6 +106,22 @@ fn reduce(call: &mut Call, reduction: Reduction, group: Group) -> Expansion {
     let whole = if is_joined { call.zeroing(Width::B64, masks[0], whole)? } else { whole };
     let zero = call.bits(dst.width(), 0)?;
     call.write(dst, &[whole, zero]).map(|()| None)
+}
+
+/// Sums of `half` in which each addition saturates, so that a later term can bring a sum back down.
+fn saturated_sums(call: &mut Call, group: Group, mut sums: Val, mut mask: Val) -> Result<Val> {
+    let levels = match group {
+        Pair => 1,
+        Block => 4,
+        Register => 7,
+    };
+    let all = call.machine.op(Op::MaskFirst(Width::B16), &[Val::Known(Width::B16.lanes() as i64)])?;
+    for _ in 0..levels {
+        sums = call.machine.op(Op::Reduce(Sum, Pair, F16), &[sums, mask])?;
+        sums = call.unary(UnaryOp::Saturate, F16, sums)?;
+        mask = all;
+    }
+    Ok(sums)
 }
 
 /// Joins the extremes of the two halves of a pair, each with its lane number. The first wins a tie, if it has a lane.
