@@ -34,7 +34,8 @@ enum class MaskMergeMode { UNKNOWN, MERGING, ZEROING };
 enum class HighLowPart { LOWEST, HIGHEST };
 
 //: GatherMaskMode
-enum class GatherMaskMode { NO_STORE_REG, STORE_REG };
+// The vendor has two enums of this name. As one, it is not ambiguous in source that uses both namespaces.
+enum class GatherMaskMode { NO_STORE_REG, STORE_REG, VERSION_V1 = 0, VERSION_V2 };
 
 //: MemType
 enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };

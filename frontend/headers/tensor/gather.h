@@ -85,7 +85,7 @@ void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<u
     uint32_t count) {
     using E = PrimT<T>;
     static_assert(sizeof(E) == sizeof(__Bits<E>), "`$` takes elements of 8, 16, 32 or 64 bits");
-    __$(dst.__bound, src.__bound, offsets.__bound, base, __Counted<__Lane<E>>(count), sizeof(E) == 1 ? 4 : 8);
+    __$(dst.__bound, src.__bound, offsets.__bound, base, __Countdown<__Lane<E>>{count}, sizeof(E) == 1 ? 4 : 8);
 }
 
 //: Gather
@@ -183,7 +183,7 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t times, c
 // The mask means lanes in counter mode too.
 template <typename T, typename Mask>
 void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
-    const LocalTensor<T>& weights, Mask given, uint8_t terms, bool weighs_blocks, uint16_t block_stride,
+    const LocalTensor<T>& weights, Mask given, uint8_t terms, bool by_block, uint16_t block_stride,
     uint16_t row_stride, uint8_t rows, const LocalTensor<uint8_t>&) {
     static_assert(std::is_same_v<PrimT<T>, half>, "`BilinearInterpolation` takes half");
     uint32_t count = 0;
@@ -200,7 +200,7 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                 const uint32_t term = i * terms + j;
                 Reg::LoadAlign(starts, offsets.__bound + term * 8);
                 Reg::GatherB(x, src.__bound, starts, all);
-                if (weighs_blocks) Reg::LoadAlign<half, Reg::LoadDist::DIST_E2B_B16>(weight, weights.__bound + term * 8);
+                if (by_block) Reg::LoadAlign<half, Reg::LoadDist::DIST_E2B_B16>(weight, weights.__bound + term * 8);
                 else Reg::LoadAlign<half, Reg::LoadDist::DIST_BRC_B16>(weight, weights.__bound + term);
                 Reg::Mul(x, x, weight, mask);
                 Reg::Add(sum, x, sum, mask);

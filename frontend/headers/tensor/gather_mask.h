@@ -4,7 +4,7 @@
 
 //: GatherMaskMode defaultGatherMaskMode defaultGahterMaskMode
 // The versions differ only on older chips. The misspelt name is the vendor's too.
-enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+using GatherMaskMode = Reg::GatherMaskMode;
 constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V1;
 constexpr GatherMaskMode defaultGahterMaskMode = defaultGatherMaskMode;
 
@@ -31,21 +31,52 @@ uint64_t __pack_picked(__ubuf__ T* dst, __ubuf__ T* src, uint32_t count, const G
     __VEC_SCOPE__ {
         Reg::RegTensor<Bits> x;
         Reg::UnalignReg stream;
+        const auto pack = [&](uint16_t i, uint16_t j, Reg::MaskReg mask) {
+            Reg::MaskReg picked = pattern(i, j);
+            __after_accesses();
+            __Strided<Bits>{repeats.at(i), repeats.block_stride, repeats.block_stride * 8}.load(x, j, mask);
+            Reg::And(picked, picked, mask, mask);
+            Reg::Squeeze<Bits, Reg::GatherMaskMode::STORE_REG>(x, x, picked);
+            Reg::StoreUnAlign((__ubuf__ Bits*)dst, x, stream);
+        };
         Reg::ClearSpr<SpecialPurposeReg::AR>();
         for (uint16_t i = 0; i < times; ++i) {
-            __Counted<Bits> registers(count);
-            for (uint16_t j = 0; j < registers.times; ++j) {
-                Reg::MaskReg mask = registers.next(), picked = pattern(i, j);
-                __after_accesses();
-                __Strided<Bits>{repeats.at(i), repeats.block_stride, repeats.block_stride * 8}.load(x, j, mask);
-                Reg::And(picked, picked, mask, mask);
-                Reg::Squeeze<Bits, Reg::GatherMaskMode::STORE_REG>(x, x, picked);
-                Reg::StoreUnAlign((__ubuf__ Bits*)dst, x, stream);
-            }
+            __Countdown<Bits> registers{count};
+            // Without the inner loop, the mask is a constant.
+            if (__is_known(count) && registers.times == 1) pack(i, 0, registers.next());
+            else for (uint16_t j = 0; j < registers.times; ++j) pack(i, j, registers.next());
         }
         Reg::StoreUnAlignPost((__ubuf__ Bits*)dst, stream);
     }
     return GetSpr<SpecialPurposeReg::AR>() / sizeof(T);
+}
+
+//: __pack_periodic
+// The same for a built-in pattern on whole registers, whose results have fixed places. Pattern 7 leaves AR alone.
+template <typename T>
+uint64_t __pack_periodic(__ubuf__ T* dst, __ubuf__ T* src, const GatherMaskParams& p, uint8_t pattern) {
+    const __Strided<T> repeats{src, p.src0BlockStride, p.src0RepeatStride};
+    const uint16_t times = p.repeatTimes;
+    const uint32_t each = 256 / sizeof(T) >> (pattern == 7 ? 0 : pattern <= 2 ? 1 : 2);
+    __VEC_SCOPE__ {
+        Reg::RegTensor<T> x, odd;
+        const auto halve = [&](bool keeps_odd) {
+            Reg::DeInterleave(x, odd, x, x);
+            if (keeps_odd) x = odd;
+        };
+        for (uint16_t i = 0; i < times; ++i) {
+            __after_accesses();
+            repeats.load(x, i, Reg::CreateMask<T>());
+            if (pattern <= 6) halve(pattern % 2 == 0);
+            if (pattern >= 3 && pattern <= 6) halve(pattern >= 5);
+            Reg::Store(dst + i * each, x, each);
+        }
+        if (pattern != 7) {
+            Reg::ClearSpr<SpecialPurposeReg::AR>();
+            Reg::__add_to_ar(times * each * sizeof(T));
+        }
+    }
+    return times * each;
 }
 
 //: GatherMask
@@ -76,13 +107,16 @@ template <typename T, GatherMaskMode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counts, uint32_t count,
     const GatherMaskParams& p, uint64_t& kept) {
     using Bits = __Bits<PrimT<T>>;
+    __require(__has_reserved_ub(), "`GatherMask` with a built-in pattern needs the reserved UB");
     __require(pattern >= 1 && pattern <= 7, "`GatherMask` has the patterns 1 to 7, not %u", pattern);
     const uint64_t bits = pattern == 7 ? ~0ul : pattern <= 2 ? 0x5555555555555555ul << (pattern - 1 & 1)
         : 0x1111111111111111ul << (pattern - 3 & 3);
-    if constexpr (sizeof(Bits) == 2 || sizeof(Bits) == 4) {
-        if (pattern != 7) SetVectorMask<Bits>(sizeof(Bits) == 2 ? bits : 0, bits);
+    if (sizeof(Bits) > 1 && pattern != 7) SetVectorMask<uint16_t>(sizeof(Bits) == 2 ? bits : 0, bits);
+    if (!counts) {
+        kept = __pack_periodic((__ubuf__ Bits*)dst.__bound, (__ubuf__ Bits*)src.__bound, p, pattern);
+        return;
     }
-    kept = __pack_picked(dst.__bound, src.__bound, counts ? count : 256 / sizeof(Bits), p, [=](uint16_t, uint16_t) {
+    kept = __pack_picked(dst.__bound, src.__bound, count, p, [=](uint16_t, uint16_t) {
         Reg::MaskReg picked = Reg::__mask_from_bits<std::conditional_t<sizeof(Bits) == 1, uint16_t, Bits>>(bits, bits);
         // The even bits of two copies are the pattern for 256 lanes.
         Reg::MaskReg odd;

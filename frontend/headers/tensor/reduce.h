@@ -2,21 +2,10 @@
 
 //:: AscendC
 
-//: __Counted
-// Like `__Repeats`, for the first `count` elements whatever the mask mode. Each repeat has the lanes of `trait`.
-template <typename T, const Reg::RegTrait& trait = Reg::RegTraitNumOne>
-struct __Counted {
-    static constexpr uint32_t lanes = 256 / sizeof(T) * trait.REG_NUM;
-    uint32_t left;
-    uint16_t times;
-
-    __Counted(uint32_t count) : left(count), times(CeilDivision(count, lanes)) {}
-    Reg::MaskReg next() { return Reg::UpdateMask<T, trait>(left); }
-};
-
 //: __fold
 // Reduces the repeats lane by lane, and then the lanes. An extreme starts from the opposite finite one.
 // The index is that of the element which last changed a lane, and goes up by `index_step` with each repeat.
+// With `masks_result`, all repeats have one mask, and the lanes outside it take no part at all.
 template <ReduceType kind, typename T, typename Repeats>
 void __fold(__ubuf__ T* dst, __ubuf__ T* src, Repeats repeats, uint32_t stride, bool with_index, uint32_t index_step,
     bool masks_result = false) {
@@ -72,9 +61,10 @@ void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T
     using E = PrimT<T>;
     static_assert(SupportType<E, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, half, float>(),
         "`$` takes integers of 16 bits or more, half or float");
-    using Repeats = std::conditional_t<sizeof(E) == 8, __Counted<E, Reg::RegTraitNumTwo>, __Counted<E>>;
+    using Repeats = std::conditional_t<sizeof(E) == 8, __Countdown<E, Reg::RegTraitNumTwo>, __Countdown<E>>;
+    constexpr uint32_t blocks = sizeof(E) == 8 ? 16 : 8;
     __fold<__reduction_in("$")>(
-        dst.__bound, src.__bound, Repeats(count), sizeof(E) == 8 ? 16 : 8, with_index, Repeats::lanes);
+        dst.__bound, src.__bound, Repeats{(uint32_t)count}, blocks, with_index, blocks * 32 / sizeof(E));
 }
 template <typename T, typename Mask>
 void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, Mask mask, int32_t times,
@@ -105,9 +95,9 @@ void __sum_each(__ubuf__ T* dst, __ubuf__ T* src, Repeats repeats, uint16_t time
 
 // Adds up what that left in the work tensor. If it fills several repeats, their sums go to its start.
 template <typename T> void __sum_partials(__ubuf__ T* dst, __ubuf__ T* work, uint32_t count) {
-    const __Counted<T> partials(count);
-    if (count > partials.lanes) __sum_each(work, work, partials, partials.times, 8);
-    __sum_each(dst, work, __Counted<T>(count > partials.lanes ? partials.times : count), 1, 8);
+    const __Countdown<T> partials{count};
+    if (partials.times > 1) __sum_each(work, work, partials, partials.times, 8);
+    __sum_each(dst, work, __Countdown<T>{partials.times > 1 ? partials.times : count}, 1, 8);
 }
 
 // Up to four repeats are added lane by lane, as (a + b) + (c + d), and need no work tensor.
@@ -115,7 +105,7 @@ template <typename T>
 void __sum_counted(__ubuf__ T* dst, __ubuf__ T* src, __ubuf__ T* work, uint32_t count, uint32_t stride) {
     constexpr uint32_t lanes = 256 / sizeof(T);
     __VEC_SCOPE__ {
-        __Counted<T> repeats(count);
+        __Countdown<T> repeats{count};
         if (count > 4 * lanes) {
             __sum_each(work, src, repeats, repeats.times, stride);
             __sum_partials(dst, work, repeats.times);
@@ -156,8 +146,12 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     using E = PrimT<T>;
     static_assert(SupportType<E, int32_t, uint32_t, int64_t, uint64_t, half, float>(),
         "`ReduceSum` takes integers of 32 or 64 bits, half or float");
-    if constexpr (sizeof(E) < 8) __sum_counted(dst.__bound, src.__bound, work.__bound, count, 8);
-    else __fold<ReduceType::SUM>(dst.__bound, src.__bound, __Counted<E, Reg::RegTraitNumTwo>(count), 16, false, 0);
+    if constexpr (sizeof(E) < 8) {
+        __sum_counted(dst.__bound, src.__bound, work.__bound, count, 8);
+    } else {
+        const __Countdown<E, Reg::RegTraitNumTwo> pairs{(uint32_t)count};
+        __fold<ReduceType::SUM>(dst.__bound, src.__bound, pairs, 16, false, 0);
+    }
     if constexpr (SupportType<E, half, float>()) __set<__LastSum<sizeof(E)>>(*(__ubuf__ __Bits<E>*)dst.__bound);
 }
 template <typename T, typename Mask>

@@ -37,12 +37,16 @@ template <ReduceType kind, __Group group, bool sets, typename D, typename T, typ
 void __reduce_groups(__ubuf__ D* dst, __ubuf__ T* src, Mask given, int32_t times, int32_t dst_stride,
     uint32_t block_stride, uint32_t repeat_stride, ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE) {
     static_assert(kind != ReduceType::NONE, "a reduction is `SUM`, `MAX` or `MIN`");
+    __require(__has_reserved_ub(), "a reduction within repeats needs the reserved UB");
     const bool only_index = order == ReduceOrder::ORDER_ONLY_INDEX;
     // An index on its own always has 32 bits.
     const bool is_single = order == ReduceOrder::ORDER_ONLY_VALUE || only_index && sizeof(T) == 4;
     const uint32_t results = group == __Group::PAIR ? 128 / sizeof(T) : group == __Group::BLOCK ? 8 : 2 - is_single;
-    // Repeats that the last would overwrite are skipped. In counter mode that only moves the source.
-    const uint32_t skipped = dst_stride == 0 && times > 0 ? times - 1 : 0;
+    // Repeats that the last would overwrite are skipped. In counter mode that moves the source but leaves their number,
+    // and then all results but those of pairs follow one another.
+    const bool overwrites = dst_stride == 0 && times > 0;
+    const uint32_t skipped = overwrites ? times - 1 : 0;
+    if (overwrites && group != __Group::PAIR) dst_stride = 1;
     const __Strided<T> source{src + skipped * repeat_stride * (32 / sizeof(T)), block_stride, repeat_stride};
     // Unlike arithmetic, these leave their bits in the vector mask in counter mode too.
     if constexpr (sets && std::is_pointer_v<Mask>) SetVectorMask<T>(given[1], given[0]);

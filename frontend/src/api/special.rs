@@ -56,6 +56,10 @@ pub const ROWS: &[Row] = &[
     GET_SPR,
     GET_SPR.within("AscendC"),
 
+    Row::reg("__add_to_ar", "void (int64_t bytes)", &[], |call| {
+        let bytes = call.value("bytes")?;
+        add_to_ar(call, bytes).map(|()| None)
+    }),
     Row::reg("__mask_from_bits", "template <class T> MaskReg (uint64_t low, uint64_t high)", &[], mask_from_bits),
 
     Row::reg("LocalMemBar", "template <MemType earlier, MemType later> void ()", &[], barrier),
