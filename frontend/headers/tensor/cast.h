@@ -129,8 +129,8 @@ void __cast_by_mask(__ubuf__ To* dst, __ubuf__ From* src, RoundMode mode, Mask g
             Reg::RegTensor<From> x;
             Reg::RegTensor<To> y;
             for (uint16_t i = 0; i < repeats.times; ++i) {
-                Reg::MaskReg given = repeats.next(), mask = given, unused;
-                if constexpr (is_long) Reg::Interleave<uint32_t>(mask, unused, given, given);
+                Reg::MaskReg picked = repeats.next(), mask = picked, unused;
+                if constexpr (is_long) Reg::Interleave<uint32_t>(mask, unused, picked, picked);
                 from.load(x, i, mask);
                 __cast_lanes(y, x, mask, mode);
                 if constexpr (sizeof(From) == 1 && __narrowness<From, Wide> == 4 && sizeof(To) == 2) {
@@ -141,7 +141,7 @@ void __cast_by_mask(__ubuf__ To* dst, __ubuf__ From* src, RoundMode mode, Mask g
                 if constexpr (sizeof(From) == 8) {
                     Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_STORE>();
                     Reg::Pack((Reg::RegTensor<uint32_t>&)y, (Reg::RegTensor<uint64_t>&)y);
-                    to.blocks.store(y, i, given);
+                    to.blocks.store(y, i, picked);
                 } else {
                     if constexpr (is_long) Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_STORE>();
                     to.store(y, i, mask);

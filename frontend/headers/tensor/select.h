@@ -13,6 +13,15 @@ template <typename T> Reg::MaskReg __load_picks(__ubuf__ uint8_t* bits) {
     return picks;
 }
 
+//: __picks_in
+// The mask of one repeat, from the first bits of a register.
+template <typename T> Reg::MaskReg __picks_in(Reg::RegTensor<uint8_t>& bits) {
+    using Lane = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
+    Reg::MaskReg picks;
+    Reg::MaskGenWithRegTensor<Lane, 0>(picks, (Reg::RegTensor<Lane>&)bits);
+    return picks;
+}
+
 //: __Selection
 // The operands of a selection. `Dst` is a pointer or `__Strided`.
 template <typename T, typename Dst, typename A, typename B>
@@ -71,8 +80,26 @@ void __select(Repeats repeats, Dst dst, __ubuf__ void* given, A a, B b, __OddRep
     __ubuf__ uint8_t* bits = (__ubuf__ uint8_t*)given;
     __VEC_SCOPE__ {
         __Selection<T, Dst, A, B> selection{dst, a, b};
-        if constexpr (sizeof(T) < 4) {
-            constexpr uint32_t step = __Operand<T, A>::count / 8;
+        constexpr uint32_t lanes = __Operand<T, A>::count, step = lanes / 8;
+        if constexpr (std::is_pointer_v<Dst> && sizeof(T) > 1) {
+            // Bits from a register are far faster than those of a mask's load, which here only checks the address.
+            if constexpr (sizeof(T) < 8) __load_picks<T>(bits);
+            const uint16_t whole = std::min<uint32_t>(repeats.left / lanes, repeats.times);
+            uint32_t rest = repeats.left % lanes, bytes = (rest + 7) / 8;
+            Reg::RegTensor<uint8_t> loaded;
+            for (uint16_t i = 0; i < whole; ++i) {
+                Reg::Load(loaded, bits + i * step);
+                selection.repeat(i, Reg::CreateMask<uint8_t>(), __picks_in<T>(loaded));
+            }
+            if (whole < repeats.times) {
+                // The bytes after the last bit need not have been written.
+                Reg::MaskReg used = Reg::UpdateMask<uint8_t>(bytes);
+                Reg::Load(loaded, bits + whole * step);
+                Reg::Or(loaded, loaded, loaded, used);
+                repeats.left = rest;
+                selection.repeat(whole, repeats.next(), __picks_in<T>(loaded));
+            }
+        } else if constexpr (sizeof(T) < 4) {
             for (uint16_t i = 0; i < repeats.times; ++i) {
                 selection.repeat(i, repeats.next(), __load_picks<T>(bits + i * step));
             }
