@@ -10,5 +10,6 @@ constexpr int64_t __UNSET = INT64_MIN;
 //: __Breach
 // `__require<breach>(holds, format, values...)` is a rule on arguments, with a message as for `printf`. Breaking it
 // with constants is `invalid`, or `unsupported`. At run time it is a fault with the code that `breach` names, which
-// is `invalid` unless it is given. One of `assert` is always left to run time.
+// is `invalid` unless it is given. One of `assert` is always left to run time, and so is any with
+// `__require<breach, true>`, for arguments that generic code gets wrong in branches that it never takes.
 enum class __Breach { invalid, out_of_bounds, queue, unsupported, assert };

@@ -14,7 +14,8 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__word", "template <class U> uint64_t (U& source, uint32_t index)", word),
     Row::hidden(
         "__require",
-        "template <__Breach breach = __Breach::invalid, class... A> void (bool holds, const char* format, A... values)",
+        "template <__Breach breach = __Breach::invalid, bool waits = false, class... A>
+        void (bool holds, const char* format, A... values)",
         require,
     ),
     Row::hidden("__assert_fail", "template <class... A> void (const char* text, const char* format, A... values)",
@@ -50,7 +51,9 @@ fn require(call: &mut Call) -> Expansion {
     let name = call.enumerator("breach")?.to_owned();
     let breach = vfjit_ir::Attribute::from_name(&name).ok_or_else(|| call.invalid(format!("has no `{name}`")))?;
     let pieces = pieces(call)?;
+    let waits = call.machine.known(call.expr("waits"))? != 0;
     match (holds, breach) {
+        _ if waits => fault_unless(call, holds, breach, "", &pieces),
         (Val::Run(_), _) | (_, Breach::Assert) => fault_unless(call, holds, breach, "", &pieces),
         (_, Breach::Unsupported) => Err(call.machine.fail_here(Code::Unsupported, message_now(&pieces))),
         _ => Err(call.machine.fail_here(Code::Invalid, message_now(&pieces))),
@@ -59,7 +62,9 @@ fn require(call: &mut Call) -> Expansion {
 
 /// The branch of an `assert` in which its condition, which is written as `text`, is false.
 fn fail(call: &mut Call) -> Expansion {
-    let (text, pieces) = (call.machine.string(call.expr("text")).unwrap_or_default(), pieces(call)?);
+    let [text, format] = ["text", "format"].map(|name| call.machine.string(call.expr(name)).unwrap_or_default());
+    // A message that does not fit its values is no reason to refuse a kernel.
+    let pieces = pieces(call).unwrap_or_else(|_| vec![Piece::Text(format)]);
     let start =
         format!("`{}` does not hold{}", String::from_utf8_lossy(&text), if pieces.is_empty() { "" } else { ": " });
     fault_unless(call, Val::Known(0), Breach::Assert, &start, &pieces)
