@@ -60,6 +60,15 @@ fn a_list_gives_each_tensor_its_shape_and_its_address() {
 }
 
 #[test]
+fn a_descriptor_may_number_its_tensors() {
+    let x = Array::of::<i64>(&[40, 1, 8, 1 << 32 | 1, 8, global_address(1), global_address(1)]);
+    let arguments = Arguments::new().with("x", x).with("y", Array::of(&[0; 8])).with("index", 1);
+    let mut call = compile(LISTS, "Take").bind(arguments).unwrap();
+    call.run().unwrap();
+    assert_eq!(call.output(), b"2\n");
+}
+
+#[test]
 fn tensors_of_a_list_may_point_into_others() {
     let call = run(LISTS, "Take x[1]=arange:16:int32_t x[0]=@x[1]+8 y=@x[1]+32 index=0").unwrap();
     assert_eq!(call.array("y").unwrap().to_vec::<i32>().unwrap(), [2, 3, 4, 5, 6, 7, 8, 9]);

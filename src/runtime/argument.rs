@@ -72,7 +72,8 @@ impl From<usize> for Argument {
     }
 }
 
-/// Arguments by name, such as `count`, `x[1]` for a tensor of a list, or `tiling.dims[2]` for a field. They are checked when they are [bound](super::Kernel::bind).
+/// Arguments by name, such as `count`, `x[1]` for a tensor of a list, or `tiling.dims[2]` for a field. They
+/// are checked when they are [bound](super::Kernel::bind).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arguments(Vec<(String, Argument)>);
 
