@@ -179,6 +179,7 @@ fn counts(op: Op) -> &'static [u64] {
         Op::CheckReach => &[0, 256, 32],
         Op::CheckIndex | Op::CheckPointer | Op::CheckCopy | Op::Declare | Op::DeclareAnywhere => &[0, 256],
         Op::CopyIn(_) | Op::CopyOut(_) | Op::CopyAtomic(_) | Op::CopyWithin => &[1, 256, 256, 256],
+        Op::CopyGrid(..) => &[4, 1, 8, 8, 4, 1, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0],
         Op::FillLocal => &[256],
         Op::Pad(..) => &[1, 256, 32, 24, 4],
         _ => &[12, 8],

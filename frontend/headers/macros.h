@@ -31,7 +31,7 @@
 #define __assert_dump(value) __assert_paste(__assert_dump_, value)
 #define __assert_dump_0(...) (void)0
 #define __assert_dump_1 __assert_dump_ASCENDC_DUMP
-#define __assert_dump_ASCENDC_DUMP(holds, ...) ((holds) ? (void)0 : ::AscendC::__assert_fail(#holds, __VA_ARGS__ __VA_OPT__(,) ""))
+#define __assert_dump_ASCENDC_DUMP(x, ...) ((x) ? (void)0 : ::AscendC::__assert_fail(#x, __VA_ARGS__ __VA_OPT__(,) ""))
 #define TRACE_START(...)
 #define TRACE_STOP(...)
 #define ASCENDC_ASSERT(...)
@@ -126,6 +126,17 @@
 #define ASCENDC_TPL_2_BW 2
 #define ASCENDC_TPL_4_BW 4
 #define ASCENDC_TPL_8_BW 8
+
+// Makes a class a pool, whose own `InitBuffer` places the buffers.
+#define EXTERN_IMPL_BUFPOOL(Name, at, most) public: __pool_traits(at, most) __pool_members private: using __Self = Name
+#define __pool_traits(at, most) static constexpr AscendC::TPosition poolPos = at; static constexpr int bufSize = most;
+#define __pool_members static constexpr bool isTbufPool = true; __pool_life __pool_handles __pool_address __pool_count
+#define __pool_life AscendC::__Region __region; void Init() { __region = {}; } void Reset() { __region.reset(); }
+#define __pool_handles AscendC::TBufHandle GetBufHandle(uint8_t __i) { return __region.handle(__i); }
+#define __pool_address uint32_t GetCurAddr() { return __region.next; } __pool_set_address
+#define __pool_set_address void SetCurAddr(uint32_t __a) { __region.next = __a; }
+#define __pool_count uint8_t GetCurBufSize() { return __region.buffers; } __pool_set_count
+#define __pool_set_count void SetCurBufSize(uint8_t __n) { __region.buffers = __n; }
 
 // The vendor's qualifiers are keywords here, but macros in its SDK, and source tests for them.
 #define __ubuf__ __ubuf__

@@ -110,6 +110,11 @@ impl FaultKind {
     /// The code that it is reported under.
     pub const fn code(self) -> Code {
         match self {
+            FaultKind::Transfer { space: Space::Gm, violation: Violation::OutOfBounds(address), .. }
+                if crate::is_in_system_workspace(address) =>
+            {
+                Code::Unsupported
+            }
             FaultKind::Access { violation, .. } | FaultKind::Transfer { violation, .. } => match violation {
                 Violation::Misaligned(_) => Code::Misaligned,
                 Violation::OutOfBounds(_) => Code::OutOfBounds,

@@ -14,6 +14,14 @@ pub const fn global_address(buffer: usize) -> i64 {
     (buffer as i64 + 1) << BUFFER_BITS
 }
 
+/// Where a kernel is told that the system's part of its workspace is. No buffer lies there.
+const SYSTEM_WORKSPACE: i64 = 1 << 62;
+
+/// Whether a GM address was made from that of the system's part of the workspace, which is not modelled.
+pub const fn is_in_system_workspace(address: i64) -> bool {
+    address.abs_diff(SYSTEM_WORKSPACE) < 1 << (BUFFER_BITS - 1)
+}
+
 /// The buffer that a GM address was made from, if any, and the offset from its start.
 #[inline]
 pub fn split_global(address: i64) -> (Option<usize>, i64) {

@@ -36,6 +36,11 @@ pub trait Host {
     fn wait(&self, _flag: usize) -> Result<(), FaultKind> {
         Ok(())
     }
+    /// Returns in the next phase, or says why the block must end. One that is stuck has changed nothing in this phase,
+    /// and will not until another block writes GM.
+    fn pause(&self, _is_stuck: bool) -> Result<(), FaultKind> {
+        Ok(())
+    }
     /// A launch runs in phases, in each of which every block goes on to its next wait. This counts them from 0.
     fn phase(&self) -> u64 {
         0
@@ -189,12 +194,12 @@ impl Op {
     #[inline]
     pub const fn uses_host(self) -> bool {
         use Op::*;
-        matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_) | CheckReach)
+        matches!(self, BlockIndex | BlockCount | Declare | DeclareAnywhere | Print(_) | PrintAs | CheckReach)
             || matches!(
                 self,
                 CheckCopy | CopyIn(_) | CopyOut(_) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_)
             )
-            || matches!(self, Signal | Wait | CheckWorkspace)
+            || matches!(self, CopyGrid(..) | Signal | Wait | Pause | CheckWorkspace)
             || self.is_atomic()
     }
 

@@ -49,7 +49,7 @@ pub use function::{
     Construct, End, File, Function, Inst, Kind, Label, MAX_NESTING, Param, ParamKind, Position, Region, Register,
     SourceFile, Space, Type, Value, ValueData, Values,
 };
-pub use global::{Global, global_address, split_global};
+pub use global::{Global, global_address, is_in_system_workspace, split_global};
 pub use host::{AtomicOp, FLAGS, Filler, Host, LoneBlock, NoHost, PrintStyle, QueueRule};
 pub use interpreter::{
     Executed, Interpreter, Maker, Operands, Results, Watched, evaluate, interpret, perform, rehearse,

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::{
-    Access, AtomicOp, Attribute, BLOCK_BYTES, BinaryOp, CastPair, DivideOp, Element, Filler, FloatOp, Group, Half,
-    IntOp, Landmark, LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction,
+    Access, AtomicOp, Attribute, BLOCK_BYTES, BinaryOp, Breach, CastPair, DivideOp, Element, Filler, FloatOp, Group,
+    Half, IntOp, Landmark, LoadMode, MaskLoadMode, MaskOp, MaskStoreMode, Overflow, PrintStyle, QueueRule, Reduction,
     Relation, Rounding, StoreMode, StreamUnit, Tally, Traffic, Type, UnaryOp, VECTOR_BYTES, Width,
 };
 
@@ -145,6 +145,9 @@ ops! {
     CheckQueue(rule: QueueRule) = "check_queue" (Scalar) -> ();
     /// Faults unless the operand, the bits of a write to CTRL that are not modelled, is 0.
     CheckCtrl = "check_ctrl" (Scalar) -> ();
+    /// Faults if the first operand is 0. The second is the number of a [message](crate::Function::messages), and the
+    /// others are the values that it shows.
+    Require(breach: Breach) = "require" (Scalar, Scalar, Scalar, Scalar, Scalar, Scalar) -> ();
     /// Float arithmetic or comparison on the operands' low bits. A computed NaN is all ones with a clear sign.
     Float(op: FloatOp, element: Element) = "float" (Scalar, Scalar) -> (Scalar)
         if matches!(element, Element::F32 | Element::F64);
@@ -282,6 +285,12 @@ ops! {
     CopyOut(align: Width) = "copy_out" (Address, Global, Count, Count, Count, Count) -> ();
     /// The same within UB, to the first address from the second. Each row is read whole before it is written.
     CopyWithin = "copy_within" (Address, Address, Count, Count, Count, Count) -> ();
+    /// Copies elements along five axes from GM to UB. Takes the two addresses, multiples of the width; for each axis,
+    /// the fastest first, its size and its steps in UB and in GM, in elements; how many elements of padding come before
+    /// the data, in a byte for each axis; the same for after it; and a value to pad with. [`Filler::First`] pads with
+    /// the nearest element instead.
+    CopyGrid(element: Width, filler: Filler) = "copy_grid" (Address, Global, Count, Count, Count, Count, Count, Count,
+        Count, Count, Count, Count, Count, Count, Count, Count, Count, Count, Count, Scalar) -> ();
     /// Fills rows of UB around their data. Takes the address, a multiple of 32; the number of rows, at most 65535; the
     /// distance between them; in elements, the length of a row, of the data at its start, and of the margin that the
     /// data moves past; and a value.
@@ -303,10 +312,15 @@ ops! {
     Signal = "signal" (Count, Count) -> ();
     /// Waits until every block of a group has set the flag, and takes one such setting.
     Wait = "wait" (Count) -> ();
+    /// Ends the block's phase, so that a block which polls GM lets the others on. The first operand is 0 unless the
+    /// block has only looked in vain since its last pause. If the second is not 0, the block then waits for its turn.
+    Pause = "pause" (Scalar, Scalar) -> ();
     /// Faults unless the operand, which says that a barrier on a workspace is used in a way that is not modelled, is 0.
     CheckWorkspace = "check_workspace" (Scalar) -> ();
     /// A piece of a `printf`.
     Print(style: PrintStyle) = "print" (Scalar) -> ();
+    /// The same for any [conversion](crate::Conversion::to_bits), and its value.
+    PrintAs = "print_as" (Scalar, Scalar) -> ();
 
     /// Orders accesses on the device. Every engine keeps program order, so it changes no value.
     Barrier(earlier: Traffic, later: Traffic) = "barrier" () -> () if earlier.may_precede(later);
@@ -352,6 +366,7 @@ impl Op {
     pub const fn is_pure(self) -> bool {
         self.access().is_none()
             && !matches!(self, Op::Divide(_) | Op::CheckIndex | Op::CheckPointer | Op::CheckQueue(_) | Op::CheckCtrl)
+            && !matches!(self, Op::Require(_))
             && !self.is_inert()
             && !self.uses_host()
             && !self.uses_local()

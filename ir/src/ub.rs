@@ -71,6 +71,10 @@ impl Ub {
         }
         let ends = &mut self.writable_ends;
         let (first, after) = (bytes.start / BLOCK_BYTES, bytes.end.div_ceil(BLOCK_BYTES));
+        // Scratch memory is declared each time that it is asked for.
+        if ends[first] as usize >= after * BLOCK_BYTES {
+            return;
+        }
         let end = ends.get(after).map_or(0, |&end| end).max((after * BLOCK_BYTES) as u32);
         let joined = ends[..first].iter().rev().take_while(|&&end| end != 0).count();
         ends[first - joined..after].fill(end);

@@ -31,6 +31,10 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
         FaultKind::Index { index, length } => error(format!("index {index} is outside an array of {length}")),
         FaultKind::Pointer => error("a pointer to a variable is null, dangling or outside its object".to_owned()),
         FaultKind::Queue(rule) => error(queue_misuse(rule).to_owned()),
+        FaultKind::Broken { message, values, .. } => error(match function.messages.get(message as usize) {
+            Some(message) => vfjit_ir::filled(message, &values),
+            None => format!("the condition of rule {message} does not hold"),
+        }),
         FaultKind::Ctrl => error("the value of `SetCtrlSpr` spills into higher bits, which is not modelled".to_owned()),
         FaultKind::AtomicCopy => error("this atomic copy is not modelled".to_owned()).note(
             "bits 6 to 10 of CTRL must name a type and an op, and each row must be whole, aligned elements of it",
@@ -41,6 +45,8 @@ pub(super) fn fault(fault: &Fault, function: &Function, buffers: &[Buffer], laun
             "block {absent} has not come to this barrier or set this flag, and {}",
             if has_ended { "has ended" } else { "is waiting" }
         )),
+        FaultKind::Starved => error("a block waits here for ever".to_owned())
+            .note("it polls a workspace, and every other block has ended or is waiting"),
         FaultKind::Transfer { op, space, violation } => error(transfer(op, space, violation, buffers)),
         FaultKind::DivisionByZero => error("an integer is divided by zero".to_owned()),
         FaultKind::Stopped => error("the run was stopped".to_owned()),
@@ -103,7 +109,7 @@ fn queue_misuse(rule: QueueRule) -> &'static str {
             call `Destroy` on that one first"
         }
         QueueRule::TooManyMutexes => "the queues have more than 28 buffers in all, and each needs a mutex id",
-        QueueRule::NoPipe => "`GetTPipePtr` points at a `TPipe` whose life has ended",
+        QueueRule::NoPipe => "this needs a `TPipe`, and `GetTPipePtr` points at none, or at one whose life has ended",
         QueueRule::TooLong => "a `TBuf` is asked for a tensor that ends past the size that `InitBuffer` gave it",
     }
 }
@@ -119,6 +125,10 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         (Space::Gm, None) if address.unsigned_abs() < MAX_GM_BYTES as u64 => {
             format!("byte {address} of a null pointer")
         }
+        (Space::Gm, None) if vfjit_ir::is_in_system_workspace(address) => {
+            return "the memory behind `GetSysWorkSpacePtr` is not modelled: a kernel has only its own workspace"
+                .into();
+        }
         (Space::Gm, None) => format!("GM address {}", Address(address)),
     };
     let (name, align) = match op {
@@ -133,7 +143,7 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         Op::CheckReach => {
             return format!("a copy runs past the end of its tensor's buffer, at {byte}; `InitBuffer` counts in bytes");
         }
-        Op::CopyIn(width) => ("a copy to UB", width.bytes()),
+        Op::CopyIn(width) | Op::CopyGrid(width, _) => ("a copy to UB", width.bytes()),
         Op::CopyOut(width) => ("a copy to GM", width.bytes()),
         Op::CopyAtomic(width) => ("an atomic copy to GM", width.bytes()),
         Op::Atomic(_, element) | Op::CompareSwap(element) => ("an atomic access", element.bytes()),
@@ -144,10 +154,10 @@ fn transfer(op: Op, space: Space, violation: Violation, buffers: &[Buffer]) -> S
         _ => unreachable!("`{op}` cannot fault"),
     };
     match (violation, space) {
-        (Violation::Misaligned(_), Space::Ub) => {
+        (Violation::Misaligned(_), Space::Ub) if !matches!(op, Op::CopyGrid(..)) => {
             format!("{name} starts at {byte}, which is not aligned to {BLOCK_BYTES} bytes")
         }
-        (Violation::Misaligned(_), Space::Gm) => {
+        (Violation::Misaligned(_), _) => {
             format!("{name} starts at {byte}, which is not aligned to {align} bytes")
         }
         (Violation::Overrun(_), _) => format!("{name} writes {byte}, which is outside every buffer"),

@@ -91,6 +91,7 @@ impl Describer {
             op => {
                 let width = match op {
                     Op::CopyIn(width) | Op::CopyOut(width) | Op::CopyAtomic(width) | Op::Pad(width, _) => width,
+                    Op::CopyGrid(width, _) => width,
                     _ => Width::B8,
                 };
                 let typed = record.element.map(Dtype::Of).or(in_buffer.filter(|&it| it != Dtype::Raw));

@@ -290,11 +290,11 @@ fn undo(record: &Record, byte: Byte, describer: &Describer) -> (Option<Action>, 
 /// The byte that a copy between UB and GM put at an address. Where rows overlap, the last wins.
 fn copied_from(record: &Record, space: Space, address: i64) -> Option<(Space, i64)> {
     let side = match record.op {
-        Op::CopyIn(_) => 0,
+        Op::CopyIn(_) | Op::CopyGrid(..) => 0,
         Op::CopyOut(_) => 1,
         _ => return None,
     };
     let (byte, pieces) = (Span::byte(space, address), record.pieces());
-    let row = pieces.chunks(2).rfind(|row| byte.overlaps(row[side]))?;
+    let row = pieces.chunks_exact(2).rfind(|row| row[0].space != row[1].space && byte.overlaps(row[side]))?;
     Some((row[1 - side].space, row[1 - side].address + (address - row[side].address)))
 }

@@ -4,8 +4,6 @@ use vfjit_ir::{
     CallSite, Element, Maker, Mask, Op, Operands, Piece, Position, Role, Space, Type, VECTOR_BYTES, Watched, Width,
 };
 
-/// The most operands that an op has.
-const MAX_OPERANDS: usize = 7;
 /// How many of the bytes that an op moves are kept: all of a store's, and the start of a copy's.
 const MAX_MOVED_BYTES: usize = 2 * VECTOR_BYTES;
 
@@ -56,7 +54,7 @@ pub(super) fn touches_memory(op: Op) -> bool {
     use Op::*;
     op.access().is_some()
         || op.is_atomic()
-        || matches!(op, CopyIn(_) | CopyOut(_) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_))
+        || matches!(op, CopyIn(_) | CopyOut(_) | CopyGrid(..) | CopyWithin | Pad(..) | LoadGlobal(_) | StoreGlobal(_))
 }
 
 /// An op that has run.
@@ -73,11 +71,11 @@ pub(super) struct Record {
     pub counters: Vec<(String, i64)>,
     /// Innermost first.
     pub calls: Vec<CallSite>,
-    pub makers: [Option<Maker>; MAX_OPERANDS],
+    pub makers: Vec<Option<Maker>>,
     /// Whether it stands for `LoadUnAlignPre`, and so sets no register.
     pub only_prepares: bool,
     /// Where each operand starts in `bytes`.
-    pub offsets: [u32; MAX_OPERANDS],
+    pub offsets: Vec<u32>,
     /// The operands, the results, and the first bytes that it moved to or from UB.
     bytes: Vec<u8>,
     results: usize,
@@ -86,10 +84,11 @@ pub(super) struct Record {
 
 impl Record {
     pub fn new(block: u32, watched: &Watched<'_>, member: Member) -> Record {
-        let (op, mut offsets, mut makers) = (watched.op, [0; MAX_OPERANDS], [None; MAX_OPERANDS]);
+        let (op, mut offsets, mut makers) = (watched.op, Vec::new(), Vec::new());
         let mut bytes = Vec::with_capacity(3 * VECTOR_BYTES + size_of::<Mask>());
         for (index, operand) in watched.operand_bytes().enumerate() {
-            (offsets[index], makers[index]) = (bytes.len() as u32, watched.maker(index));
+            offsets.push(bytes.len() as u32);
+            makers.push(watched.maker(index));
             bytes.extend(operand);
         }
         let results = bytes.len();

@@ -122,4 +122,18 @@ struct NumericLimits {
     static constexpr T Infinity() { return __of_float(__limits::infinity()); }
     static constexpr T NegativeInfinity() { return -Infinity(); }
     static constexpr T QuietNaN() { return __of_float(__limits::quiet_NaN()); }
+    static constexpr T __of_bits(__Bits<T> bits) { return __of_float(GetScalarBitcodeValue<__Bits<T>, T>(bits)); }
+    static constexpr T SignalingNaN() {
+        return __of_bits(sizeof(T) == 4 ? 0x7FA00000 : std::is_same_v<T, half> ? 0x7D00 : 0x7FA0);
+    }
+    static constexpr T DeNormMin() { return __of_bits(1); }
+
+    static void Max(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Max(), count); }
+    static void Min(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Min(), count); }
+    static void Lowest(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Lowest(), count); }
+    static void Infinity(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Infinity(), count); }
+    static void NegativeInfinity(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, -Infinity(), count); }
+    static void QuietNaN(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, QuietNaN(), count); }
+    static void SignalingNaN(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, SignalingNaN(), count); }
+    static void DeNormMin(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, DeNormMin(), count); }
 };

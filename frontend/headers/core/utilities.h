@@ -89,8 +89,8 @@ struct AscendCUtils {
         uint32_t per_block = is_int4 ? 64 : 32 / bytes, repeats = count / (blocks * per_block);
         return {per_block, repeats, repeats / 255, repeats % 255, count % (blocks * per_block)};
     }
-    template <typename T> static __ubuf__ T* GetTemporaryBufferAddr(int32_t offset, int32_t) {
-        return (__ubuf__ T*)(uint64_t)offset;
+    template <typename T> static __ubuf__ T* GetTemporaryBufferAddr(int32_t offset, int32_t count) {
+        return (__ubuf__ T*)__temporary(offset, count * sizeof(T));
     }
     template <typename T> static void FreeTemporaryBuffer(__ubuf__ T*) {}
 };

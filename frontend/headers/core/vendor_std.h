@@ -22,6 +22,14 @@ template <typename T> constexpr bool is_integral_v = is_integral<T>::value;
 template <typename T, typename U> constexpr auto ceil_division(const T& a, const U& b) { return (a + b - 1) / b; }
 template <typename T, typename U> constexpr auto ceil_align(const T& a, const U& b) { return (a + b - 1) / b * b; }
 
+//: Int
+template <size_t value> using Int = std::integral_constant<size_t, value>;
+
+//: is_tuple is_tuple_v
+template <typename T> struct is_tuple : std::false_type {};
+template <typename... Parts> struct is_tuple<std::tuple<Parts...>> : std::true_type {};
+template <typename T> constexpr bool is_tuple_v = is_tuple<std::decay_t<T>>::value;
+
 // The rest mean the same.
 //: integral_constant bool_constant true_type false_type
 using std::integral_constant; using std::bool_constant; using std::true_type; using std::false_type;

@@ -110,22 +110,23 @@ template <typename T> uint64_t __copied_bytes(uint32_t count) {
     return (SupportType<T, fp4x2_e2m1_t, fp4x2_e1m2_t>() ? count / 2 : count * sizeof(T)) & ~31ul;
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count) {
-    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, dst.__home, 1, __copied_bytes<T>(count), 0, 0);
+    __repeat<true, __rows_in<PrimT<T>>>(dst.__bound, src.__bound, dst.__home, 1, __copied_bytes<PrimT<T>>(count), 0, 0);
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, src.__home, 1, __copied_bytes<T>(count), 0, 0);
+    __repeat<false, __rows_out<PrimT<T>>>(src.__bound, dst.__bound, src.__home, 1, __copied_bytes<PrimT<T>>(count),
+        0, 0);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    __rows_within(dst, src, 1, count * sizeof(T) & ~31ul, 0, 0);
+    __rows_within(dst, src, 1, count * sizeof(PrimT<T>) & ~31ul, 0, 0);
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& p) {
     __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
-    __repeat<true, __rows_in<T>>(dst.__bound, src.__bound, dst.__home, p.blockCount, 32 * p.blockLen,
+    __repeat<true, __rows_in<PrimT<T>>>(dst.__bound, src.__bound, dst.__home, p.blockCount, 32 * p.blockLen,
         32 * (p.blockLen + p.dstGap), 32 * (p.blockLen + p.srcGap));
 }
 template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
     __check_rows<uint8_t>(p.blockCount, 0, 0, 0);
-    __repeat<false, __rows_out<T>>(src.__bound, dst.__bound, src.__home, p.blockCount, 32 * p.blockLen,
+    __repeat<false, __rows_out<PrimT<T>>>(src.__bound, dst.__bound, src.__home, p.blockCount, 32 * p.blockLen,
         32 * (p.blockLen + p.srcGap), 32 * (p.blockLen + p.dstGap));
 }
 template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& p) {
@@ -135,7 +136,8 @@ template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor
 
 //: __padded_rows_in __padded_copy_in DataCopyPad
 template <typename T, PaddingMode mode, typename Padding>
-void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, uint32_t home, const DataCopyExtParams& p, const Padding& pad) {
+void __padded_rows_in(__ubuf__ void* ub, __gm__ void* gm, uint32_t home, const DataCopyExtParams& p,
+    const Padding& pad) {
     // A 64-bit element is padded as two of 32 bits.
     using B = std::conditional_t<sizeof(T) == 8, uint32_t, __Bits<T>>;
     constexpr bool packs = mode == PaddingMode::Compact;
@@ -162,21 +164,21 @@ template <PaddingMode mode, typename T, typename Padding>
 void __padded_copy_in(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
     const Padding& pad) {
     if (pad.isPad) {
-        if constexpr (sizeof(T) == 8) __check_wide_padding(__bits(pad.paddingValue));
+        if constexpr (sizeof(PrimT<T>) == 8) __check_wide_padding(__bits(pad.paddingValue));
         SetPadValue(pad.paddingValue);
     }
-    __repeat<true, __padded_rows_in<T, mode, Padding>>(dst.__bound, src.__bound, dst.__home, p, pad);
+    __repeat<true, __padded_rows_in<PrimT<T>, mode, Padding>>(dst.__bound, src.__bound, dst.__home, p, pad);
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& p,
-    const DataCopyPadExtParams<T>& pad) {
+    const DataCopyPadExtParams<PrimT<T>>& pad) {
     __check_strides(true, p.blockCount, p.blockLen, p.srcStride, p.dstStride);
     __padded_copy_in<mode>(dst, src, p, pad);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p) {
-    __check_rows<T>(p.blockCount, p.blockLen, 0, 0);
+    __check_rows<PrimT<T>>(p.blockCount, p.blockLen, 0, 0);
     __check_strides(false, p.blockCount, p.blockLen, p.srcStride, p.dstStride);
     const int64_t pitch = mode == PaddingMode::Compact ? p.blockLen : __whole_blocks(p.blockLen) + 32 * p.srcStride;
     __repeat<false, __rows_out<uint8_t>>(src.__bound, dst.__bound, src.__home, p.blockCount, p.blockLen, pitch,

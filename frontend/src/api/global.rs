@@ -18,6 +18,8 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__copy_out", COPY, copy_out),
     Row::hidden("__copy_within", "void (__ubuf__ void* ub, __ubuf__ void* from, int64_t rows, int64_t bytes,
         int64_t ub_pitch, int64_t from_pitch)", copy_within),
+    Row::hidden("__copy_grid", "template <class T, bool repeats_nearest, class... Numbers>
+        void (__ubuf__ void* ub, __gm__ void* gm, Numbers... numbers)", copy_grid),
     Row::hidden("__pad", "template <class T, bool repeats_first = false> void (__ubuf__ void* ub, int64_t rows,
         int64_t pitch, int64_t length, int64_t data, int64_t margin, uint64_t bits)", pad),
     Row::hidden("__has_loop_mode", "bool ()", |call| Ok(Some(Val::Known(call.machine.unit().has_loop_mode.into())))),
@@ -73,6 +75,16 @@ fn copy_atomic(call: &mut Call, bits: Val) -> Expansion {
 
 fn copy_within(call: &mut Call) -> Expansion {
     act(call, Op::CopyWithin, &["ub", "from", "rows", "bytes", "ub_pitch", "from_pitch"])
+}
+
+/// The numbers are the op's further operands.
+fn copy_grid(call: &mut Call) -> Expansion {
+    let filler = if call.value("repeats_nearest")? == Val::Known(0) { Filler::Value } else { Filler::First };
+    let mut operands = vec![call.value("ub")?, call.value("gm")?];
+    for number in call.pack("numbers") {
+        operands.push(call.machine.read(number)?);
+    }
+    call.results(Op::CopyGrid(call.element("T")?.width(), filler), &operands).map(|_| None)
 }
 
 fn pad(call: &mut Call) -> Expansion {
@@ -133,7 +145,7 @@ fn stay_home(call: &mut Call) -> Expansion {
 }
 
 /// Puts a check behind a branch, which keeps it out of a kernel's way until it may fault.
-fn rarely(call: &mut Call, condition: Val, check: impl FnOnce(&mut Call) -> Result<()>) -> Expansion {
+pub(super) fn rarely(call: &mut Call, condition: Val, check: impl FnOnce(&mut Call) -> Result<()>) -> Expansion {
     match condition {
         Val::Known(0) => {}
         Val::Known(_) => check(call)?,

@@ -15,9 +15,18 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__reset_pipe", "void (int64_t pipe)", |call| named_pipe(call).and_then(|pipe| reset(call, pipe))),
     Row::hidden("__destroy_pipe", "void (int64_t pipe)", |call| named_pipe(call).and_then(|pipe| destroy(call, pipe))),
     Row::hidden("__end_pipe", "void (int64_t pipe)", end),
-        Row::hidden("__copy_pipe", "void ()", copy),
-Row::hidden("__take_mutexes", "uint32_t (int64_t count)", take_mutexes),
-    Row::hidden("__allocate", "uint64_t (int64_t pipe, int64_t count, int64_t each)", allocate),
+    Row::hidden("__copy_pipe", "void ()", copy),
+    Row::hidden("__take_mutexes", "uint32_t (int64_t count)", take_mutexes),
+    Row::hidden("__count_mutexes", "uint32_t (int64_t more)", count_mutexes),
+    Row::hidden("__pool_end", "uint64_t ()", pool_end),
+    Row::hidden("__allocate", "uint64_t (int64_t pipe, int64_t count, int64_t each)", |call| {
+        let (count, each) = (call.value("count")?, call.value("each")?);
+        let bytes = call.machine.int(IntOp::Mul, count, each)?;
+        allocate(call, count, bytes)
+    }),
+    Row::hidden("__take_bytes", "uint64_t (int64_t pipe, int64_t bytes)", |call| {
+        call.value("bytes").and_then(|bytes| allocate(call, ZERO, bytes))
+    }),
 ];
 
 /// How many buffers a pipe has.
@@ -139,9 +148,30 @@ fn take_mutexes(call: &mut Call) -> Expansion {
     }
 }
 
+/// Changes how many are in use, with no check, and gives how many were.
+fn count_mutexes(call: &mut Call) -> Expansion {
+    let (before, more) = (MUTEXES.get(call)?, call.value("more")?);
+    MUTEXES.update(call, IntOp::Add, more).map(|_| Some(before))
+}
+
+/// Where the buffers of the current pipe end.
+fn pool_end(call: &mut Call) -> Expansion {
+    let (pipe, used) = (CURRENT.get(call)?, USED.get(call)?);
+    // A pipe that is an input has the number 0, and shows only once it has allocated.
+    let (has_ended, any) = (call.machine.int(IntOp::LtSigned, pipe, ZERO)?, call.machine.int(IntOp::Or, pipe, used)?);
+    let is_absent = call.machine.int(IntOp::Eq, any, ZERO)?;
+    let is_broken = call.machine.int(IntOp::Or, has_ended, is_absent)?;
+    fault_if(call, QueueRule::NoPipe, is_broken)?;
+
+    let own = bit(call, pipe)?;
+    let used = call.machine.int(IntOp::And, used, own)?;
+    let goes_on = call.machine.int(IntOp::Ne, used, ZERO)?;
+    BYTES.with(call, IntOp::Mul, goes_on).map(Some)
+}
+
 /// Gives the address of the first buffer.
-fn allocate(call: &mut Call) -> Expansion {
-    let (pipe, count, each) = (named_pipe(call)?, call.value("count")?, call.value("each")?);
+fn allocate(call: &mut Call, count: Val, bytes: Val) -> Expansion {
+    let pipe = named_pipe(call)?;
     let has_ended = call.machine.int(IntOp::LtSigned, pipe, ZERO)?;
     fault_if(call, QueueRule::NoPipe, has_ended)?;
 
@@ -160,6 +190,6 @@ fn allocate(call: &mut Call) -> Expansion {
     let buffers = BUFFERS.update(call, IntOp::Add, count)?;
     let are_too_many = call.machine.int(IntOp::LtSigned, Val::Known(MOST_BUFFERS), buffers)?;
     fault_if(call, QueueRule::TooManyBuffers, are_too_many)?;
-    let (start, bytes) = (BYTES.update(call, IntOp::Mul, goes_on)?, call.machine.int(IntOp::Mul, count, each)?);
+    let start = BYTES.update(call, IntOp::Mul, goes_on)?;
     BYTES.update(call, IntOp::Add, bytes).map(|_| Some(start))
 }

@@ -9,12 +9,20 @@ use crate::cxx::{Result, Val};
 pub const ROWS: &[Row] = &[
     Row::hidden("__lend", "template <TPosition from, TPosition to> void (bool is_lent)", lend),
     Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
+    Row::hidden("__declare_reserved", "void (int64_t address, int64_t bytes)", |call| add(call, Op::DeclareAnywhere)),
+    Row::hidden("__has_reserved_ub", "bool ()", |call| answer(!call.machine.unit().no_reserved_ub)),
+    Row::hidden("__has_shapes", "bool ()", |call| answer(call.machine.unit().has_shapes)),
+    Row::hidden("__has_tags", "bool ()", |call| answer(call.machine.unit().has_tags)),
     Row::hidden("__check", "void (__Rule rule, bool is_broken)", check),
     Row::hidden("__check_depth", "template <int32_t depth> void ()", check_depth),
 ];
 
 /// How many indices of six bits a queue's one scalar holds.
 const DEPTH: i64 = 10;
+
+fn answer(holds: bool) -> Expansion {
+    Ok(Some(Val::Known(holds.into())))
+}
 
 fn refuse(call: &Call, what: &str) -> Expansion {
     Err(call.machine.fail_here(Code::Unsupported, format!("{what} is not modelled")))
@@ -24,7 +32,7 @@ fn refuse(call: &Call, what: &str) -> Expansion {
 fn require_ub(call: &Call, name: &str) -> Result<()> {
     match call.enumerator(name)? {
         position if position.starts_with("VEC") || position == "GM" && name != "position" => Ok(()),
-        position => refuse(call, &format!("a buffer at {position}")).map(drop),
+        position => refuse(call, &format!("a buffer of the cube unit, at {position},")).map(drop),
     }
 }
 
@@ -38,12 +46,16 @@ fn lend(call: &mut Call) -> Expansion {
 }
 
 fn declare(call: &mut Call) -> Expansion {
+    require_ub(call, "position")?;
+    add(call, if call.machine.unit().no_reserved_ub { Op::DeclareAnywhere } else { Op::Declare })
+}
+
+/// Makes some bytes of UB a buffer.
+fn add(call: &mut Call, op: Op) -> Expansion {
     if call.machine.has_ub_inputs() {
         return refuse(call, "allocating UB in a function that also takes buffers in UB as inputs");
     }
-    require_ub(call, "position")?;
     let operands = [call.value("address")?, call.value("bytes")?];
-    let op = if call.machine.unit().no_reserved_ub { Op::DeclareAnywhere } else { Op::Declare };
     call.machine.access(op, &operands, [None; 2]).map(|_| None)
 }
 

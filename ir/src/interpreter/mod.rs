@@ -9,6 +9,7 @@ mod casts;
 mod evaluate;
 mod floats;
 mod frame;
+mod grids;
 mod integers;
 mod lanes;
 mod loads;

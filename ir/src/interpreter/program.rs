@@ -12,9 +12,6 @@ use crate::{
     Kind, Label, Local, Op, Param, Position, Region, Register, Type, UNSET_BYTE, Value, ValueData, Values,
 };
 
-/// The most operands that an op takes.
-const MAX_OPERANDS: usize = 7;
-
 /// No two vectors or masks start within one stretch of so many bytes.
 const REGISTER_PITCH: usize = Type::Mask.bytes();
 
@@ -34,7 +31,7 @@ pub(super) enum Step {
     Op {
         op: Op,
         access: Option<Access>,
-        operands: [u32; MAX_OPERANDS],
+        operands: Box<[u32]>,
         results: usize,
     },
     /// Takes a step from the limit if it finishes a round, and then passes values on.
@@ -303,10 +300,8 @@ impl<'a> Layout<'a> {
             }
             Kind::Op(op, registers) => {
                 (self.site.registers, self.site.element) = (*registers, inst.element);
-                let mut operands = [0; MAX_OPERANDS];
-                for (index, &operand) in inst.operands.iter().enumerate() {
-                    operands[index] = self.offsets[operand].try_into().expect("a frame is under 4 GiB");
-                }
+                let offset = |&operand: &Value| self.offsets[operand].try_into().expect("a frame is under 4 GiB");
+                let operands = inst.operands.iter().map(offset).collect();
                 self.push(Step::Op { op: *op, access: op.access(), operands, results });
             }
             &Kind::Call(callee) => self.call(callee, inst),

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Operands, Results, atomics};
+use super::{Operands, Results, atomics, grids};
 use crate::{
-    ALLOCATABLE_BYTES, BLOCK_BYTES, FLAGS, FaultKind, Filler, Global, Host, Op, Piece, PrintStyle, Space, UB_BYTES, Ub,
-    Violation, Width, split_global,
+    ALLOCATABLE_BYTES, BLOCK_BYTES, Conversion, FLAGS, FaultKind, Filler, Global, Host, Op, Piece, PrintStyle, Space,
+    UB_BYTES, Ub, Violation, Width, split_global,
 };
 
 /// The most rows in a copy that are followed. The vendor's count has 12 bits.
@@ -71,11 +71,19 @@ pub fn perform(
         }
         Op::Signal => host.signal(scalar(0) as usize % FLAGS, scalar(1).clamp(1, host.block().1) as u32),
         Op::Wait => host.wait(scalar(0) as usize % FLAGS)?,
+        Op::Pause => {
+            host.pause(scalar(0) != 0)?;
+            if scalar(1) != 0 {
+                host.take_turn()?;
+            }
+        }
         Op::CheckWorkspace if scalar(0) == 0 => {}
         Op::CheckWorkspace => return Err(FaultKind::Workspace),
+        Op::CopyGrid(element, filler) => grids::copy(element, filler, operands, ub, host)?,
         Op::CopyWithin => copy_within(operands, ub).map_err(in_space(Space::Ub))?,
         Op::Pad(element, filler) => pad(element, filler, operands, ub).map_err(in_space(Space::Ub))?,
         Op::Print(style) => host.print(&printed(style, scalar(0))),
+        Op::PrintAs => host.print(&Conversion::from_bits(scalar(0)).show(scalar(1))),
         _ => panic!("`{op}` does not use the host"),
     }
     Ok(())
@@ -93,6 +101,7 @@ pub(super) fn for_each_piece(op: Op, operands: Operands<'_>, mut visit: impl FnM
         Op::CopyIn(_) => [(Space::Ub, true), (Space::Gm, false)],
         Op::CopyOut(_) | Op::CopyAtomic(_) => [(Space::Ub, false), (Space::Gm, true)],
         Op::CopyWithin => [(Space::Ub, true), (Space::Ub, false)],
+        Op::CopyGrid(element, filler) => return grids::for_each_piece(element, filler, operands, visit),
         Op::LoadGlobal(element) => return touch((Space::Gm, false), scalar(0), element.bytes() as i64, 0),
         Op::StoreGlobal(width) => return touch((Space::Gm, true), scalar(0), width.bytes() as i64, 0),
         Op::Atomic(_, element) | Op::CompareSwap(element) => {
@@ -219,7 +228,7 @@ fn pad(element: Width, filler: Filler, operands: Operands<'_>, ub: &mut Ub) -> R
 }
 
 /// `align` is a power of two.
-fn aligned(address: i64, align: usize) -> Result<(), Violation> {
+pub(super) fn aligned(address: i64, align: usize) -> Result<(), Violation> {
     if address & (align as i64 - 1) == 0 { Ok(()) } else { Err(Violation::Misaligned(address)) }
 }
 
@@ -236,7 +245,12 @@ fn allocatable(address: i64, length: i64, limit: i64) -> Result<Range<usize>, Vi
 
 /// The buffer and the offset of some bytes of GM, if they are all inside it and the op may touch them.
 #[inline(always)]
-fn in_buffer(buffers: &[Global<'_>], writes: bool, address: i64, length: usize) -> Result<(usize, usize), Violation> {
+pub(super) fn in_buffer(
+    buffers: &[Global<'_>],
+    writes: bool,
+    address: i64,
+    length: usize,
+) -> Result<(usize, usize), Violation> {
     let (Some(index), offset @ 0..) = split_global(address) else { return Err(Violation::OutOfBounds(address)) };
     let Some(buffer) = buffers.get(index) else { return Err(Violation::OutOfBounds(address)) };
     match buffer.length().saturating_sub(offset as usize) {

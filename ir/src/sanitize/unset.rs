@@ -252,7 +252,7 @@ impl<'a> Unset<'a> {
     pub fn transfer(&mut self, executed: &Executed<'_>, pieces: &[Piece], log: &mut Log) {
         self.check_addresses(executed, log);
         match executed.op {
-            Op::CopyIn(_) => {
+            Op::CopyIn(_) | Op::CopyGrid(..) => {
                 let rows = pieces.iter().filter(|piece| piece.space == Space::Ub);
                 rows.for_each(|row| self.ub.bytes_mut()[row.bytes()].fill(SET));
             }

@@ -15,6 +15,7 @@ impl Generator<'_> {
             {
                 self.numbers(element)
             }
+            Role::Scalar if matches!(op, Op::Require(_)) && self.random.percent(20) => self.setting(0),
             Role::Scalar if matches!(op, Op::CopyAtomic(_)) && !self.is_wild() => {
                 let [element, op, overflows] =
                     [(1, 6), (0, 2), (0, 1)].map(|(low, high)| self.random.between(low, high));
@@ -22,6 +23,10 @@ impl Generator<'_> {
             }
             Role::Count if matches!(op, Op::CopyAtomic(_)) && self.random.percent(80) => {
                 let count = self.random.pick(&[4, 8, 32, 64, 260]);
+                self.setting(count)
+            }
+            Role::Count if matches!(op, Op::CopyGrid(..)) && !self.is_wild() => {
+                let count = self.random.pick(&[0, 1, 1, 1, 1, 1, 1, 2, 2, 3, 9, 17]);
                 self.setting(count)
             }
             // Most waits get their flag, so that the case goes on.

@@ -1,0 +1,116 @@
+// Parts of a pipe's memory that are handed out again after each `Reset`, and the memory that a pipe leaves.
+
+//:: AscendC
+
+//: __Region
+// What a `TBufPool` keeps, and a class with `EXTERN_IMPL_BUFPOOL` too.
+struct __Region {
+    uint32_t start = 0, bytes = 0, next = 0;
+    // The number of its first mutex, counted from 1, and how many it has given to buffers and to inner pools.
+    uint32_t first = 0, buffers = 0, lent = 0;
+
+    void reset() {
+        next = start;
+        buffers = lent = 0;
+    }
+    void lie_at(uint32_t address, uint32_t size, uint32_t mutex) {
+        start = address;
+        bytes = size;
+        first = mutex;
+        reset();
+    }
+    void share(const __Region& other, uint32_t size) {
+        __require<__Breach::queue>(size <= other.bytes, "a pool of %u bytes cannot share one of %u", size, other.bytes);
+        lie_at(other.start, other.bytes, other.first);
+    }
+    uint32_t take(uint64_t size) {
+        __require<__Breach::queue>(first != 0, "the pool is used before `InitBufPool`");
+        const uint64_t used = next - start + size;
+        __require<__Breach::queue>(used <= bytes, "a pool of %u bytes is asked for %lu in all", bytes, used);
+        next += size;
+        return next - size;
+    }
+    TBufHandle handle(uint64_t index) const { return (TBufHandle)(first + index << 20); }
+    uint32_t next_mutex() const { return first + buffers + lent; }
+};
+
+//: __need_pools
+template <typename... Pools> void __need_pools() {
+    static_assert((Pools::isTbufPool && ...), "`InitBufPool` takes pools");
+}
+
+//: defaultBufIDSize TBufPool
+constexpr uint32_t defaultBufIDSize = 4;
+template <TPosition position, uint32_t most = defaultBufIDSize>
+struct TBufPool {
+    static constexpr TPosition poolPos = position;
+    static constexpr int32_t bufSize = most;
+    static constexpr bool isTbufPool = true;
+    __Region __region;
+
+    void Reset() { __region.reset(); }
+    template <typename Queue> bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+        static_assert(Queue::isTQue, "a `TBuf` takes no number of buffers");
+        queue.__start(__region.next_mutex());
+        __carve(queue, count, bytes);
+        return true;
+    }
+    template <TPosition own> bool InitBuffer(TBuf<own>& buffer, uint32_t bytes) {
+        __carve(buffer, 1, bytes);
+        return true;
+    }
+    template <typename Buffers> void __carve(Buffers& buffers, uint8_t count, uint64_t bytes) {
+        const uint64_t each = __whole_blocks(bytes);
+        __region.buffers += count;
+        __require<__Breach::queue>(__region.buffers <= most, "a pool for %u buffers is asked for %u", most,
+            __region.buffers);
+        buffers.__lie_at(Buffers::__position, __region.take(count * each), count, each);
+    }
+    template <typename Pool> bool InitBufPool(Pool& inner, uint32_t bytes) {
+        __need_pools<Pool>();
+        inner.__region.lie_at(__region.take(__whole_blocks(bytes)), __whole_blocks(bytes), __region.next_mutex());
+        __region.lent += Pool::bufSize;
+        return true;
+    }
+    template <typename Pool, typename Other> bool InitBufPool(Pool& inner, uint32_t bytes, Other& shared) {
+        __need_pools<Pool, Other>();
+        inner.__region.share(shared.__region, bytes);
+        return true;
+    }
+};
+
+//: __pop PopStackBuffer
+// All that lies between the buffers of the current pipe and the reserved top of UB.
+template <TPosition position> __Pool __pop() {
+    const uint64_t start = __pool_end();
+    __Pool rest;
+    rest.__lie_at(position, start, 1, start < TMP_UB_OFFSET ? TMP_UB_OFFSET - start : 0);
+    return rest;
+}
+template <typename T, TPosition position> bool PopStackBuffer(LocalTensor<T>& tensor) {
+    tensor.address_ = __pop<position>().template __whole<uint8_t>(position).address_;
+    return true;
+}
+
+//: __fill_global InitOutput
+// The value goes out from the memory that the pipe leaves, of which `most` bytes are overwritten.
+template <typename T> void __fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t most) {
+    if (__is_cube()) return;
+    LocalTensor<T> filled;
+    PopStackBuffer<T, TPosition::LCM>(filled);
+    __require<__Breach::queue>(filled.__bytes != 0, "filling GM needs some UB that the pipe has not allocated");
+    const uint64_t piece = std::min(filled.__bytes, most) / sizeof(T);
+    __pad<__Bits<T>>(filled.__bound, 1, 0, std::min(piece, count), 0, 0, __bits(value));
+    for (uint64_t done = 0; done < count; done += piece) {
+        __repeat<false, __rows_out<uint8_t>>(filled.__bound, dst.__bound + done, 0, 1,
+            std::min(piece, count - done) * sizeof(T), 0, 0);
+    }
+}
+template <typename T> void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0) {
+    __fill_global(dst, count, value, 255 * 32);
+}
+
+//* InitGlobalMemory Fill
+template <typename T> void $(const GlobalTensor<T>& dst, uint64_t count, T value) {
+    __fill_global(dst, count, value, 255 * 256);
+}
