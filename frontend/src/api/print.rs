@@ -10,6 +10,8 @@ use crate::cxx::{Operand, Result, Val};
 pub const ROWS: &[Row] = &[
     Row::reg("printf PRINTF", "template <class... A> void (const char* format, A... values)", &[], printf)
         .within("AscendC"),
+    Row::reg("printf PRINTF", "template <class... A> void (const __gm__ char* format, A... values)", &[], printf)
+        .within("AscendC"),
     Row::hidden("__is_silent", "bool ()", |call| Ok(Some(Val::Known(call.machine.unit().sources.is_silent.into())))),
     Row::hidden("__word", "template <class U> uint64_t (U& source, uint32_t index)", word),
     Row::hidden(

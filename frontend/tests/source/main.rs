@@ -1,8 +1,10 @@
 //! Source text goes in, the interpreter runs it, and values or an error come out.
 
 mod api;
+mod cann;
 mod compute;
 mod conversions;
+mod debugging;
 mod guesses;
 mod headers;
 mod integers;

@@ -6,7 +6,7 @@ use vfjit_ir::{FaultKind, Interpreter, LoneBlock, Op, QueueRule, Space, Ub, Viol
 
 use crate::check_error;
 
-fn source(body: &str) -> String {
+pub fn source(body: &str) -> String {
     format!(
         "using namespace AscendC; __global__ void K(GM_ADDR p) {{ GlobalTensor<uint8_t> gm; gm.SetGlobalBuffer(p); \
         {body} }}"
@@ -35,7 +35,7 @@ fn launch_with(body: &str, options: &Options) -> Outcome {
 }
 
 #[track_caller]
-fn printed(body: &str) -> String {
+pub fn printed(body: &str) -> String {
     launch(body).unwrap().2
 }
 
@@ -44,7 +44,6 @@ fn printf_formats_its_arguments() {
     let body = r#"printf("block %d of %ld\n", block_idx, GetBlockNum());
         AscendC::PRINTF("%s" "\t100%% %u %x %d %f\101", "a long piece of text", -1, -2, (int8_t)-3, (half)1.5f);"#;
     assert_eq!(printed(body), "block 2 of 3\na long piece of text\t100% 4294967295 fffffffe -3 1.500000A");
-    check_error(&source(r#"printf("%5.2f", 1.0);"#), Unsupported, 1, "`%5.2f`");
     check_error(&source(r#"printf("%d", 1.0);"#), Invalid, 1, "an integer");
     check_error(&source(r#"printf("%d");"#), Invalid, 1, "a number");
 }

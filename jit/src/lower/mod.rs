@@ -231,6 +231,7 @@ impl Lowering<'_> {
             (Op::CheckPointer, &[S(pointer), S(bound)]) => return self.check_pointer(inst, pointer, bound),
             (Op::CheckIndex, &[S(index), S(length)]) => return self.check_index(inst, index, length),
             (Op::CheckQueue(rule), &[S(is_broken)]) => return self.fault_if(is_broken, FaultKind::Queue(rule), inst),
+            (Op::Require(_), &[S(holds), ..]) => return self.require(op, inst, holds, &operands),
             (Op::CheckCtrl, &[S(bits)]) => return self.fault_if(bits, FaultKind::Ctrl, inst),
             (Op::StoreMask(mode), [_, M(mask)]) => return self.store_mask(inst, mode, mask),
             (Op::Scatter(element), [_, V(indices), V(vector), M(mask)]) => {

@@ -223,7 +223,11 @@ impl Machine<'_, '_> {
 
     /// The text of a string literal that a pointer leads into.
     pub fn string(&mut self, pointer: Operand) -> Option<Vec<u8>> {
-        let first = self.pointee(pointer).filter(|first| first.ty.is_like(Ty::CHAR))?.pointer();
+        let character = self.sema.types.pointee(pointer.ty).filter(|to| to.is_like(Ty::CHAR))?;
+        let first = match character.space() {
+            Ty::GM => self.sema.text_in_gm(pointer.constant()?)?,
+            _ => self.pointee(pointer)?.pointer(),
+        };
         let Pointer::Object { object, offset, .. } = first else { return None };
         self.sema.objects.get(object).filter(|data| data.is_frozen)?;
         let bytes = self.sema.objects.constants(object).skip_while(|(leaf, _)| (leaf.bit as i64) < 8 * offset);

@@ -123,6 +123,16 @@ impl Sema<'_> {
         }
     }
 
+    /// The string literal that was given this address in GM.
+    pub fn text_in_gm(&self, address: i64) -> Option<crate::cxx::value::Pointer> {
+        let node = self.strings.iter().find(|node| (i64::from(node.as_u32()) + 1) << 16 == address)?;
+        if let Node::Constant(crate::cxx::value::Value::Pointer(text)) = self.nodes[*node].0 {
+            Some(text)
+        } else {
+            None
+        }
+    }
+
     /// Binds a reference to something that needs no user-defined conversion.
     fn bind_reference(&mut self, from: Expr, to: Ty, is_rvalue: bool) -> Result<Expr> {
         let is_bit_field = self.bit_width(from).is_some() && from.is_glvalue();
