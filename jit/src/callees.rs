@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cranelift_entity::PrimaryMap;
 use vfjit_ir::{Builder, Callee, Error, Fault, Function, Host, Interpreter, MAX_CALL_DEPTH, Ub};
@@ -18,11 +18,16 @@ pub const CALL_STACK_BYTES: usize = MAX_CALL_DEPTH * 2 * CALLEE_FRAME_BYTES;
 /// The compiler's stack. A block that waits runs on a small one, whose end `stacker` no longer knows.
 const COMPILER_STACK_BYTES: usize = 4 << 20;
 
+/// Each callee is compared with all that are shared, so there is a limit to those.
+const MAX_SHARED: usize = 1024;
+
 pub struct Callees {
     /// A kernel that has these callees, and no code.
     holder: Function,
     target: Target,
-    code: PrimaryMap<Callee, OnceLock<Result<Code, Error>>>,
+    code: PrimaryMap<Callee, OnceLock<Result<Arc<Code>, Error>>>,
+    /// The code of each callee that lies at one position, for those that differ from it only in that.
+    shared: Mutex<Vec<(Function, Arc<Code>)>>,
     /// Runs those that could not be compiled, since the run is under way by then.
     interpreter: OnceLock<Interpreter>,
 }
@@ -35,6 +40,7 @@ impl Callees {
             code: callees.values().map(|_| OnceLock::new()).collect(),
             holder: Function { files, callees, ..Builder::new("").finish() },
             target,
+            shared: Mutex::default(),
             interpreter: OnceLock::new(),
         }
     }
@@ -65,7 +71,7 @@ impl Callees {
         // SAFETY: the caller vouches for these words.
         let given = unsafe { words[..=function.params.len()].assume_init_ref() };
         let (steps, arguments) = (given[0], &given[1..]);
-        let Ok(code) = self.code[callee].get_or_init(|| self.compile(callee)) else {
+        let Ok(code) = self.code[callee].get_or_init(|| self.code_of(function)) else {
             let (results, left) = self.interpreter().call(callee, ub, host, arguments, steps as u64)?;
             words[0].write(left.try_into().unwrap_or(i64::MAX));
             words[1..][..results.len()].write_copy_of_slice(&results);
@@ -78,7 +84,8 @@ impl Callees {
             true => stacker::grow(stack_bytes, || code.enter(&mut frame, arguments, steps)),
             false => code.enter(&mut frame, arguments, steps),
         }
-        if let Some(fault) = frame.fault {
+        if let Some(mut fault) = frame.fault {
+            fault.position = function.sole_position().unwrap_or(fault.position);
             return Err(fault);
         }
         // Most callees have no results, and a copy of a length that is not constant is a call.
@@ -89,10 +96,26 @@ impl Callees {
         Ok(())
     }
 
-    /// A panic must not unwind into compiled code.
     #[cold]
-    fn compile(&self, callee: Callee) -> Result<Code, Error> {
-        let compile = AssertUnwindSafe(|| Code::of_verified(self.function(callee), self.target, Role::Callee));
+    fn code_of(&self, function: &Function) -> Result<Arc<Code>, Error> {
+        if function.sole_position().is_none() {
+            return self.compile(function).map(Arc::new);
+        }
+        let (unplaced, mut shared) =
+            (function.placed_at(None), self.shared.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some((_, code)) = shared.iter().find(|known| known.0 == unplaced) {
+            return Ok(code.clone());
+        }
+        let code = Arc::new(self.compile(&unplaced)?);
+        if shared.len() < MAX_SHARED {
+            shared.push((unplaced, code.clone()));
+        }
+        Ok(code)
+    }
+
+    /// A panic must not unwind into compiled code.
+    fn compile(&self, function: &Function) -> Result<Code, Error> {
+        let compile = AssertUnwindSafe(|| Code::of_verified(function, self.target, Role::Callee));
         stacker::grow(COMPILER_STACK_BYTES, || catch_unwind(compile))
             .unwrap_or_else(|_| Err(Error::new(vfjit_ir::Code::Engine, "the JIT panics as it compiles a callee")))
     }

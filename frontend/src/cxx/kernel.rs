@@ -26,16 +26,7 @@ pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, E
     let mut side = |is_cube| {
         let translated = translate(unit, kernel, Launch::of_side(is_cube).with_task(task), false).builder;
         translated
-            .map(|builder| {
-                (
-                    Function {
-                        is_mixed: unit.launch.sub_blocks() == 2,
-                        messages: std::mem::take(&mut unit.launch.messages),
-                        ..builder.finish()
-                    },
-                    unit.launch.has_cube(),
-                )
-            })
+            .map(|builder| (finish(builder, &mut unit.launch), unit.launch.has_cube()))
             .map_err(|failure| failure.report(unit))
     };
     let (function, has_cube) = side(false)?;
@@ -53,6 +44,13 @@ pub fn compile(unit: &mut Unit, kernel: &str) -> std::result::Result<Function, E
         Some(Err(error)) => Err(error.note(refusal)),
         _ => Ok(function),
     }
+}
+
+pub fn finish(builder: Builder, launch: &mut Launch) -> Function {
+    let (is_mixed, messages) = (launch.sub_blocks() == 2, std::mem::take(&mut launch.messages));
+    let mut function = Function { is_mixed, messages, ..builder.finish() };
+    function.place_callees();
+    function
 }
 
 /// What became of a kernel.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use vfjit_ir::{Builder, Function, Op, Position};
+use vfjit_ir::{Function, Op, Position};
 
 use super::failure::{Failure, Result};
-use super::kernel::{Translation, translate};
+use super::kernel::{Translation, finish, translate};
 use super::sema::Sema;
 use super::types::{Entity, Shape, Ty};
 use crate::lex::{Origin, Symbol};
@@ -55,7 +55,7 @@ pub enum Domain {
 /// Compiles the function that `kernel` names, and tells what it reached.
 pub fn attempt(unit: &mut Unit, kernel: &str) -> Attempt {
     let Translation { builder, files, trail, steps } = translate(unit, kernel, Default::default(), true);
-    let (Trail { calls, spans }, result) = (trail.unwrap_or_default(), builder.map(Builder::finish));
+    let (Trail { calls, spans }, result) = (trail.unwrap_or_default(), builder.map(|it| finish(it, &mut unit.launch)));
     let mut vector_ops = FxHashSet::default();
     if let Ok(function) = &result {
         function.body.for_each_inst(&mut |inst| {

@@ -13,7 +13,9 @@ mod parts;
 use vfjit_ir::{Attribute, Element};
 
 pub use self::elsewhere::Elsewhere;
-pub use self::includes::{Coverage, coverage, is_listed, is_overloaded_by, is_reserved, is_set_by_build, macros_of};
+pub use self::includes::{
+    Coverage, coverage, is_listed, is_overloaded_by, is_reserved, is_set_by_build, is_stood_for, macros_of,
+};
 pub use self::names::Names;
 use self::parts::PARTS;
 use crate::api;
@@ -44,6 +46,11 @@ pub fn primitive_name(ty: Ty) -> &'static str {
         Ty::OFFSET => "AddrReg",
         _ => "RegType",
     }
+}
+
+/// Whether a built-in function only makes a vector function of another.
+pub fn is_launcher(name: &str) -> bool {
+    matches!(name, "VF_CALL" | "asc_vf_call")
 }
 
 /// A library of which the prelude has only a part, so that a name that it lacks may well exist.

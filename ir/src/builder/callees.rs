@@ -1,11 +1,12 @@
 //! Optimises across calls: interprocedural constant propagation, and the removal of dead parameters and callees.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::Pool;
-use crate::{Callee, Construct, End, Function, Inst, Kind, Region, Value, ValueData};
+use crate::{Callee, Construct, End, Function, Inst, Kind, Position, Region, Value, ValueData};
 
 /// For each callee that is called, the constant that all its calls pass for each parameter, where they agree on one.
 type Agreed = SecondaryMap<Callee, Option<Vec<Option<ValueData>>>>;
@@ -37,6 +38,46 @@ impl Function {
         }
         self.update_calls(&changes);
         self.callees = kept;
+    }
+
+    /// Gives each place that calls a callee with no positions a copy of its own, all of which lies at that place. So
+    /// faults and findings in a built-in call point at its use. The JIT compiles the copies once.
+    pub fn place_callees(&mut self) {
+        let is_unplaced = |callee: &Arc<Function>| callee.sole_position() == Some(None);
+        let unplaced: SecondaryMap<Callee, bool> = self.callees.iter().map(|(id, it)| (id, is_unplaced(it))).collect();
+        let (originals, callees, mut copies) = (self.callees.clone(), &mut self.callees, HashMap::new());
+        let mut is_taken = SecondaryMap::<Callee, bool>::new();
+        self.body.for_each_inst_mut(&mut |inst| {
+            let (Kind::Call(callee), position) = (&mut inst.kind, inst.position) else { return };
+            if unplaced[*callee] {
+                *callee = *copies.entry((*callee, position)).or_insert_with(|| {
+                    let copy = Arc::new(originals[*callee].placed_at(position));
+                    match std::mem::replace(&mut is_taken[*callee], true) {
+                        true => callees.push(copy),
+                        false => {
+                            callees[*callee] = copy;
+                            *callee
+                        }
+                    }
+                });
+            }
+        });
+    }
+
+    /// The position that all its instructions have, if they agree and no call lies among them.
+    pub fn sole_position(&self) -> Option<Option<Position>> {
+        let (first, mut agree) = (self.body.insts.first()?.position, true);
+        self.body.for_each_inst(&mut |inst| {
+            agree &= inst.position == first && inst.inlined.is_none() && inst.callee().is_none();
+        });
+        agree.then_some(first)
+    }
+
+    /// A copy with every instruction at one position.
+    pub fn placed_at(&self, position: Option<Position>) -> Function {
+        let mut copy = self.clone();
+        copy.body.for_each_inst_mut(&mut |inst| inst.position = position);
+        copy
     }
 
     fn note_arguments(&self, agreed: &mut Agreed) {

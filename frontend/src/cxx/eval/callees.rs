@@ -15,10 +15,13 @@ use super::{Inlining, Machine, Mode, arithmetic, call, emit, intrinsic, lifetime
 use crate::cxx::failure::{Failure, Result};
 use crate::cxx::tree::FunctionId;
 use crate::cxx::value::{Pointer, Val, Value};
+use crate::prelude;
 use crate::unit::Pos;
 
 /// Beside a body of more ops than this, the cost of a call is lost.
 const SHORT_BODY: usize = 160;
+/// A call on whole tensors is a loop of few ops, whose proof and checked copy take most of the time to compile it.
+const BUILT_IN_WEIGHT: usize = 8;
 /// Each use is held against all bodies of its function, so further ones are inlined instead.
 const MAX_BODIES: usize = 32;
 
@@ -89,13 +92,20 @@ impl Machine<'_, '_> {
         self.unsupported("this, in a vector function that is not inlined,")
     }
 
+    /// What inlining so many ops of a function takes of the budget.
+    fn cost(&self, function: Option<FunctionId>, ops: usize) -> usize {
+        let name = |function| self.text(self.sema.unit[self.sema.functions[function].of.decl].name);
+        let is_on_tensors = function.is_some_and(|it| self.is_built_in(it) && !prelude::is_launcher(name(it)));
+        if is_on_tensors { ops * BUILT_IN_WEIGHT } else { ops }
+    }
+
     /// Counts the ops that an inlined vector function has made, and ends the pass if the kernel is then large.
-    pub(super) fn spend_on_inlining(&mut self, ops: usize) -> Result<()> {
+    pub(super) fn spend_on_inlining(&mut self, function: Option<FunctionId>, ops: usize) -> Result<()> {
         // A search asks which vector functions a kernel reaches, and reads that from the calls that are walked.
         if self.local.needs.inlining != Inlining::WithinBudget || self.trail.is_some() {
             return Ok(());
         }
-        self.callees.spent += ops;
+        self.callees.spent += self.cost(function, ops);
         if self.callees.spent <= self.sema.unit.inline_budget {
             return Ok(());
         }
@@ -127,8 +137,9 @@ impl Machine<'_, '_> {
             return Ok(false);
         };
         let is_hot = self.regions.loop_inside(0).is_some() && body.ops <= SHORT_BODY;
-        if is_hot && self.callees.spent + body.ops <= self.sema.unit.inline_budget {
-            self.callees.spent += body.ops;
+        let spent = self.callees.spent + self.cost(Some(function.function), body.ops);
+        if is_hot && spent <= self.sema.unit.inline_budget {
+            self.callees.spent = spent;
             return Ok(false);
         }
         let arguments: Vec<_> = binding.arguments.iter().map(|&argument| self.ir(argument)).collect();

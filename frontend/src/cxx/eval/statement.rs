@@ -99,7 +99,8 @@ impl Machine<'_, '_> {
             let Some(function) = this.frame.function.filter(|_| is_edge && inner.jumps == Jumps::NONE) else {
                 return this.execute(inner);
             };
-            if this.is_built_in(function) {
+            let name = this.text(this.sema.unit[this.sema.functions[function].of.decl].name);
+            if this.is_built_in(function) && crate::prelude::is_launcher(name) {
                 this.frame.launches = true;
                 return this.execute(inner);
             }
@@ -125,7 +126,7 @@ impl Machine<'_, '_> {
         let result = walk(self)?;
         self.door.vector_function = None;
         if is_inner {
-            self.spend_on_inlining(self.builder.op_count() - before)?;
+            self.spend_on_inlining(self.frame.function, self.builder.op_count() - before)?;
         }
         mark(self).map(|()| result)
     }
