@@ -101,3 +101,17 @@ constexpr __BlockCount block_num = {};
 
 //: printf
 using AscendC::printf;
+
+//: vector_u64 vector_s64 vector_hif8 vector_f8e4m3 vector_f8e5m2
+using vector_u64 = AscendC::Reg::RegTensor<uint64_t>;
+using vector_s64 = AscendC::Reg::RegTensor<int64_t>;
+using vector_hif8 = AscendC::Reg::RegTensor<hifloat8_t>;
+using vector_f8e4m3 = AscendC::Reg::RegTensor<fp8_e4m3fn_t>;
+using vector_f8e5m2 = AscendC::Reg::RegTensor<fp8_e5m2_t>;
+
+//: float8_e4m3_t float8_e5m2_t float8_e8m0_t float4_e2m1x2_t float4_e1m2x2_t
+using float8_e4m3_t = fp8_e4m3fn_t;
+using float8_e5m2_t = fp8_e5m2_t;
+using float8_e8m0_t = fp8_e8m0_t;
+using float4_e2m1x2_t = fp4x2_e2m1_t;
+using float4_e1m2x2_t = fp4x2_e1m2_t;

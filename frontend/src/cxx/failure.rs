@@ -84,7 +84,17 @@ impl Failure {
         if matches!(before, Kind::Dot | Kind::Arrow) || self.code == Code::Argument || is_of_build {
             return None;
         }
-        let is_missing = |part: &Elsewhere| *part != Elsewhere::HighLevelApi || !cann.has_high_level_api();
+        let may_be_vendors = match before {
+            Kind::Scope => unit.text(unit.tokens[self.at.max(2) - 2].symbol) == "AscendC",
+            // A call may find a function through its arguments.
+            _ => {
+                self.code == Code::Unsupported || matches!(unit.tokens.kind(self.at + 1), Kind::OpenParen | Kind::Less)
+            }
+        };
+        let is_missing = |part: &Elsewhere| match part {
+            Elsewhere::HighLevelApi => may_be_vendors && !cann.has_high_level_api(),
+            _ => may_be_vendors || before != Kind::Scope,
+        };
         let named = Elsewhere::of(name).filter(is_missing).map(|part| (format!("`{name}`"), part));
         named.or_else(|| {
             let header = unit.sources.lost.iter().find(|lost| Elsewhere::is_of_opbase(lost) && !cann.has_opbase())?;
@@ -112,8 +122,7 @@ impl Failure {
                 name => nearest_name(unit, name).map(|near| format!("did you mean `{near}`?")),
             });
             let mut skipped: Vec<&str> = unit.sources.skipped.iter().map(String::as_str).collect();
-            // The prelude stands for this one.
-            skipped.retain(|include| !include.contains("kernel_operator.h"));
+            skipped.retain(|include| !crate::prelude::is_stood_for(include, unit.sources.cann.has_high_level_api()));
             skipped.sort_unstable();
             skipped.dedup();
             if !skipped.is_empty() {

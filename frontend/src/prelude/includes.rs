@@ -41,6 +41,12 @@ pub fn is_listed(include: &str) -> bool {
     [WHOLE, OF_C, OF_VENDOR].iter().any(|list| list.split(' ').any(|name| name == path))
 }
 
+/// Whether the names of a header that is not found are there all the same, from the prelude or the high-level API.
+pub fn is_stood_for(include: &str, has_high_level_api: bool) -> bool {
+    let is_high_level = ["adv_api/", "kernel_tiling/"].iter().any(|folder| include.contains(folder));
+    include.contains("kernel_operator.h") || has_high_level_api && is_high_level
+}
+
 /// Some headers, and the functions on numbers that they declare.
 const FUNCTIONS: [(&str, &str); 3] = [
     (

@@ -222,6 +222,8 @@ impl Machine<'_, '_> {
         if matches!(self.frame.domain, Some(Domain::Vector | Domain::Callee))
             && domain == Domain::Core
             && !self.sema.unit.is_marked(decl, Kind::Constexpr)
+            // The vendor's own libraries do, and its compiler takes them.
+            && ![self.site, self.sema.unit[decl].at].iter().all(|&at| self.sema.unit.is_in_cann(at))
         {
             let name = self.sema.show_function(function);
             return Err(self

@@ -218,7 +218,12 @@ impl Sema<'_> {
             }
             _ => match (self.as_application(pattern), self.as_application(actual)) {
                 (Some((wanted, patterns)), Some((template, arguments))) => {
-                    self.match_entity(wanted, template, bindings) && self.match_lists(&patterns, &arguments, bindings)
+                    // `F<T>` also fits a class whose other arguments are its defaults, which substitution checks.
+                    let may_omit = matches!(wanted, Entity::Hole(_))
+                        && !self.types.has_hole(actual)
+                        && !patterns.iter().any(|pattern| matches!(pattern, Entity::Expansion(_)));
+                    let arguments = arguments.get(..patterns.len()).filter(|_| may_omit).unwrap_or(&arguments);
+                    self.match_entity(wanted, template, bindings) && self.match_lists(&patterns, arguments, bindings)
                 }
                 _ => false,
             },

@@ -168,7 +168,8 @@ impl Sema<'_> {
         if ty.space() != 0 && self.types.item(ty).is_some() {
             return Err(self.unsupported("an array that is declared in UB or GM"));
         }
-        let ty = self.types.qualified(ty.without(Ty::SPACES), if specifiers.is_constexpr { Ty::CONST } else { 0 });
+        let is_constant = specifiers.is_constexpr || specifiers.is_static && self.is_only_read(ty, name);
+        let ty = self.types.qualified(ty.without(Ty::SPACES), if is_constant { Ty::CONST } else { 0 });
         let ty = self.pointer_to_text(ty).unwrap_or(ty);
         // A variable is declared before its initializer, unless its type comes from that.
         let waits = self.has_auto(ty) || matches!(self.types[ty], Shape::Array(_, Length::Unstated));
@@ -196,6 +197,23 @@ impl Sema<'_> {
             *owner = Owner::AnyoneOrCopy;
         }
         Ok(Some(variable))
+    }
+
+    /// Whether a variable is a table of numbers whose elements are only ever the right operand of an operator.
+    fn is_only_read(&self, ty: Ty, name: Pos) -> bool {
+        let tokens = self.tokens();
+        let is_read = |at: Pos| {
+            let end = std::iter::successors(Some(at + 1), |&next| Some(tokens.after(next)))
+                .find(|&next| tokens.kind(next) != OpenBracket)
+                .unwrap_or(at);
+            let is_bound = tokens.kind(at - 1) == Assign && matches!(tokens.kind(at - 3), And | AndAnd);
+            end > at + 1
+                && !is_bound
+                && matches!(tokens.kind(at - 1), Assign | Plus | Minus | Star | Slash | PlusAssign | StarAssign)
+                && matches!(tokens.kind(end), Semicolon | CloseParen | Plus | Minus | Star | Slash)
+        };
+        self.types.item(ty).is_some_and(|item| self.types.element(item).is_some())
+            && (name + 1..tokens.find(name, &[])).filter(|&at| tokens[at].symbol == tokens[name].symbol).all(is_read)
     }
 
     /// The type of a variable such as `const __gm__ char* format = "..."`. The card keeps a literal in whichever memory
