@@ -52,11 +52,16 @@ struct TPipe {
         InitSocState();
         __set<__Released>(0);
     }
-    // On the card a copy has a pool of its own.
-    TPipe(const TPipe&) { __copy_pipe(); }
-    TPipe& operator=(const TPipe&) {
-        __copy_pipe();
+    // A copy is another pipe, which `GetTPipePtr` does not lead to.
+    TPipe(const TPipe& other) : __number(__number_pipe()) { other.__need_no_buffers(); }
+    TPipe& operator=(const TPipe& other) {
+        other.__need_no_buffers();
+        __need_no_buffers();
         return *this;
+    }
+    void __need_no_buffers() const {
+        __require<__Breach::unsupported>(!__has_buffers(__number),
+            "a copy of a `TPipe` that has buffers is not modelled: pass a pointer or a reference");
     }
     ~TPipe() {
         __end_pipe(__number);

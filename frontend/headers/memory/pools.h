@@ -79,28 +79,38 @@ struct TBufPool {
     }
 };
 
-//: __pop PopStackBuffer
-// All that lies between the buffers of the current pipe and the reserved top of UB.
-template <TPosition position> __Pool __pop() {
+//: __pop
+// What lies between the buffers of the current pipe and the reserved top of UB, or so much of it.
+LocalTensor<uint8_t> __pop(const TPosition position, uint64_t most) {
     const uint64_t start = __pool_end();
-    __Pool rest;
-    rest.__lie_at(position, start, 1, start < TMP_UB_OFFSET ? TMP_UB_OFFSET - start : 0);
-    return rest;
+    return {position, (uint32_t)start, (uint32_t)(start < TMP_UB_OFFSET ? std::min(TMP_UB_OFFSET - start, most) : 0)};
 }
+
+//: PopStackBuffer
 template <typename T, TPosition position> bool PopStackBuffer(LocalTensor<T>& tensor) {
-    tensor.address_ = __pop<position>().template __whole<uint8_t>(position).address_;
+    tensor.address_ = __pop(position, TMP_UB_OFFSET).address_;
+    return true;
+}
+template <TPosition position> bool PopStackBuffer(TBuf<position>& buffer, TBufType& place) {
+    const LocalTensor<uint8_t> rest = __pop(position, TMP_UB_OFFSET);
+    place.address = rest.GetPhyAddr();
+    place.dataLen = rest.__bytes;
+    buffer.__lie_at(position, place.address, 1, place.dataLen);
     return true;
 }
 
+//: TBufType
+struct TBufType { uint32_t address, dataLen; };
+
 //: __fill_global InitOutput
-// The value goes out from the memory that the pipe leaves, of which `most` bytes are overwritten.
-template <typename T> void __fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t most) {
-    if (__is_cube()) return;
-    LocalTensor<T> filled;
-    PopStackBuffer<T, TPosition::LCM>(filled);
-    __require<__Breach::queue>(filled.__bytes != 0, "filling GM needs some UB that the pipe has not allocated");
-    const uint64_t piece = std::min(filled.__bytes, most) / sizeof(T);
-    __pad<__Bits<T>>(filled.__bound, 1, 0, std::min(piece, count), 0, 0, __bits(value));
+// The value goes out from the memory that the pipe leaves, in pieces of at most so many bytes. No more of that becomes
+// a buffer than is needed, since a stray store into a buffer is not found.
+template <typename T> void __fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint64_t most) {
+    if (__is_cube() || count == 0) return;
+    const LocalTensor<uint8_t> filled = __pop(TPosition::LCM, std::min(count * sizeof(T), most));
+    const uint64_t piece = filled.__bytes / sizeof(T);
+    __require<__Breach::queue>(piece != 0, "filling GM needs some UB that the pipe has not allocated");
+    __pad<__Bits<T>>(filled.__bound, 1, 0, piece, 0, 0, __bits(value));
     for (uint64_t done = 0; done < count; done += piece) {
         __repeat<false, __rows_out<uint8_t>>(filled.__bound, dst.__bound + done, 0, 1,
             std::min(piece, count - done) * sizeof(T), 0, 0);

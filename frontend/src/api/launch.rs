@@ -141,6 +141,8 @@ pub fn has_cube_work(function: &Function) -> bool {
 /// Fails for a call on the wrong side of the edge of a vector function.
 pub fn require_place(machine: &mut Machine, name: crate::lex::Symbol, is_vector_call: bool) -> Result<()> {
     let reason = match machine.emits().then(|| machine.is_in_vector_function()) {
+        // It is in `Reg`, but for the scalar unit.
+        Some(false) if machine.text(name) == "GetSpr" => return Ok(()),
         Some(false) if is_vector_call && machine.launch().is_global => "is called outside any vector function",
         Some(true) if machine.text(name) == "SetCtrlSpr" => "is called inside a vector function",
         _ => return Ok(()),

@@ -15,7 +15,10 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__reset_pipe", "void (int64_t pipe)", |call| named_pipe(call).and_then(|pipe| reset(call, pipe))),
     Row::hidden("__destroy_pipe", "void (int64_t pipe)", |call| named_pipe(call).and_then(|pipe| destroy(call, pipe))),
     Row::hidden("__end_pipe", "void (int64_t pipe)", end),
-    Row::hidden("__copy_pipe", "void ()", copy),
+    Row::hidden("__number_pipe", "int64_t ()", |call| MADE.update(call, IntOp::Add, ONE).map(Some)),
+    Row::hidden("__has_buffers", "bool (int64_t pipe)", |call| {
+        named_pipe(call).and_then(|pipe| has_allocated(call, pipe)).map(Some)
+    }),
     Row::hidden("__take_mutexes", "uint32_t (int64_t count)", take_mutexes),
     Row::hidden("__count_mutexes", "uint32_t (int64_t more)", count_mutexes),
     Row::hidden("__pool_end", "uint64_t ()", pool_end),
@@ -93,8 +96,11 @@ fn bit(call: &mut Call, pipe: Val) -> Result<Val> {
     call.machine.int(IntOp::Shl, ONE, place)
 }
 
-fn copy(call: &mut Call) -> Expansion {
-    Err(call.machine.fail_here(Code::Unsupported, "a copy of a `TPipe` is not modelled: pass a pointer or a reference"))
+/// Whether a pipe has, since it was last reset.
+fn has_allocated(call: &mut Call, pipe: Val) -> Result<Val> {
+    let own = bit(call, pipe)?;
+    let used = USED.with(call, IntOp::And, own)?;
+    call.machine.int(IntOp::Ne, used, ZERO)
 }
 
 fn make(call: &mut Call) -> Expansion {
@@ -163,9 +169,7 @@ fn pool_end(call: &mut Call) -> Expansion {
     let is_broken = call.machine.int(IntOp::Or, has_ended, is_absent)?;
     fault_if(call, QueueRule::NoPipe, is_broken)?;
 
-    let own = bit(call, pipe)?;
-    let used = call.machine.int(IntOp::And, used, own)?;
-    let goes_on = call.machine.int(IntOp::Ne, used, ZERO)?;
+    let goes_on = has_allocated(call, pipe)?;
     BYTES.with(call, IntOp::Mul, goes_on).map(Some)
 }
 
@@ -175,9 +179,7 @@ fn allocate(call: &mut Call, count: Val, bytes: Val) -> Expansion {
     let has_ended = call.machine.int(IntOp::LtSigned, pipe, ZERO)?;
     fault_if(call, QueueRule::NoPipe, has_ended)?;
 
-    let own = bit(call, pipe)?;
-    let used = USED.with(call, IntOp::And, own)?;
-    let goes_on = call.machine.int(IntOp::Ne, used, ZERO)?;
+    let (own, goes_on) = (bit(call, pipe)?, has_allocated(call, pipe)?);
     // The pool cannot change hands while it is busy, nor go back to a pipe that would go on where it stopped.
     let (changes_hands, may_not) = (OWNER.with(call, IntOp::Ne, pipe)?, IS_BUSY.with(call, IntOp::Or, goes_on)?);
     let is_second = call.machine.int(IntOp::And, changes_hands, may_not)?;

@@ -119,9 +119,10 @@ fn a_base_that_is_not_known_may_hide_a_name_or_answer_a_question() {
 }
 
 #[test]
-fn a_pipe_is_not_copied() {
+fn a_pipe_with_buffers_is_not_copied() {
     for copy in ["TPipe other = pipe;", "*GetTPipePtr() = pipe;", "[](TPipe) {}(pipe);", "[=] { return &pipe; };"] {
-        let source = format!("using namespace AscendC; void K() {{ TPipe pipe;\n{copy} }}");
+        let source =
+            format!("using namespace AscendC; void K() {{ TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 32);\n{copy} }}");
         check_error(&source, Unsupported, 2, "a copy of a `TPipe`");
     }
 }
