@@ -56,6 +56,8 @@
 #define ENABLE_FEATURE_FOR_COMPILE(...)
 #define PRELOAD(length)
 #define QBUF_MAX_LEN 64
+#define LAUNCH_BOUND(...)
+#define __launch_bounds__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __inout_pipe__(...)

@@ -29,7 +29,8 @@ pub struct Settings {
     /// Include this file before the source
     #[arg(long = "include", value_name = "FILE")]
     includes: Vec<PathBuf>,
-    /// Read the vendor's libraries from this CANN toolkit, or checkout of asc-devkit or opbase [default: $ASCEND_HOME_PATH]
+    /// Read the vendor's libraries from this CANN toolkit, or checkout of asc-devkit or opbase
+    /// [default: $ASCEND_HOME_PATH]
     #[arg(long, value_name = "PATH")]
     cann: Vec<PathBuf>,
     /// Start with this bit of the CTRL register (48, 50, 53, 59 or 60) at 0 or 1

@@ -30,6 +30,34 @@ int64_t get_block_num() { return block_num; }
 int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
 int64_t get_subblockdim() { return AscendC::GetTaskRation(); }
 
+//: set_atomic_none set_atomic_add set_atomic_max set_atomic_min
+void set_atomic_none() { AscendC::SetAtomicNone(); }
+void set_atomic_add() { AscendC::SetCtrlSpr<9, 10>(0); }
+void set_atomic_max() { AscendC::SetCtrlSpr<9, 10>(1); }
+void set_atomic_min() { AscendC::SetCtrlSpr<9, 10>(2); }
+
+//: set_atomic_f32 set_atomic_f16 set_atomic_bf16 set_atomic_s8 set_atomic_s16 set_atomic_s32
+void set_atomic_f32() { AscendC::SetAtomicType<float>(); }
+void set_atomic_f16() { AscendC::SetAtomicType<half>(); }
+void set_atomic_bf16() { AscendC::SetAtomicType<bfloat16_t>(); }
+void set_atomic_s8() { AscendC::SetAtomicType<int8_t>(); }
+void set_atomic_s16() { AscendC::SetAtomicType<int16_t>(); }
+void set_atomic_s32() { AscendC::SetAtomicType<int32_t>(); }
+
+//: cache_line_t SINGLE_CACHE_LINE ENTIRE_DATA_CACHE
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+
+//: dcci_dst_t CACHELINE_ALL CACHELINE_UB CACHELINE_OUT CACHELINE_ATOMIC
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+//* dcci __builtin_cce_dcci
+// There is no cache to clean.
+template <typename Pointer> void $(Pointer, uint64_t, uint64_t = 0) {}
+
+//: mem_dsb_t DSB_ALL DSB_DDR DSB_UB DSB_SEQ dsb
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+void dsb(mem_dsb_t) {}
+
 //: get_imm
 constexpr uint64_t get_imm(uint64_t value) { return value; }
 

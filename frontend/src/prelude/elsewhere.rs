@@ -27,14 +27,17 @@ const SUFFIXES: &str =
 const OVERLOADED: &str = "Axpy Ceil Exp Fill ReduceMax ReduceMin ReduceSum Select Sort Transpose Xor";
 
 /// How the names of the cube unit start.
-const CUBE: &str = "Matmul matmul MatMul Mmad LoadData LoadImageToLocal LoadUnzipIndex Load2D Load3D Fixpipe SetFixPipe \
-    SetFixpipe SetFmatrix SetLoadData SetHF32 SetMMColumnMajor SetMMRowMajor SetMMLayoutTransform InitConstValue Gemm \
-    Conv2D Conv2d Conv3D Conv3d ConvApi ConvBackpropApi ConvCommonApi CubeFormat CubeResGroupHandle TCubeTiling \
-    REGIST_MATMUL_OBJ KfcWorkspace Aipp SetAippFunctions CO2Layout CFG_MDL CFG_NORM TSCM __cbuf__ __ca__ __cb__ __cc__";
-const SIMT: &str = "Simt __simt_vf__ __simt_callee__ __launch_bounds__ LAUNCH_BOUND __maxnreg__ threadIdx blockIdx \
+const CUBE: &str = "Matmul matmul MatMul Mmad LoadData LoadImageToLocal LoadUnzipIndex Load2D Load3D Fixpipe \
+    SetFixPipe SetFixpipe SetFmatrix SetLoadData SetHF32 SetMMColumnMajor SetMMRowMajor SetMMLayoutTransform \
+    InitConstValue Gemm Conv2D Conv2d Conv3D Conv3d ConvApi ConvBackpropApi ConvCommonApi CubeFormat \
+    CubeResGroupHandle TCubeTiling REGIST_MATMUL_OBJ KfcWorkspace Aipp SetAippFunctions CO2Layout CFG_MDL CFG_NORM \
+    TSCM __cbuf__ __ca__ __cb__ __cc__";
+const SIMT: &str = "Simt __simt_vf__ __simt_callee__ __maxnreg__ threadIdx blockIdx \
     blockDim gridDim warpSize dim3 Dim3 cce cooperative_groups asc_activemask asc_all asc_any asc_ballot asc_ldca \
     asc_ldcg asc_stcg asc_stwt";
 const SIMT_STARTS: &str = "asc_atomic_ asc_shfl asc_syncthreads asc_threadfence";
+const C_API: &str = "asc_ vector_float vector_half vector_bfloat vector_int vector_uint vector_fp vector_hifloat \
+    vector_load_unalign vector_store_unalign";
 
 fn has(list: &str, name: &str) -> bool {
     list.split(' ').any(|listed| listed == name)
@@ -48,7 +51,7 @@ impl Elsewhere {
         match () {
             _ if starts(CUBE) => Some(Elsewhere::Cube),
             _ if has(SIMT, name) || starts(SIMT_STARTS) => Some(Elsewhere::Simt),
-            _ if name.starts_with("asc_") => Some(Elsewhere::CApi),
+            _ if starts(C_API) => Some(Elsewhere::CApi),
             _ => stems.any(|stem| has(HIGH_LEVEL, stem)).then_some(Elsewhere::HighLevelApi),
         }
     }

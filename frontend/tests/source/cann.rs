@@ -159,6 +159,8 @@ fn a_refusal_names_the_part_that_is_needed() {
         ("", "AscendC::LocalTensor<half> a(AscendC::TPosition::A1, 0, 16)", "the cube unit"),
         ("", "AscendC::Simt::GetThreadIdx()", "SIMT"),
         ("__simt_vf__ __aicore__ LAUNCH_BOUND(64) inline void F() {}", "asc_vf_call<F>(dim3(64))", "SIMT"),
+        ("template <int> __simt_vf__ LAUNCH_BOUND(64) void F() {}", "asc_vf_call<F<1>>(dim3(64))", "SIMT"),
+        ("", "vadd(x, x, x, 1, 8, 8, 8)", "no modelled form of `vadd`"),
         ("", "asc_add(0, 0, 0, 8)", "the C API"),
     ];
     for (declarations, statement, words) in cases {

@@ -434,7 +434,11 @@ impl Sema<'_> {
     fn no_match(&self, set: &Overloads, arguments: &[Expr], rejections: Vec<Rejection>) -> Box<Failure> {
         let declarations = set.candidates.iter().map(|candidate| (&self.unit[candidate.decl], candidate.env));
         let mut built_in = declarations.filter(|(decl, _)| decl.is_built_in && !self.is_implicit(decl));
-        let library = built_in.next().and_then(|(_, env)| self.library_of(self.envs.enclosing_namespace(env)));
+        let library = built_in.next().and_then(|(decl, env)| match decl.scope {
+            // The compiler's intrinsics have more forms than the prelude.
+            crate::unit::Scope::GLOBAL => Some(crate::prelude::Library::Vendor),
+            _ => self.library_of(self.envs.enclosing_namespace(env)),
+        });
         let class_name =
             |ty| self.types.class(ty).map_or("", |class| self.text(self.unit[self.types.classes[class].decl].name));
         let argument_names = arguments.iter().map(|argument| match self.types[argument.ty] {
