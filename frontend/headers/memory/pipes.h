@@ -92,8 +92,8 @@ struct TPipe {
         return true;
     }
     // Each pair is the address and the size of a buffer. The pipe takes no notice of where they lie.
-    template <typename Queue, typename Address, typename Size, typename... Others>
-    bool InitBuffer(Queue& queue, const std::tuple<Address, Size>& first, const Others&... others) {
+    template <typename Queue, typename Pair, typename... Others, typename = std::enable_if_t<__is_class(Pair)>>
+    bool InitBuffer(Queue& queue, const Pair& first, const Others&... others) {
         __start(queue, 1 + sizeof...(others));
         __allocate(__number, 1 + sizeof...(others), 0);
         queue.__is_scattered = &__current_pipe;

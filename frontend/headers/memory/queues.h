@@ -78,9 +78,11 @@ struct TQueBind : __Pool {
         __taken = __held = __waiting = __length = __next = 0;
         if (__is_scattered) __is_scattered = nullptr;
     }
+    // It is apart so that other queues never read the notes' header.
+    uint64_t __place_of(uint64_t slot) const { return __Places::find(__first + slot); }
     template <typename T> LocalTensor<T> __buffer(uint64_t slot) const {
         using Element = typename LocalTensor<T>::PrimType;
-        const uint64_t place = __is_scattered ? __Places::find(__first + slot) : 0;
+        const uint64_t place = __is_scattered ? __place_of(slot) : 0;
         const uint64_t start = __is_scattered ? place >> 20 : (uint64_t)__bound + slot * __bytes;
         const uint32_t bytes = __is_scattered ? place & 0xFFFFF : __bytes;
         return LocalTensor<Element>((__ubuf__ Element*)start, bytes, __first + slot << 20 | start + bytes + 1,
