@@ -33,6 +33,12 @@ using uint_fast32_t = uint64_t;
 using int_fast64_t = int64_t;
 using uint_fast64_t = uint64_t;
 
+//: u_int8_t u_int16_t u_int32_t u_int64_t
+using u_int8_t = uint8_t;
+using u_int16_t = uint16_t;
+using u_int32_t = uint32_t;
+using u_int64_t = uint64_t;
+
 //: float16_t float32_t
 using float16_t = half;
 using float32_t = float;

@@ -59,7 +59,8 @@ const DEVKIT: &[(&str, &str)] = &[
         #include "unnamed.h""#),
     ("impl/adv_api/detail/unnamed.h", "namespace AscendC { DECLARE(made) int operator-(Step, Step) { return 9; } }"),
     ("include/adv_api/math/wave_tilingdata.h", "namespace optiling {\nBEGIN_TILING_DATA_DEF(WaveTiling)
-        TILING_DATA_FIELD_DEF(uint32_t, rows);\nTILING_DATA_FIELD_DEF_ARR(uint32_t, 2, dims);\nEND_TILING_DATA_DEF;\n}"),
+        TILING_DATA_FIELD_DEF(uint32_t, rows);
+        TILING_DATA_FIELD_DEF_ARR(uint32_t, 2, dims);\nEND_TILING_DATA_DEF;\n}"),
 ];
 const OPBASE: &[(&str, &str)] = &[
     (
