@@ -175,6 +175,14 @@ impl Machine<'_, '_> {
             _ if let Some(part) = complex_part(to).filter(|_| is_computable(from)) => {
                 self.convert_number(value, from, part)
             }
+            // As a scalar, `int4b_t` is one integer in the low bits of its byte.
+            _ if to == Element::S4 && from.is_integer() => self.int(IntOp::And, value, Val::Known(15)),
+            _ if from == Element::S4 && is_computable(to) => {
+                let low = self.int(IntOp::And, value, Val::Known(15))?;
+                let biased = self.int(IntOp::Xor, low, Val::Known(8))?;
+                let signed = self.int(IntOp::Sub, biased, Val::Known(8))?;
+                self.convert_number(signed, Element::S32, to)
+            }
             _ if !is_computable(from) || !is_computable(to) => {
                 Err(self.unsupported(format!("a scalar conversion from `{}` to `{}`", from.c_name(), to.c_name())))
             }
