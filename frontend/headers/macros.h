@@ -64,8 +64,10 @@
 #define __ASC_USE_RESERVED_UBUF__(...)
 #define __disable_kernel_type_autoinfer__
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::AscendC::__state_task<type>(true, true)
-#define KERNEL_TASK_TYPE(key, type) ::AscendC::__state_task<type>(TILING_KEY == (key), false)
+#define KERNEL_TASK_TYPE(key, type) ::AscendC::__state_task<type>(TILING_KEY_VAR == (key), false)
 #define __mix__(cubes, vectors) __mix_##cubes##_##vectors
+#define LAUNCH_BOUND(...)
+#define __launch_bounds__(...)
 #define __cube__ __mix_1_0
 #define REGISTER_TILING_DEFAULT(type) using TILING_STRUCT = type;
 #define REGISTER_TILING_FOR_TILINGKEY(...)
@@ -80,7 +82,7 @@
 #define ENABLE_DETERMINISTIC()
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(TILING_STRUCT, name, address)
 #define TILING_KEY_VAR TILING_KEY
-#define TILING_KEY_IS(key) (TILING_KEY + __tiling_key == (key))
+#define TILING_KEY_IS(key) (TILING_KEY_VAR + __tiling_key == (key))
 #define TILING_KEY_LIST(...) __ANY_KEY(__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, 0)
 #define __ANY_KEY(a, b, c, d, e, f, g, h, ...) (TILING_KEY_IS(a) || TILING_KEY_IS(b) || TILING_KEY_IS(c) || TILING_KEY_IS(d) || TILING_KEY_IS(e) || TILING_KEY_IS(f) || TILING_KEY_IS(g) || TILING_KEY_IS(h))
 

@@ -17,9 +17,14 @@ constexpr float __builtin_fabsf(float x) { return abs(x); }
 constexpr int __builtin_isnan(double x) { return x != x; }
 constexpr int __builtin_isinf(double x) { return x == INFINITY || x == -INFINITY; }
 
-//: __builtin_memcpy
-template <typename T, typename U> void* __builtin_memcpy(T* dst, const U* src, size_t bytes) {
-    if (bytes != sizeof(T) || bytes != sizeof(U)) AscendC::__unmodelled("`__builtin_memcpy` but between whole objects");
-    *dst = *(const T*)src;
+//* __builtin_memcpy memcpy
+template <typename T, typename U> void* $(T* dst, const U* src, size_t bytes) {
+    // A scalar that is copied whole need not go through memory.
+    if constexpr (!std::is_void_v<T> && !std::is_void_v<U>) {
+        if constexpr (sizeof(T) == sizeof(U) && sizeof(T) == sizeof(AscendC::__Bits<T>)) {
+            if (bytes == sizeof(T)) return &(*(AscendC::__Bits<T>*)dst = *(const AscendC::__Bits<T>*)src);
+        }
+    }
+    for (size_t i = 0; i < bytes; ++i) ((uint8_t*)dst)[i] = ((const uint8_t*)src)[i];
     return dst;
 }

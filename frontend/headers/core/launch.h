@@ -14,5 +14,6 @@ int64_t GetTaskRation() { return __sub_blocks(); }
 template <KernelMetaType type> void __state_task(bool applies, bool is_default) {
     constexpr bool is_cube_only = type == KERNEL_TYPE_AIC_ONLY || type == KERNEL_TYPE_MIX_AIC_1_0;
     constexpr bool is_mixed = type == KERNEL_TYPE_MIX_AIC_1_1 || type == KERNEL_TYPE_MIX_AIC_1_2;
-    if (applies) __task_type(is_cube_only || is_mixed, is_cube_only ? 0 : 1 + (type == KERNEL_TYPE_MIX_AIC_1_2), is_default);
+    if (applies && type <= KERNEL_TYPE_MIX_AIC_1_2)
+        __task_type(is_cube_only || is_mixed, is_cube_only ? 0 : 1 + (type == KERNEL_TYPE_MIX_AIC_1_2), is_default);
 }

@@ -17,6 +17,8 @@ pub struct Definition {
     pub kernel: Option<PathBuf>,
     /// The inputs and outputs in each variant of their types.
     pub variants: Vec<Vec<Port>>,
+    /// Whether it computes a list of types, which is then taken to be of floats.
+    pub has_guesses: bool,
 }
 
 /// The lists that follow `Input("name")` or `Output("name")`.
@@ -32,13 +34,14 @@ impl Definition {
     pub fn of(operator: &Path) -> Definition {
         let folder_name = operator.file_name().unwrap_or_default().to_string_lossy();
         let Some(unit) = read(operator) else {
-            return Definition { kernel: kernel_file(operator, &[&folder_name]), variants: Vec::new() };
+            return Definition { kernel: kernel_file(operator, &[&folder_name]), ..Definition::default() };
         };
         let text = Text { config: config(&unit), unit: &unit };
         let stem = text.calls("ExtendCfgInfo").filter(|&at| text.string(at + 2) == "opFile.value");
         let stem = stem.filter(|&at| text.is_for_card(at)).last().map(|at| text.string(at + 4));
         let stems: Vec<_> = stem.into_iter().chain([&*folder_name]).collect();
-        Definition { kernel: kernel_file(operator, &stems), variants: text.variants() }
+        let (variants, has_guesses) = text.variants();
+        Definition { kernel: kernel_file(operator, &stems), variants, has_guesses }
     }
 }
 
@@ -94,7 +97,7 @@ impl<'a> Text<'a> {
         self.config.as_ref().is_some_and(is_in)
     }
 
-    fn variants(&self) -> Vec<Vec<Port>> {
+    fn variants(&self) -> (Vec<Vec<Port>>, bool) {
         let ports: Vec<_> = self.calls("Input").chain(self.calls("Output")).collect();
         let general = ports.iter().filter(|&&at| matches!(self.receiver(at), "this" | "Input" | "Output"));
         let mut all: Vec<Lists> = Vec::new();
@@ -105,13 +108,14 @@ impl<'a> Text<'a> {
                 None => all.push(lists),
             }
         }
-        all.retain(|lists| !lists.types.is_empty());
+        let has_guesses = all.iter().any(|lists| lists.types.is_empty());
+        all.iter_mut().filter(|lists| lists.types.is_empty()).for_each(|it| it.types.push(DataType::named("DT_FLOAT")));
         let port = |lists: &Lists, variant: usize| {
             let format = lists.formats.get(variant).or(lists.formats.first()).map_or("FORMAT_ND", |it| it).to_owned();
             Some(Port { name: lists.name.clone(), data_type: lists.types[variant % lists.types.len()]?, format })
         };
         let count = all.iter().map(|lists| lists.types.len()).max().unwrap_or(0);
-        (0..count).filter_map(|variant| all.iter().map(|lists| port(lists, variant)).collect()).collect()
+        ((0..count).filter_map(|variant| all.iter().map(|lists| port(lists, variant)).collect()).collect(), has_guesses)
     }
 
     fn lists(&self, port: Pos) -> Lists {

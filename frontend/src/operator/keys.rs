@@ -63,6 +63,10 @@ impl Templates {
         Ok(Some(Templates { params: entries(params)?, selections }))
     }
 
+    pub fn parameter_count(&self) -> usize {
+        self.params.len()
+    }
+
     /// Every key, up to a limit.
     pub fn keys(&self) -> BTreeSet<u64> {
         let keys_of = |selection: &Vec<Entry>| {

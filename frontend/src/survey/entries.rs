@@ -104,8 +104,9 @@ impl Survey<'_> {
             basis,
         };
         if !definition.variants.is_empty() {
+            let basis = if definition.has_guesses { Basis::Guessed } else { Basis::Seen };
             let step = definition.variants.len().div_ceil(VARIANTS);
-            return definition.variants.iter().step_by(step).map(|ports| variant(ports, Basis::Seen)).collect();
+            return definition.variants.iter().step_by(step).map(|ports| variant(ports, basis)).collect();
         }
         let names = self.unit(&[]).map(|unit| super::type_macros(&unit)).unwrap_or_default();
         if names.is_empty() {
@@ -132,6 +133,10 @@ impl Survey<'_> {
         for routine in routines(&mut unit).iter().filter(|routine| self.is_entry(&unit, routine)) {
             let function = super::outline::path_of(&unit, routine.namespace) + unit.text(routine.decl.name);
             let templates = templates.as_ref().filter(|_| !routine.name.slots.is_empty());
+            // An entry that the table does not fit is only called by another.
+            if templates.is_some_and(|it| it.parameter_count() != routine.name.slots.len()) {
+                continue;
+            }
             let kernels = match routine.name.slots.is_empty() || templates.is_some() {
                 true => vec![function.clone()],
                 false => {
@@ -197,7 +202,7 @@ impl Survey<'_> {
 
     fn attempt(&self, kernel: &str, key: Option<u64>, variant: &Variant) -> Result<Instantiation, Error> {
         let mut defines = variant.defines.clone();
-        defines.extend(key.map(|key| format!("TILING_KEY={key}")));
+        defines.extend(key.map(|key| format!("TILING_KEY_VAR={key}")));
         let compiled = self.unit(&defines).and_then(|mut unit| unit.compile(kernel)).and_then(self.keep);
         compiled.map_err(|error| error.note(format!("tried as `{kernel}` with {}", defines.join(" "))))?;
         let reading = Reading { file: self.path.to_owned(), defines };

@@ -204,7 +204,7 @@ pub struct Unit {
     pub(crate) has_tags: bool,
     pub(crate) has_friends: bool,
     /// That of the kernel that is being compiled.
-    /// The value of `-D TILING_KEY`.
+    /// The value of `-D TILING_KEY` or `-D TILING_KEY_VAR`.
     pub(crate) tiling_key: Option<u64>,
     pub(crate) launch: crate::api::Launch,
 }
@@ -238,7 +238,11 @@ impl Unit {
         let has_tags = text.iter().any(|token| token.symbol == set_tag);
         let has_friends = text.iter().any(|token| token.kind == Kind::Friend);
         let mut key = Vec::new();
-        let given = options.defines.iter().rev().find_map(|define| define.strip_prefix("TILING_KEY="));
+        let given = options
+            .defines
+            .iter()
+            .rev()
+            .find_map(|define| define.strip_prefix("TILING_KEY=").or(define.strip_prefix("TILING_KEY_VAR=")));
         lex(given.unwrap_or_default(), Origin::ARGUMENT, &mut sources.symbols, &mut key);
         let tiling_key = preprocess::integer(&sources, &key);
         let mut tokens = Tokens::default();

@@ -71,6 +71,10 @@ fn name_in(tokens: &Tokens, start: Pos, end: Pos) -> Option<Pos> {
     if at < end && matches!(tokens.kind(at + 1), Kind::Star | Kind::And) {
         return (at..tokens.after(at)).find(|&at| tokens.kind(at) == Kind::Name);
     }
+    // As in `void (Class::*name)()`.
+    if at + 4 < end && [2, 3, 4].map(|ahead| tokens.kind(at + ahead)) == [Kind::Scope, Kind::Star, Kind::Name] {
+        return Some(at + 4);
+    }
     let last = at.min(end) - 1;
     (last > start && tokens.kind(last) == Kind::Name && tokens.kind(last - 1) != Kind::Scope).then_some(last)
 }

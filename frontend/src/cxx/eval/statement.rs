@@ -286,6 +286,9 @@ impl Machine<'_, '_> {
         }
         let is_synthetic = written.is_none();
         let (name, counter) = written.unwrap_or_else(|| ("round".to_owned(), self.flag_at(self.builder.depth())));
+        // The user knows nothing of the variables in a built-in call.
+        let is_built_in = self.sema.tokens()[parts.body.at].origin == crate::lex::Origin::BUILT_IN;
+        let name = if is_built_in { "repeat".to_owned() } else { name };
         self.open_loop(parts, (!is_synthetic).then_some(counter));
         let label = self.begin_loop(&name, counter)?;
         let flow = self.with_target(Jumps::BREAK, true, |this| {

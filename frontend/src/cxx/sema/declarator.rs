@@ -138,12 +138,27 @@ impl Sema<'_> {
                 kind @ (And | AndAnd) => self.types.reference(ty, kind == AndAnd),
                 kind if let Some(qualifier) = qualifier(kind) => ty.with(qualifier),
                 Specifier => ty,
-                Name if self.is_member_pointer() => return Err(self.unsupported("a pointer to a member")),
+                Name if self.is_member_pointer() => self.method_pointer(ty)?,
                 _ => return Ok(ty),
             };
             self.bump();
         }
         Err(self.limit(format!("this type nests more than {} deep", limits::TEXT_NESTING)))
+    }
+
+    /// Parses the `Class::` of `Class::*`, which is modelled for methods of a class that one word names.
+    fn method_pointer(&mut self, member: Ty) -> Result<Ty> {
+        if self.ahead(1) != Scope || !self.types.is_function(member) {
+            return Err(self.unsupported("this pointer to a member"));
+        }
+        match self.first_name()? {
+            Entity::Type(class) if self.types.has_hole(class) => Err(self.dependent()),
+            Entity::Type(class) if self.types.is_class(class) => {
+                self.bump();
+                Ok(self.types.intern(Shape::MemberPointer(class.unqualified(), member)))
+            }
+            _ => Err(self.unsupported("this pointer to a member")),
+        }
     }
 
     fn is_member_pointer(&self) -> bool {

@@ -7,6 +7,7 @@ use super::overload::Overloads;
 use crate::cxx::failure::{Result, defer};
 use crate::cxx::tree::{Expr, Item, Node};
 use crate::cxx::types::{Entity, Shape, Ty};
+use crate::cxx::value::{Pointer, Value};
 use crate::lex::Kind::{self, *};
 use crate::lex::binary_operator;
 
@@ -133,7 +134,7 @@ impl Sema<'_> {
         })
     }
 
-    /// Parses `&Class::member`, if it stands here. Only its type is modelled.
+    /// Parses `&Class::member`, if it stands here. Its value is modelled for a method.
     fn member_pointer(&mut self) -> Result<Option<Expr>> {
         let is_qualified = self.tokens().kind(self.tokens().step(self.cursor.pos + 2).max(self.cursor.pos + 3) - 1)
             == Scope
@@ -145,6 +146,7 @@ impl Sema<'_> {
         }
         let start = self.bump();
         let entity = self.name()?;
+        let mut method = None;
         let member = match entity {
             _ if matches!(self.kind(), OpenParen | OpenBracket | Dot | Arrow | Increment | Decrement) => None,
             Entity::Field(class, index) => Some((class, self.member_at(class, index)?.ty?)),
@@ -165,6 +167,7 @@ impl Sema<'_> {
                         if syntax.reference.is_some() {
                             return Err(self.unsupported("a pointer to a member"));
                         }
+                        method = self.literal_value(function);
                         // A function type has no qualifiers here, so the class carries them.
                         Some((class.with(syntax.qualifiers), function.ty))
                     }
@@ -177,7 +180,34 @@ impl Sema<'_> {
             return Ok(None);
         };
         let pointer = self.types.intern(Shape::MemberPointer(class, ty));
-        Ok(Some(self.unmodelled(pointer, "a pointer to a member")))
+        Ok(Some(match method {
+            Some(method) => self.prvalue(pointer, Node::Constant(method)),
+            None => self.unmodelled(pointer, "a pointer to a member"),
+        }))
+    }
+
+    /// Parses the rest of `(object.*method)`, which starts at `start`. The pointer must be a constant.
+    fn method_through_pointer(&mut self, start: crate::unit::Pos, object: Expr) -> Result<Expr> {
+        let is_arrow = self.kind() == Arrow;
+        self.bump();
+        self.bump();
+        let refusal = self.unsupported("this use of a pointer to a member");
+        let pointer = self.operand()?;
+        let is_called =
+            [self.tokens().kind(start.max(1) - 1), self.kind(), self.ahead(1)] == [OpenParen, CloseParen, OpenParen];
+        let (Some(Value::Pointer(Pointer::Function(method))), Shape::MemberPointer(class, _), true) =
+            (self.literal_value(pointer), self.types[pointer.ty], is_called)
+        else {
+            return Err(refusal);
+        };
+        let of = self.functions[method].of;
+        if self.unit[of.decl].head.is_some() || is_arrow && self.types.pointee(object.ty).is_none() {
+            return Err(refusal);
+        }
+        let object = Some(if is_arrow { self.arrow(object)? } else { object });
+        let set = Overloads::new(self.unit[of.decl].name, [of].into_iter().collect());
+        self.overloads.push(Overloads { class: Some(class.unqualified()), object, ..set });
+        Ok(self.prvalue(Ty::UNTYPED, Node::Functions(self.overloads.len() - 1)))
     }
 
     fn type_in_parentheses(&mut self) -> Result<Option<Ty>> {
@@ -251,10 +281,7 @@ impl Sema<'_> {
                     self.site = at;
                     self.subscript(expr, index)?
                 }
-                Dot | Arrow if self.ahead(1) == Star => {
-                    self.bump();
-                    return Err(self.unsupported("a pointer to a member"));
-                }
+                Dot | Arrow if self.ahead(1) == Star => self.method_through_pointer(start, expr)?,
                 Dot | Arrow => {
                     self.site = self.bump();
                     let object = if kind == Arrow { self.arrow(expr)? } else { expr };
