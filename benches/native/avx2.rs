@@ -3,10 +3,10 @@
 
 pub use std::arch::x86_64::*;
 pub use std::arch::x86_64::{
-    _mm256_castps_si256 as bits_of, _mm256_cvtepi32_ps as to_floats, _mm256_fmadd_ps as mul_add,
-    _mm256_loadu_ps as load_floats, _mm256_max_ps as max, _mm256_mul_ps as mul, _mm256_mullo_epi32 as mul_32,
-    _mm256_set1_epi32 as splat_32, _mm256_set1_ps as splat, _mm256_srli_epi32 as shift_right_32,
-    _mm256_xor_si256 as xor,
+    _mm256_add_ps as add, _mm256_castps_si256 as bits_of, _mm256_castsi256_ps as as_floats,
+    _mm256_cvtepi32_ps as to_floats, _mm256_fmadd_ps as mul_add, _mm256_loadu_ps as load_floats, _mm256_max_ps as max,
+    _mm256_mul_ps as mul, _mm256_mullo_epi32 as mul_32, _mm256_set1_epi32 as splat_32, _mm256_set1_ps as splat,
+    _mm256_srli_epi32 as shift_right_32, _mm256_xor_si256 as xor,
 };
 
 pub use self::store_where as store_block_where;

@@ -3,10 +3,11 @@
 
 pub use std::arch::x86_64::*;
 pub use std::arch::x86_64::{
-    _mm512_abs_ps as abs, _mm512_castps_si512 as bits_of, _mm512_cvtepi32_ps as to_floats, _mm512_fmadd_ps as mul_add,
-    _mm512_loadu_ps as load_floats, _mm512_max_ps as max, _mm512_mul_ps as mul, _mm512_mullo_epi32 as mul_32,
-    _mm512_reduce_max_ps as greatest, _mm512_set1_epi32 as splat_32, _mm512_set1_ps as splat,
-    _mm512_srli_epi32 as shift_right_32, _mm512_xor_si512 as xor,
+    _mm512_abs_ps as abs, _mm512_add_ps as add, _mm512_castps_si512 as bits_of, _mm512_castsi512_ps as as_floats,
+    _mm512_cvtepi32_ps as to_floats, _mm512_fmadd_ps as mul_add, _mm512_loadu_ps as load_floats, _mm512_max_ps as max,
+    _mm512_mul_ps as mul, _mm512_mullo_epi32 as mul_32, _mm512_reduce_max_ps as greatest,
+    _mm512_set1_epi32 as splat_32, _mm512_set1_ps as splat, _mm512_srli_epi32 as shift_right_32,
+    _mm512_xor_si512 as xor,
 };
 
 pub const BYTES: usize = 64;

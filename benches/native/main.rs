@@ -45,6 +45,7 @@ mod registers;
 mod shapes;
 mod squeeze;
 mod streams;
+mod tensors;
 mod unaligned;
 
 const FAMILIES: &[Family] = &[
@@ -58,6 +59,7 @@ const FAMILIES: &[Family] = &[
     Family { name: "squeeze", cases: squeeze::cases },
     Family { name: "pairs", cases: pairs::cases },
     Family { name: "compute", cases: compute::cases },
+    Family { name: "tensors", cases: tensors::cases },
 ];
 
 fn main() -> ExitCode {

@@ -79,6 +79,21 @@ void $(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T
         dst.__bound, src.__bound, repeats, stride, with_index, (counts ? 8 : stride) * (32 / sizeof(E)), !counts);
 }
 
+//: __neighbour_sums
+// Adds neighbouring lanes of `2^levels` registers, so many times over. Those are the first steps of the sum of each.
+template <int levels> Reg::RegTensor<float> __neighbour_sums(__ubuf__ float* src) {
+    Reg::RegTensor<float> even, odd;
+    if constexpr (levels == 0) {
+        Reg::LoadAlign(even, src);
+    } else {
+        even = __neighbour_sums<levels - 1>(src), odd = __neighbour_sums<levels - 1>(src + (32 << levels));
+        Reg::DeInterleave(even, odd, even, odd);
+        Reg::MaskReg all = Reg::CreateMask<float>();
+        Reg::Add(even, even, odd, all);
+    }
+    return even;
+}
+
 //: __sum_each __sum_partials __sum_counted
 // Stores the sum of each of `times` repeats, side by side.
 template <typename T, typename Repeats>
@@ -107,7 +122,20 @@ void __sum_counted(__ubuf__ T* dst, __ubuf__ T* src, __ubuf__ T* work, uint32_t 
     __VEC_SCOPE__ {
         __Countdown<T> repeats{count};
         if (count > 4 * lanes) {
-            __sum_each(work, src, repeats, repeats.times, stride);
+            // Eight whole repeats at once take fewer shuffles, unless a sum would land on what is still to be read.
+            uint16_t eights = 0;
+            if constexpr (std::is_same_v<T, float>) {
+                eights = (stride == 8) & ((work <= src) | (work >= src + count)) ? count / 512 : 0;
+                for (uint16_t i = 0; i < eights; ++i) {
+                    __after_accesses();
+                    Reg::RegTensor<T> sums = __neighbour_sums<3>(src + i * 512);
+                    Reg::MaskReg all = Reg::CreateMask<T>();
+                    Reg::ReduceDataBlock<ReduceType::SUM>(sums, sums, all);
+                    Reg::Store(work + i * 8, sums, 8);
+                }
+            }
+            const __Countdown<T> rest{count - eights * 512};
+            __sum_each(work + eights * 8, src + eights * 512, rest, rest.times, stride);
             __sum_partials(dst, work, repeats.times);
         } else {
             constexpr auto merging = Reg::MaskMergeMode::MERGING;

@@ -162,7 +162,7 @@ fn what_the_vendor_forbids_is_invalid() {
         ("StoreAlign<T, MaskDist::DIST_DS>(dst, m)", "DIST_DS"),
         ("LoadUnAlign<T, PostLiteral::POST_MODE_NORMAL>(r, u, src, 1)", "POST_MODE_UPDATE"),
         ("StoreUnAlign(dst, m, u)", "`uint8_t`"),
-        ("MoveMask<T>()", "`uint8_t`"),
+        ("MoveMask<T>()", "16 or 32 bits"),
         ("MaskGenWithRegTensor<T, 0>(m, a)", "`uint8_t`"),
         ("MaskGenWithRegTensor<uint16_t, 16>(m, h)", "0 to 15"),
         ("Gather(r, src, h, all)", "into a register of `uint8_t`"),

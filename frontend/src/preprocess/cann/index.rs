@@ -172,7 +172,7 @@ impl Walk<'_> {
     /// Obeys a conditional, a definition or an `#error`.
     fn directive(&mut self, word: &str, operands: &str) -> Result<(), Error> {
         let is_conditional = ["if", "el", "endif"].iter().any(|start| word.starts_with(start));
-        if !is_conditional && !(self.preprocessor.is_active() && matches!(word, "define" | "undef" | "error")) {
+        if !(is_conditional || self.preprocessor.is_active() && matches!(word, "define" | "undef" | "error")) {
             return Ok(());
         }
         let (operands, mut line) = (operands.replace("\\\n", " "), Vec::new());
