@@ -201,6 +201,19 @@ fn faults_findings_and_traces_show_the_chain_of_calls() {
 }
 
 #[test]
+fn a_fault_in_a_call_on_tensors_is_at_the_use_that_ran() {
+    for call in ["Add(t[n == @], t, t, 8);", "Cast(t[n == @], t, RoundMode::CAST_RINT, n);"] {
+        let head = "void K(__gm__ int* x, int n) {\nLocalTensor<float> t(TPosition::VECCALC, 0, 256);";
+        let function = read(&format!("{head}\n{}}}", lines(6, call)), 0);
+        assert!(!function.callees.is_empty());
+        for engine in Engine::available() {
+            let fault = bind(&function, engine).run().unwrap_err();
+            assert!(fault.code == Code::Misaligned && fault.to_string().contains("k.asc:7:1"), "{engine}: {fault}");
+        }
+    }
+}
+
+#[test]
 fn only_the_callees_that_run_are_compiled() {
     let declarations = "template <int k> __simd_vf__ void Set(P to) { Put(to, k); }";
     let function = read(&kernel(declarations, &lines(20, "if (n == @) Set<@>(x);")), 0);

@@ -54,6 +54,8 @@ pub struct Callees {
 pub struct OpenCallee {
     pub caller: Context,
     pub captures: Captures,
+    /// The first use of a built-in one. Other uses share the body, so it must not lie there.
+    pub first_use: Option<Pos>,
 }
 
 /// The parts of a machine that belong to one function of the IR.
@@ -159,11 +161,12 @@ impl Machine<'_, '_> {
         let (builder, frame, door) = (Builder::new(&*name), self.frame.for_callee(), self.door.for_callee());
         let mut context = Context { builder, regions, known, frame, lives, targets, choices, door, entered };
         let site = self.site;
+        let first_use = self.is_built_in(function.function).then_some(site);
         self.swap_context(&mut context);
-        self.callees.open = Some(Box::new(OpenCallee { caller: context, captures }));
+        self.callees.open = Some(Box::new(OpenCallee { caller: context, captures, first_use }));
 
         let walked = self.capture_given().and_then(|(this, arguments)| walk(self, this, &arguments));
-        let OpenCallee { caller: mut context, captures } = *self.callees.open.take().expect("it was just opened");
+        let OpenCallee { caller: mut context, captures, .. } = *self.callees.open.take().expect("it was just opened");
         let closed = walked.ok().map(|()| self.close_captures(captures));
         self.swap_context(&mut context);
         self.site = site;

@@ -55,6 +55,9 @@ impl Machine<'_, '_> {
         if token.origin != Origin::BUILT_IN {
             self.site = at;
         }
+        if self.callees.open.as_ref().is_some_and(|open| open.first_use == Some(at)) {
+            return;
+        }
         if let (Some(index), Mode::Emit) = (token.origin.file(), self.mode) {
             let kernel = self.callees.open.as_mut().map_or(&mut self.builder, |open| &mut open.caller.builder);
             let file =
