@@ -60,6 +60,18 @@ fn a_list_gives_each_tensor_its_shape_and_its_address() {
 }
 
 #[test]
+fn a_null_tensor_leaves_the_shapes_after_it_in_place() {
+    let line = "Shift x[0]=null x[1]=arange:1x2:int32_t x[2]=null x[3]=arange:3x1:int32_t y=@x";
+    let mut call = run(LISTS, line).unwrap();
+    call.set_blocks(4).unwrap();
+    call.run().unwrap();
+    assert_eq!(
+        ["x[1]", "x[3]"].map(|name| call.array(name).unwrap().to_vec::<i32>().unwrap()),
+        [&[1, 2][..], &[3, 4, 5]]
+    );
+}
+
+#[test]
 fn a_descriptor_may_number_its_tensors() {
     let x = Array::of::<i64>(&[40, 1, 8, 1 << 32 | 1, 8, global_address(1), global_address(1)]);
     let arguments = Arguments::new().with("x", x).with("y", Array::of(&[0; 8])).with("index", 1);

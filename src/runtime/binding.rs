@@ -159,7 +159,7 @@ impl Binding {
         let name = |slot| &slots.get(slot).name;
         self.null_tensors.extend(tensors.clone().filter(|&slot| self.values[slot] == 0).map(name).cloned());
         let shapes = FxHashMap::from_iter(self.buffers.iter().map(|buffer| (&buffer.name, &buffer.shape[..])));
-        let shapes = Vec::from_iter(tensors.clone().map(|slot| shapes.get(name(slot)).copied().unwrap_or_default()));
+        let shapes = Vec::from_iter(tensors.clone().map(|slot| shapes.get(name(slot)).copied()));
         let array = lists::descriptor(&shapes, &self.values[tensors]).map(Memory::Owned);
         let buffer =
             self.lay_out(slots, Incoming { slot: list, space: Space::Gm, array, refusal: None, within: None }, 0);

@@ -106,9 +106,11 @@ pub(super) fn descriptor_name(list: &str) -> String {
 
 /// In words of 64 bits: the offset of the addresses in bytes; for each tensor its rank, with the length of the list in
 /// the high half, and its extents; and the addresses.
-pub(super) fn descriptor(shapes: &[&[usize]], addresses: &[i64]) -> Array {
+pub(super) fn descriptor(shapes: &[Option<&[usize]>], addresses: &[i64]) -> Array {
+    // A kernel steps through the shapes by one rank, so a null tensor must take as many words as the others.
+    let empty = vec![0; shapes.iter().flatten().next().map_or(1, |shape| shape.len())];
     let mut words = vec![0];
-    for shape in shapes {
+    for shape in shapes.iter().map(|shape| shape.unwrap_or(&empty)) {
         words.push((shapes.len() as u64) << 32 | shape.len() as u64);
         words.extend(shape.iter().map(|&extent| extent as u64));
     }
