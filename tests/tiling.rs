@@ -31,7 +31,7 @@ fn a_key_stands_for_template_arguments() {
     assert_eq!(printed(&sandbox, "run op.cpp op -D TILING_KEY=0x200"), "4 4 0");
     assert_eq!(printed(&sandbox, "run op.cpp op -D TILING_KEY=0x1100"), "4 3 1");
     // Its selection makes this one a mixed kernel, with two vector cores.
-    for kernel in ["op -D TILING_KEY=0x1301", "op<half,64,true>"] {
+    for kernel in ["op -D TILING_KEY=0x1301", "op<half,64,true>", "op<half,0x40u,1>"] {
         assert_eq!(printed(&sandbox, &format!("run op.cpp {kernel}")), "2 64 1;2 64 1");
     }
     sandbox.refuses("run op.cpp op -D TILING_KEY=0", "argument", "only 256, 512, 4352, 4608, 4865");

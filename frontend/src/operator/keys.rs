@@ -198,9 +198,20 @@ pub fn instance_of(unit: &Unit, kernel: &str) -> Result<Option<Instance>, Error>
         let instance = |key| templates.instance(key).ok_or_else(|| no_such_key(key, &templates.keys()));
         return unit.tiling_key.map(instance).transpose();
     };
-    let plain = |text: &str| text.replace([' ', '>'], "").replace("true", "1").replace("false", "0");
+    let written = Vec::from_iter(written.trim_end().trim_end_matches('>').split(',').map(plain));
     let mut instances = templates.keys().into_iter().filter_map(|key| templates.instance(key));
-    Ok(instances.find(|instance| plain(&instance.arguments.join(",")) == plain(written)))
+    Ok(instances.find(|instance| instance.arguments.iter().map(|it| plain(it)).eq(written.iter().cloned())))
+}
+
+/// One spelling of a template argument: a type without its namespace, and a literal in decimal with no suffix.
+fn plain(argument: &str) -> String {
+    let argument = argument.rsplit(':').next().unwrap_or_default().trim();
+    let digits = argument.trim_end_matches(['u', 'U', 'l', 'L']);
+    let number = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16).ok(),
+        None => digits.parse().ok().or(argument.parse::<bool>().ok().map(u64::from)),
+    };
+    number.map_or(argument.to_owned(), |it| it.to_string())
 }
 
 fn no_such_key(key: u64, keys: &BTreeSet<u64>) -> Error {
