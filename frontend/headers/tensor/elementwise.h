@@ -77,6 +77,7 @@ void __each_by_count(uint32_t count, __ubuf__ T* dst, Sources... sources) {
         for (uint16_t i = 0; i < times; ++i) {
             Reg::MaskReg mask = Reg::UpdateMask<T>(left);
             Reg::RegTensor<T> result;
+            __after_loads();
             Op::apply(result, __fetch<T>(sources, i, mask)..., mask);
             Reg::StoreAlign(dst + i * lanes, result, mask);
         }

@@ -17,7 +17,10 @@ struct __Countdown {
     uint32_t left;
     uint16_t times = CeilDivision(left, 256 / sizeof(T) * trait.REG_NUM);
 
-    Reg::MaskReg next() { return Reg::UpdateMask<T, trait>(left); }
+    Reg::MaskReg next() {
+        __after_loads();
+        return Reg::UpdateMask<T, trait>(left);
+    }
 };
 
 //: __DenseLanes

@@ -34,6 +34,7 @@ struct __Repeats {
 
     // The lanes of the next repeat. It must be called once for each.
     Reg::MaskReg next() {
+        __after_loads();
         uint32_t count = counts ? left : is_bits ? lanes : (uint32_t)low;
         Reg::MaskReg first = Reg::UpdateMask<T>(count);
         left = count;
@@ -65,6 +66,10 @@ struct __Strided {
 //: __after_stores
 // A repeat may read what an earlier one wrote.
 void __after_stores() { Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_LOAD>(); }
+
+//: __after_loads
+// A repeat may overwrite what an earlier one read, as a narrowing cast in place does.
+void __after_loads() { Reg::LocalMemBar<Reg::MemType::VEC_LOAD, Reg::MemType::VEC_STORE>(); }
 
 //: UnaryRepeatParams
 struct UnaryRepeatParams {

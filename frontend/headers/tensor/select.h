@@ -88,6 +88,7 @@ void __select(Repeats repeats, Dst dst, __ubuf__ void* given, A a, B b, __OddRep
             uint32_t rest = repeats.left % lanes, bytes = (rest + 7) / 8;
             Reg::RegTensor<uint8_t> loaded;
             for (uint16_t i = 0; i < whole; ++i) {
+                __after_loads();
                 Reg::Load(loaded, bits + i * step);
                 selection.repeat(i, Reg::CreateMask<uint8_t>(), __picks_in<T>(loaded));
             }
