@@ -15,6 +15,7 @@ const FILL: &str = "{ namespace R = AscendC::Reg; R::RegTensor<T> r; R::MaskReg 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
         fs::write(folder.path().join(name), text.replace("FILL", FILL)).unwrap();
     }
     folder
@@ -27,6 +28,8 @@ fn findings(files: &[(&str, &str)]) -> Vec<Finding> {
     for finding in &findings {
         if let Verdict::Compiled(found) = &finding.verdict {
             let compiler = found.reading.defines.iter().fold(Compiler::new(), Compiler::define);
+            let compiler = finding.headers.include_dirs.iter().fold(compiler, Compiler::include_dir);
+            let compiler = finding.headers.forced_includes.iter().fold(compiler, Compiler::include);
             compiler.compile_file(&found.reading.file, &found.kernel).unwrap();
         }
     }
@@ -96,6 +99,56 @@ fn a_header_is_read_through_its_includer_with_guessed_macros() {
     let Verdict::Compiled(found) = &found[0].verdict else { panic!("{found:?}") };
     assert!(found.reading.file.ends_with("a.cpp"));
     assert_eq!((found.basis, &found.reading.defines[..]), (Basis::Guessed, &["DTYPE_X=float".to_owned()][..]));
+}
+
+#[test]
+fn what_a_build_would_supply_is_found() {
+    let found = findings(&[
+        ("a/device.h", "#ifdef __NPU_DEVICE__\ntemplate <class T> __simd_vf__ void F(__ubuf__ T* out) FILL\n#endif"),
+        ("a/lost.h", "#include \"inner/types.h\"\n__simd_vf__ void G(__ubuf__ T* out) FILL"),
+        ("a/needy.h", "using T = kinds::Number;\n__simd_vf__ void H(__ubuf__ T* out) FILL"),
+        ("a/sibling.h", "namespace kinds { using Number = float; }"),
+        ("b/inner/types.h", "using T = half;"),
+    ]);
+    let Verdict::Compiled(device) = &found[0].verdict else { panic!("{found:?}") };
+    assert_eq!(device.reading.defines, ["__NPU_DEVICE__"]);
+    assert!(found[1].headers.include_dirs[0].ends_with("b"), "{found:?}");
+    assert!(found[2].headers.forced_includes[0].ends_with("sibling.h"), "{found:?}");
+}
+
+#[test]
+fn objects_layouts_and_types_that_agree_are_guessed() {
+    let text = "struct Config { int size; }; struct RowMajor { using T = half; };
+        void Use() { static constexpr Config local = {7}; }
+        template <const Config& c, class T> void F(__ubuf__ T* out) {
+            if constexpr (c.size == 7) { __VEC_SCOPE__ FILL } }
+        template <class Layout> __simd_vf__ void G(__ubuf__ half* out) { using T = typename Layout::T; FILL }
+        template <class T, class U> __simd_vf__ void H(__ubuf__ T* out) {
+            static_assert(sizeof(T) + sizeof(U) == 4); FILL }";
+    let found = findings(&[("a.h", text)]);
+    let kernels: Vec<_> = found.iter().map(|one| compiled(one).0).collect();
+    assert_eq!(kernels, ["F<Config{7}, float>", "G<RowMajor>", "H<half, half>"]);
+}
+
+#[test]
+fn the_free_part_of_ub_is_an_input_beside_other_inputs() {
+    let text = "using namespace AscendC; using T = float;
+        void F(LocalTensor<T> given) { LocalTensor<T> rest; PopStackBuffer<T, TPosition::LCM>(rest);
+            __ubuf__ T* out = (__ubuf__ T*)rest.GetPhyAddr(); __VEC_SCOPE__ FILL
+            given.SetValue(0, rest.GetSize() + *out); }";
+    let folder = folder(&[("a.h", text)]);
+    let words = ["run", "a.h", "F", "given=zeros:8:float", "PopStackBuffer=zeros:64:float"];
+    let output = Command::new(env!("CARGO_BIN_EXE_vfjit")).args(words).current_dir(folder.path()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("65.0"), "{output:?}");
+}
+
+#[test]
+fn a_barrier_counts_only_where_nothing_else_is_written() {
+    let text = "using namespace AscendC::Reg; using T = float;
+        void F() { __VEC_SCOPE__ { LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); } }
+        void G(__ubuf__ T* out) {
+            __VEC_SCOPE__ { LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); if (0) FILL } }";
+    assert_eq!(findings(&[("a.h", text)]).iter().map(Finding::is_compiled).collect::<Vec<_>>(), [true, false]);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use vfjit_frontend::survey::{Basis, Entry, Finding, Form, Instantiation, Reading, Verdict};
-use vfjit_frontend::survey::{Keep, entries, survey};
+pub use vfjit_frontend::survey::{Basis, Entry, Finding, Form, Headers, Instantiation, Reading, Verdict};
+use vfjit_frontend::survey::{Keep, entries, survey_among};
 use vfjit_ir::Error;
 
 use self::tree::Tree;
@@ -24,7 +24,7 @@ pub fn check(
 ) -> Result<Vec<Finding>, Error> {
     let tree = Tree::scan(paths)?;
     let found = in_parallel(compiler, &tree.candidates, threads, progress, |file, keep| {
-        survey(file, &tree.includers(file), compiler.options(), keep)
+        survey_among(file, &tree.includers(file), &|include| tree.locate(include, file), compiler.options(), keep)
     });
     // A target that several files call, or a file that has two paths, counts once.
     let (mut findings, mut counted) = (found?, HashSet::new());

@@ -11,6 +11,7 @@ const EXTENSIONS: [&str; 9] = ["asc", "h", "hh", "hpp", "inc", "c", "cc", "cpp",
 /// Through how many other files a header may be read.
 const INCLUDERS: usize = 4;
 
+#[derive(Default)]
 pub struct Tree {
     /// The files that may hold a vector function.
     pub candidates: Vec<PathBuf>,
@@ -18,6 +19,8 @@ pub struct Tree {
     pub sources: Vec<PathBuf>,
     /// The files that include a file of each name.
     includers: HashMap<OsString, Vec<PathBuf>>,
+    /// The files of each name.
+    namesakes: HashMap<OsString, Vec<PathBuf>>,
 }
 
 impl Tree {
@@ -30,13 +33,16 @@ impl Tree {
                 files.insert(path.clone());
             }
         }
-        let mut tree = Tree { candidates: Vec::new(), sources: Vec::new(), includers: HashMap::new() };
+        let mut tree = Tree::default();
         for file in files {
             let text = read(&file)?;
             for (at, directive) in text.match_indices("#include") {
                 let written = text[at + directive.len()..].trim_start().strip_prefix(['"', '<']);
                 let name = written.and_then(|rest| Path::new(rest.split(['"', '>', '\n']).next()?).file_name());
                 name.into_iter().for_each(|name| tree.includers.entry(name.to_owned()).or_default().push(file.clone()));
+            }
+            if let Some(name) = file.file_name() {
+                tree.namesakes.entry(name.to_owned()).or_default().push(file.clone());
             }
             if may_hold_entries(&file, &text) {
                 tree.sources.push(file.clone());
@@ -48,10 +54,17 @@ impl Tree {
         Ok(tree)
     }
 
+    /// The folder, as near to a file as may be, in which an include is found.
+    pub fn locate(&self, include: &Path, near: &Path) -> Option<PathBuf> {
+        let fitting = self.namesakes.get(include.file_name()?)?.iter().filter(|file| file.ends_with(include));
+        let nearest = fitting.max_by_key(|file| shared_folders(file, near))?;
+        nearest.ancestors().nth(include.components().count()).map(Path::to_owned)
+    }
+
     /// The nearest files that include this one, at any remove. Those that nothing includes come first.
     pub fn includers<'a>(&'a self, header: &'a Path) -> Vec<&'a Path> {
         let direct = |file: &Path| file.file_name().and_then(|name| self.includers.get(name));
-        let shared = |other: &Path| other.components().zip(header.components()).take_while(|(a, b)| a == b).count();
+        let shared = |other: &Path| shared_folders(other, header);
         let (mut found, mut next) = (vec![header], 0);
         while let Some(&file) = found.get(next).filter(|_| found.len() <= 4 * INCLUDERS) {
             next += 1;
@@ -67,6 +80,10 @@ impl Tree {
         found.truncate(INCLUDERS);
         found
     }
+}
+
+fn shared_folders(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
 }
 
 /// Adds the source files under a folder. Hidden folders and links to folders are passed over.

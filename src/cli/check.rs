@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use crate::Error;
-use crate::check::{Basis, Entry, Finding, Form, Instantiation, Verdict, check, check_entries};
+use crate::check::{Basis, Entry, Finding, Form, Headers, Instantiation, Verdict, check, check_entries};
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
@@ -142,6 +142,8 @@ fn function_line(finding: &Finding) -> String {
         Ok(found) => {
             text += &found.kernel;
             text.extend(found.reading.defines.iter().map(|define| format!(" -D {define}")));
+            text.extend(finding.headers.include_dirs.iter().map(|folder| format!(" -I {}", folder.display())));
+            text.extend(finding.headers.forced_includes.iter().map(|file| format!(" --include {}", file.display())));
             text.extend(basis(found).map(|basis| format!(" ({basis})")));
             if found.reading.file != finding.path {
                 text += &format!(", through {}", found.reading.file.display());
@@ -185,6 +187,10 @@ fn function_object(finding: &Finding) -> Value {
     object["file"] = json!(finding.path.to_string_lossy());
     (object["line"], object["column"]) = (json!(finding.line), json!(finding.column));
     object["function"] = json!(finding.function);
+    let Headers { include_dirs, forced_includes } = &finding.headers;
+    for (name, paths) in [("include_dirs", include_dirs), ("forced_includes", forced_includes)] {
+        object[name] = paths.iter().map(|path| path.to_string_lossy()).collect();
+    }
     object["form"] = json!(match finding.form {
         Form::Block => "__VEC_SCOPE__",
         Form::Function => "__simd_vf__",

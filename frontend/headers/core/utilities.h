@@ -2,6 +2,13 @@
 
 //:: AscendC
 
+//: __ComplexOf Complex
+template <typename Part> struct __ComplexOf {
+    static_assert(SupportType<Part, half, float>(), "`Complex` takes half or float");
+    using Type = std::conditional_t<sizeof(Part) == 2, complex32, complex64>;
+};
+template <typename Part> using Complex = typename __ComplexOf<Part>::Type;
+
 //: ConstCeil
 constexpr uint32_t ConstCeil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 

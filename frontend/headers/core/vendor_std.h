@@ -30,6 +30,31 @@ template <typename T> struct is_tuple : std::false_type {};
 template <typename... Parts> struct is_tuple<std::tuple<Parts...>> : std::true_type {};
 template <typename T> constexpr bool is_tuple_v = is_tuple<std::decay_t<T>>::value;
 
+//: IsSame IsNotSame is_same_uncvref
+template <typename T, typename U> using IsSame = std::bool_constant<std::is_same_v<T, U>>;
+template <typename T, typename U> using IsNotSame = std::bool_constant<!std::is_same_v<T, U>>;
+template <typename T, typename U> struct is_same_uncvref : IsSame<std::remove_cvref_t<T>, std::remove_cvref_t<U>> {};
+
+//: is_one_of is_one_of_v
+template <typename T, typename... Others> constexpr bool is_one_of_v = (std::is_same_v<T, Others> || ...);
+template <typename T, typename... Others> struct is_one_of : std::bool_constant<is_one_of_v<T, Others...>> {};
+
+//: is_one_of_value is_one_of_value_v
+template <typename T, T value, T... others> constexpr bool is_one_of_value_v = ((value == others) || ...);
+template <typename T, T value, T... others>
+struct is_one_of_value : std::bool_constant<is_one_of_value_v<T, value, others...>> {};
+
+//: __has_value is_constant
+template <auto wanted, typename T> struct __has_value : std::false_type {};
+template <auto wanted, typename T, T value>
+struct __has_value<wanted, std::integral_constant<T, value>> : std::bool_constant<value == wanted> {};
+template <auto wanted, typename T> struct is_constant : __has_value<wanted, std::remove_cvref_t<T>> {};
+
+//: forward_as_tuple
+template <typename... Parts> constexpr std::tuple<Parts&&...> forward_as_tuple(Parts&&... parts) {
+    return std::tuple<Parts&&...>(std::forward<Parts>(parts)...);
+}
+
 // The rest mean the same.
 //: integral_constant bool_constant true_type false_type
 using std::integral_constant; using std::bool_constant; using std::true_type; using std::false_type;

@@ -5,6 +5,18 @@
 //: pad_t PAD_NONE PAD_MODE1 PAD_MODE2 PAD_MODE3 PAD_MODE4 PAD_MODE5 PAD_MODE6 PAD_MODE7 PAD_MODE8
 enum pad_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5, PAD_MODE6, PAD_MODE7, PAD_MODE8 };
 
+//: CubeFormat
+enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8 };
+
+//: MatmulConfig
+// It is here so that a class which takes one as a template argument can be named, and its vector functions run.
+struct MatmulConfig {
+    constexpr MatmulConfig() {}
+    template <typename... Fields> constexpr MatmulConfig(bool, const Fields&...) {
+        __unmodelled("a `MatmulConfig`, which is for the cube unit,");
+    }
+};
+
 //:: AscendC
 
 //: BlockMode

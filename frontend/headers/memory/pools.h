@@ -82,6 +82,11 @@ struct TBufPool {
 //: __pop
 // What lies between the buffers of the current pipe and the reserved top of UB, or so much of it.
 LocalTensor<uint8_t> __pop(const TPosition position, uint64_t most) {
+    // Where the caller places the other buffers, it places this one too.
+    if (__has_ub_inputs()) {
+        const uint32_t bytes = std::min<uint64_t>(__stack_input<uint32_t>(), most);
+        return {(__ubuf__ uint8_t*)__stack_input<__ubuf__ void*>(), bytes, 0, TPosition::GM};
+    }
     const uint64_t start = __pool_end();
     return {position, (uint32_t)start, (uint32_t)(start < TMP_UB_OFFSET ? std::min(TMP_UB_OFFSET - start, most) : 0)};
 }

@@ -97,9 +97,18 @@ impl<'a, 's, 'u> Call<'a, 's, 'u> {
 
     fn element_of(&self, ty: Ty) -> Result<Element> {
         match self.machine.number(ty) {
-            Some(element) if element != Element::F64 => Ok(element),
+            Some(element) if element != Element::F64 || self.only_moves_bits() => Ok(element),
             _ => Err(self.invalid(format!("does not take elements of `{}`", self.machine.show(ty)))),
         }
+    }
+
+    /// Whether the call needs only the width of its elements. No other takes `double`.
+    fn only_moves_bits(&self) -> bool {
+        let name = self.machine.text(self.name);
+        ["__", "Load", "Store", "DataCopy"].iter().any(|start| name.starts_with(start))
+            && !name.contains("Gather")
+            && !name.contains("Scatter")
+            || matches!(name, "UpdateMask" | "CreateMask" | "CreateAddrReg")
     }
 
     /// The name of a template argument that is an enumerator.

@@ -10,6 +10,8 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__lend", "template <TPosition from, TPosition to> void (bool is_lent)", lend),
     Row::hidden("__declare", "void (TPosition position, int64_t address, int64_t bytes)", declare),
     Row::hidden("__declare_reserved", "void (int64_t address, int64_t bytes)", |call| add(call, Op::DeclareAnywhere)),
+    Row::hidden("__has_ub_inputs", "bool ()", |call| answer(call.machine.has_ub_inputs())),
+    Row::hidden("__stack_input", "template <class T> T ()", |call| call.machine.stack_input(call.ty("T"))),
     Row::hidden("__has_reserved_ub", "bool ()", |call| answer(!call.machine.unit().no_reserved_ub)),
     Row::hidden("__has_shapes", "bool ()", |call| answer(call.machine.unit().has_shapes)),
     Row::hidden("__has_tags", "bool ()", |call| answer(call.machine.unit().has_tags)),

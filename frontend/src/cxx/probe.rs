@@ -9,7 +9,7 @@ use super::failure::{Failure, Result};
 use super::kernel::{Translation, finish, translate};
 use super::sema::Sema;
 use super::types::{Entity, Shape, Ty};
-use crate::lex::{Origin, Symbol};
+use crate::lex::{Kind, Origin, Symbol};
 use crate::unit::{Param, Pos, Scope, Unit};
 
 /// The calls of the API that have become IR, and the blocks and bodies that they were made in.
@@ -56,19 +56,31 @@ pub enum Domain {
 pub fn attempt(unit: &mut Unit, kernel: &str) -> Attempt {
     let Translation { builder, files, trail, steps } = translate(unit, kernel, Default::default(), true);
     let (Trail { calls, spans }, result) = (trail.unwrap_or_default(), builder.map(|it| finish(it, &mut unit.launch)));
-    let mut vector_ops = FxHashSet::default();
+    let (mut vector_ops, mut barriers) = (FxHashSet::default(), FxHashSet::default());
     if let Ok(function) = &result {
         function.body.for_each_inst(&mut |inst| {
             vector_ops.extend(inst.position.filter(|_| inst.op().is_some_and(Op::uses_registers)));
+            barriers.extend(inst.position.filter(|_| matches!(inst.op(), Some(Op::Barrier(..)))));
         });
     }
-    let is_left = |&call: &Pos| {
+    let is_left = |call: Pos, ops: &FxHashSet<Position>| {
         let token = unit.tokens[call];
         let file = token.origin.file().and_then(|file| files.get(&file));
-        file.is_some_and(|&file| vector_ops.contains(&Position { file, line: token.line, column: token.column }))
+        file.is_some_and(|&file| ops.contains(&Position { file, line: token.line, column: token.column }))
     };
-    let reached = spans.into_iter().filter(|(_, made)| calls[made.clone()].iter().any(is_left));
+    let reached = spans.into_iter().filter(|(at, made)| {
+        let has = |ops| calls[made.clone()].iter().any(|&call| is_left(call, ops));
+        has(&vector_ops) || has(&barriers) && holds_only_barriers(unit, *at)
+    });
     Attempt { result, reached: reached.map(|(at, _)| at).collect(), progress: (calls.len(), steps) }
+}
+
+/// Whether every statement of the block or the body at a token is a barrier, so that it has no other op to reach.
+fn holds_only_barriers(unit: &Unit, at: Pos) -> bool {
+    let brace = at + usize::from(unit.tokens.kind(at) == Kind::VecScope);
+    let mut statements = unit.tokens.slice(brace..unit.tokens.after(brace)).split(|it| it.kind == Kind::Semicolon);
+    statements.next_back();
+    statements.all(|statement| statement.iter().any(|token| unit.text(token.symbol) == "LocalMemBar"))
 }
 
 /// Whether a text is a type, or else a value, in a namespace. `None` if it is no template argument there.

@@ -183,6 +183,7 @@ impl Jumps {
     pub const BREAK: Jumps = Jumps(1);
     pub const CONTINUE: Jumps = Jumps(2);
     pub const RETURN: Jumps = Jumps(4);
+    pub const GOTO: Jumps = Jumps(8);
 
     pub fn has(self, jump: Jumps) -> bool {
         self.0 & jump.0 != 0
@@ -221,7 +222,9 @@ pub enum StmtKind {
     /// A statement that `continue` leaves.
     Round(Box<Stmt>),
     Switch(Expr, Vec<Case>),
-    /// `break` or `continue`.
+    /// The statements before a label, which a `goto` leaves.
+    BeforeLabel(Box<Stmt>),
+    /// `break`, `continue` or `goto`.
     Jump(Jumps),
     Return(Option<Expr>),
     /// It could not be analysed, which matters only if it is reached.
@@ -273,6 +276,7 @@ impl Stmt {
             StmtKind::Block(statements) => any(statements),
             StmtKind::Vector(inner) => inner.jumps,
             StmtKind::Round(inner) => inner.jumps.without(Jumps::CONTINUE),
+            StmtKind::BeforeLabel(inner) => inner.jumps.without(Jumps::GOTO),
             StmtKind::If(arms, otherwise) => any(arms.iter().map(|arm| &arm.1).chain(otherwise.as_deref())),
             StmtKind::Loop(parts) => parts.body.jumps.without(Jumps::BREAK | Jumps::CONTINUE),
             StmtKind::Switch(_, cases) => any(cases.iter().flat_map(|case| &case.statements)).without(Jumps::BREAK),

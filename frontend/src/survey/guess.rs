@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::census::Uses;
 use super::outline::{Slot, path_of};
 use crate::cxx::{self, Domain};
-use crate::lex::{Kind, Symbol};
+use crate::lex::{Kind, Symbol, Token};
 use crate::unit::{Decl, DeclKind, Pos, Scope, Takes, Unit, scan_params};
 
 const TYPES: [&str; 14] = [
@@ -99,15 +99,24 @@ impl<'a> Guesser<'a> {
                     names.sort_by_key(|name| !name.ends_with("CAST_RINT"));
                     names
                 }
-                Domain::Objects(class) => declared(unit, |decl| {
-                    matches!(decl.kind, DeclKind::Variable { .. }) && unit.tokens[decl.at - 1].symbol == class
-                }),
+                Domain::Objects(class) => {
+                    let named = declared(unit, |decl| {
+                        matches!(decl.kind, DeclKind::Variable { .. }) && unit.tokens[decl.at - 1].symbol == class
+                    });
+                    [named, unnamed_objects(unit, class)].concat()
+                }
             },
             _ if name.to_lowercase().contains("tiling") => {
                 let is_tiling = |decl: &Decl| {
                     matches!(decl.kind, DeclKind::Class { .. }) && unit.text(decl.name).contains("Tiling")
                 };
                 [declared(unit, is_tiling), texts(&TYPES[..1])].concat()
+            }
+            _ if name.contains("Layout") => {
+                let is_layout = |decl: &Decl| {
+                    matches!(decl.kind, DeclKind::Class { .. }) && unit.text(decl.name).ends_with("Major")
+                };
+                [declared(unit, is_layout), compared, texts(&TYPES[..1])].concat()
             }
             _ => [texts(type_by_name(&name).as_slice()), texts(&TYPES[..2]), compared, texts(&TYPES[2..])].concat(),
         });
@@ -120,6 +129,16 @@ impl<'a> Guesser<'a> {
         self.guesses.insert(slot.param.start, fitting.clone());
         fitting
     }
+}
+
+/// Values of a class that have no name outside a function: those that the source spells out, and the empty one.
+fn unnamed_objects(unit: &Unit, class: Symbol) -> Vec<String> {
+    const MOST: usize = 16;
+    let is_definition =
+        |run: &[Token]| run[0].symbol == class && [run[2].kind, run[3].kind] == [Kind::Assign, Kind::OpenBrace];
+    let braces = unit.tokens.from(0).windows(4).enumerate().filter(|(_, run)| is_definition(run)).map(|(at, _)| at + 3);
+    let lists = braces.take(MOST).map(|brace| unit.spell(brace..unit.tokens.after(brace))).chain(["{}".to_owned()]);
+    lists.map(|list| format!("{}{list}", unit.text(class))).collect()
 }
 
 /// The full names of the source's declarations in namespaces that pass a test, the latest first.

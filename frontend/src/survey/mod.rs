@@ -5,6 +5,7 @@ mod entries;
 mod guess;
 mod outline;
 mod search;
+mod supplies;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub use self::entries::{Entry, entries, may_hold_entries};
 use self::guess::{Guesser, type_by_name};
 use self::outline::Routine;
 use self::search::Search;
+pub use self::supplies::{Headers, Locate};
 use crate::lex::{Kind, Token};
 use crate::unit::Pos;
 use crate::{Options, Unit};
@@ -50,6 +52,10 @@ pub struct Finding {
     pub function: Option<String>,
     /// What became of it.
     pub verdict: Verdict,
+    /// If it compiled, the headers that had to be found for that.
+    pub headers: Headers,
+    /// The name that the try that the verdict tells of did not know.
+    unknown: Option<String>,
     /// How far the try that the verdict tells of got.
     progress: Option<usize>,
     lacks: Lack,
@@ -121,6 +127,8 @@ impl Finding {
             form,
             function: None,
             verdict,
+            headers: Headers::default(),
+            unknown: None,
             progress: None,
             lacks: Lack::Context,
         }
@@ -145,6 +153,17 @@ pub fn may_hold_any(text: &str) -> bool {
 
 /// The vector functions that a file holds or calls. `includers` are files through which it may be read, the best first.
 pub fn survey(path: &Path, includers: &[&Path], options: &Options, keep: Keep) -> Result<Vec<Finding>, Error> {
+    survey_among(path, includers, &|_| None, options, keep)
+}
+
+/// The same, in a tree of files in which `locate` finds the includes that the options do not.
+pub fn survey_among(
+    path: &Path,
+    includers: &[&Path],
+    locate: Locate,
+    options: &Options,
+    keep: Keep,
+) -> Result<Vec<Finding>, Error> {
     let written = read(path)?;
     let text = Text::new(&written);
     let (found, targets) = text.vector_functions();
@@ -155,17 +174,21 @@ pub fn survey(path: &Path, includers: &[&Path], options: &Options, keep: Keep) -
     includers.iter().filter_map(|path| read(path).ok()).for_each(|other| Text::new(&other).add_uses(&mut uses));
     text.add_uses(&mut uses);
     let findings = found.into_iter().map(|(form, mark)| Finding::new(path, form, mark)).collect();
-    let mut survey = Survey { path, options, keep, uses, targets, findings };
-    for file in std::iter::once(path).chain(includers.iter().copied()) {
-        let macros = survey.read(Reading { file: file.to_owned(), defines: Vec::new() });
-        for ty in USUAL_TYPES.iter().filter(|_| !macros.is_empty()) {
-            if survey.lacks(Lack::Macros) {
-                let define = |name: &String| format!("{name}={}", type_by_name(name).unwrap_or(ty));
-                survey.read(Reading { file: file.to_owned(), defines: macros.iter().map(define).collect() });
-            }
+    let mut survey = Survey { path, options, keep, uses, targets, findings, headers: Headers::default() };
+    let files = || std::iter::once(path).chain(includers.iter().copied());
+    for (index, file) in files().enumerate() {
+        if index == 0 || survey.lacks(Lack::Context) {
+            survey.read_with_types(file, &[]);
         }
-        if !survey.lacks(Lack::Context) {
-            break;
+    }
+    // What is left may lack what its build would supply.
+    for file in files() {
+        let unknown = survey.findings.iter().filter(|one| !one.is_compiled()).filter_map(|one| one.unknown.as_deref());
+        if survey.lacks(Lack::Context)
+            && let Some((headers, defines)) = supplies::guess(path, file, unknown.collect(), locate, options)
+        {
+            survey.headers = headers;
+            survey.read_with_types(file, &defines);
         }
     }
     Ok(survey.findings)
@@ -185,6 +208,7 @@ struct Survey<'a> {
     /// The `VF_CALL` targets that the file does not define.
     targets: Vec<String>,
     findings: Vec<Finding>,
+    headers: Headers,
 }
 
 impl Survey<'_> {
@@ -192,10 +216,21 @@ impl Survey<'_> {
         self.findings.iter().any(|finding| !finding.is_compiled() && finding.lacks == lack)
     }
 
+    /// Searches a file as it is, and then with guesses for the `DTYPE_` macros that it lacks.
+    fn read_with_types(&mut self, file: &Path, defines: &[String]) {
+        let macros = self.read(Reading { file: file.to_owned(), defines: defines.to_vec() }, Lack::Context);
+        for ty in USUAL_TYPES.iter().filter(|_| !macros.is_empty()) {
+            if self.lacks(Lack::Macros) {
+                let types = macros.iter().map(|name| format!("{name}={}", type_by_name(name).unwrap_or(ty)));
+                let defines = defines.iter().cloned().chain(types).collect();
+                self.read(Reading { file: file.to_owned(), defines }, Lack::Macros);
+            }
+        }
+    }
+
     /// Searches the source as it is read one way, and gives the `DTYPE_` macros that it lacks.
-    fn read(&mut self, reading: Reading) -> BTreeSet<String> {
-        let defines = [&self.options.defines[..], &reading.defines].concat();
-        let mut unit = match Unit::from_file(&reading.file, &Options { defines, ..self.options.clone() }) {
+    fn read(&mut self, reading: Reading, supplies: Lack) -> BTreeSet<String> {
+        let mut unit = match Unit::from_file(&reading.file, &self.headers.added_to(self.options, &reading.defines)) {
             Ok(unit) => unit,
             Err(error) => {
                 let unexplained = self.findings.iter_mut().filter(|one| one.progress.is_none() && !one.is_compiled());
@@ -205,11 +240,11 @@ impl Survey<'_> {
         };
         let routines = outline::routines(&mut unit);
         let marks = self.marks(&unit, &routines);
-        let supplies = if reading.defines.is_empty() { Lack::Context } else { Lack::Macros };
         let macros = if marks.is_empty() { BTreeSet::new() } else { type_macros(&unit) };
         let (guesser, findings) = (Guesser::new(&unit, &self.uses), &mut self.findings[..]);
         let (unit, routines, reading, proven) = (&mut unit, &routines[..], &reading, FxHashMap::default());
-        Search { unit, routines, guesser, reading, findings, marks, keep: self.keep, proven, supplies }.run();
+        let (keep, headers) = (self.keep, &self.headers);
+        Search { unit, routines, guesser, reading, headers, findings, marks, keep, proven, supplies }.run();
         macros
     }
 

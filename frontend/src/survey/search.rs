@@ -10,7 +10,7 @@ use vfjit_ir::{Code, Error};
 
 use super::guess::Guesser;
 use super::outline::Routine;
-use super::{Basis, Finding, Instantiation, Keep, Lack, Reading, Verdict};
+use super::{Basis, Finding, Headers, Instantiation, Keep, Lack, Reading, USUAL_TYPES, Verdict};
 use crate::cxx::{self, Attempt, Cause, Failure};
 use crate::lex::{Origin, Symbol};
 use crate::unit::{Pos, Unit};
@@ -31,6 +31,7 @@ pub struct Search<'a> {
     pub routines: &'a [Routine],
     pub guesser: Guesser<'a>,
     pub reading: &'a Reading,
+    pub headers: &'a Headers,
     pub findings: &'a mut [Finding],
     /// The finding that each token marks.
     pub marks: FxHashMap<Pos, usize>,
@@ -96,6 +97,7 @@ impl Search<'_> {
             _ if self.supplies == Lack::Macros => Lack::Macros,
             _ => Lack::Nothing,
         };
+        let unknown = failure.filter(|it| it.code == Code::Undeclared).map(|it| self.unit.spell(it.at..it.at + 1));
         let verdict = match (climb.rejection, climb.furthest_failure) {
             (Some(error), _) => Verdict::Refused(error),
             (_, Some((_, failure, kernel))) => {
@@ -121,6 +123,7 @@ impl Search<'_> {
             finding.lacks = lacks;
             if !finding.is_compiled() && finding.progress.is_none_or(|earlier| earlier < progress) {
                 (finding.verdict, finding.progress) = (verdict.clone(), Some(progress));
+                finding.unknown.clone_from(&unknown);
             }
         }
         lacks == Lack::Nothing || climb.tried.is_empty()
@@ -150,8 +153,20 @@ impl Search<'_> {
         let proven = slots.iter().map(|slot| self.proven.get(&(slot.template, slot.index)));
         let likeliest: Vec<String> =
             proven.zip(&guesses).map(|(proven, all)| proven.unwrap_or(&all[0]).clone()).collect();
-        for (arguments, basis) in self.starts(routine, &likeliest).into_iter().take(STARTS) {
+        let mut starts = self.starts(routine, &likeliest);
+        // A named object may have an initializer that is not modelled, and then every try with it fails alike.
+        let empty =
+            guesses.iter().zip(&likeliest).map(|(all, it)| all.last().filter(|it| it.ends_with("{}")).unwrap_or(it));
+        starts.insert(starts.len().min(SAME_FAILURES[0] - 1), (empty.cloned().collect(), Basis::Guessed));
+        for (arguments, basis) in starts.into_iter().take(STARTS) {
             if attempt(self, &mut climb, arguments, basis) {
+                return climb;
+            }
+        }
+        // Types that must agree cannot be changed one at a time.
+        for ty in &USUAL_TYPES[1..3] {
+            let same = likeliest.iter().map(|it| if it == USUAL_TYPES[0] { ty.to_string() } else { it.clone() });
+            if attempt(self, &mut climb, same.collect(), Basis::Guessed) {
                 return climb;
             }
         }
@@ -227,7 +242,11 @@ impl Search<'_> {
                     Ok(()) => {
                         let basis = if self.reading.defines.is_empty() { basis } else { Basis::Guessed };
                         let found = Instantiation { kernel, basis, reading: self.reading.clone() };
-                        new.iter().for_each(|&index| self.findings[index].verdict = Verdict::Compiled(found.clone()));
+                        for &index in &new {
+                            let finding = &mut self.findings[index];
+                            (finding.verdict, finding.headers) =
+                                (Verdict::Compiled(found.clone()), self.headers.clone());
+                        }
                     }
                     Err(error) => climb.rejection = Some(error.note(format!("tried as `{kernel}`"))),
                 }

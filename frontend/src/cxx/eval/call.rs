@@ -204,6 +204,12 @@ impl Machine<'_, '_> {
         Ok(result)
     }
 
+    /// Whether the call is written with the name of a template parameter, as `VF_CALL` calls its target.
+    fn calls_template_argument(&mut self) -> bool {
+        let (Some(caller), name) = (self.frame.function, self.sema.tokens()[self.site].symbol) else { return false };
+        self.sema.template_params(self.sema.functions[caller].of.decl).iter().any(|param| param.name == Some(name))
+    }
+
     /// Walks the body of a function.
     pub(super) fn enter(
         &mut self,
@@ -222,6 +228,7 @@ impl Machine<'_, '_> {
         if matches!(self.frame.domain, Some(Domain::Vector | Domain::Callee))
             && domain == Domain::Core
             && !self.sema.unit.is_marked(decl, Kind::Constexpr)
+            && !self.calls_template_argument()
             // The vendor's own libraries do, and its compiler takes them.
             && ![self.site, self.sema.unit[decl].at].iter().all(|&at| self.sema.unit.is_in_cann(at))
         {

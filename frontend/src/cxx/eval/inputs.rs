@@ -152,6 +152,19 @@ impl<'s, 'u> Machine<'s, 'u> {
         self.note_pointee(value, ty).map(|()| value)
     }
 
+    /// The address of the input that `PopStackBuffer` gives if `ty` is a pointer, and else its size.
+    pub fn stack_input(&mut self, ty: Ty) -> Result<Option<Val>> {
+        const NAME: &str = "PopStackBuffer";
+        let is_size = self.sema.types.number(ty).is_some();
+        let name = if is_size { &Param::size_name(NAME) } else { NAME };
+        if self.door.stack[usize::from(is_size)].is_none()
+            && let Value::Scalar(value) = self.argument_input(ty, &Input { name, default: None, within: &[] })?
+        {
+            self.door.stack[usize::from(is_size)] = Some(value);
+        }
+        Ok(self.door.stack[usize::from(is_size)])
+    }
+
     fn unbindable(&self, ty: Ty, input: &Input) -> Box<crate::cxx::Failure> {
         self.unsupported(format!("binding `{}`, a `{}`, from outside", input.name, self.show(ty)))
     }

@@ -41,6 +41,8 @@ pub struct Door {
     state: FxHashMap<Symbol, Operand>,
     registers: FxHashMap<Value, Register>,
     pub has_ub_inputs: bool,
+    /// The address and the size of the input that stands for the free part of UB, once they are asked for.
+    pub(super) stack: [Option<Val>; 2],
     /// Inside a vector function, how many targets of jumps lie outside it.
     pub vector_function: Option<usize>,
     pub(super) loops: Vec<super::rounds::OpenLoop>,

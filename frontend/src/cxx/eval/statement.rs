@@ -53,6 +53,7 @@ impl Machine<'_, '_> {
                 StmtKind::Loop(parts) if parts.is_unrolled || this.mode != Mode::Emit => this.run_loop(parts),
                 StmtKind::Loop(parts) => this.at_run_time(statement.jumps, |this| this.emit_loop(parts)),
                 StmtKind::Round(body) => this.continuable(body),
+                StmtKind::BeforeLabel(inner) => this.with_target(Jumps::GOTO, true, |this| this.execute(inner)),
                 StmtKind::Switch(selector, cases) => this.switch(*selector, cases),
                 &StmtKind::Jump(jump) => this.jump(jump),
                 &StmtKind::Return(value) => this.give_result(value).and_then(|()| this.jump(Jumps::RETURN)),
@@ -171,7 +172,10 @@ impl Machine<'_, '_> {
 
     fn jump(&mut self, jump: Jumps) -> Result<Flow> {
         let found = (self.frame.first_target..self.targets.len()).rfind(|&index| self.targets[index].jump == jump);
-        let index = found.ok_or_else(|| self.fail_here(Code::Invalid, "this jump is outside any loop"))?;
+        let index = found.ok_or_else(|| match jump {
+            Jumps::GOTO => self.unsupported("a `goto` that is not to a later label of a block around it"),
+            _ => self.fail_here(Code::Invalid, "this jump is outside any loop"),
+        })?;
         self.unwind(self.targets[index].height)?;
         self.targets[index].is_taken = true;
         if let Some(label) = self.targets[index].label {

@@ -125,6 +125,8 @@ impl Sema<'_> {
                     .prvalue(ty, if is_trivial { Node::Uninitialized } else { Node::Elements([].into(), Some(each)) }))
             }
             Shape::Reference { .. } => Err(self.invalid("a reference needs an initializer")),
+            // To the vendor it is a class, whose constructor makes it 0.
+            _ if self.types.complex_part(ty).is_some() => self.value_initialize(ty),
             _ => Ok(self.prvalue(ty, Node::Uninitialized)),
         }
     }

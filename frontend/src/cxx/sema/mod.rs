@@ -24,6 +24,7 @@ mod functions;
 mod guides;
 mod incomplete;
 mod initialize;
+mod labels;
 mod lambda;
 mod layout;
 mod lookup;

@@ -119,6 +119,9 @@ impl Sema<'_> {
                     let query = self.member_query(ty, query)?;
                     self.member(ty, query, true)?
                 }
+                _ if let Some(part) = self.types.complex_part(ty) => {
+                    (self.text(query.name) == "EleType").then(|| Entity::Type(Ty::number(part)))
+                }
                 _ => return Err(self.invalid(format!("`{}` has no members", self.show(ty)))),
             },
             _ => return Err(self.invalid("this is not a namespace or a class")),

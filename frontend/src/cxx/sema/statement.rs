@@ -26,7 +26,7 @@ impl Sema<'_> {
         }
     }
 
-    fn statement_of_its_kind(&mut self, into: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn statement_of_its_kind(&mut self, into: &mut Vec<Stmt>) -> Result<()> {
         let at = self.cursor.pos;
         let kind = match self.kind() {
             VecScope => {
@@ -53,10 +53,12 @@ impl Sema<'_> {
             Return => self.return_statement()?,
             StaticAssert => return self.static_assert(),
             Using | Namespace => return self.using(),
-            Name if self.ahead(1) == Colon => {
-                self.bump();
-                return Err(self.unsupported("a label"));
+            Foreign if self.text(self.token().symbol) == "goto" && self.ahead(1) == Name => {
+                self.cursor.pos += 2;
+                self.expect(Semicolon)?;
+                StmtKind::Jump(Jumps::GOTO)
             }
+            Name if self.ahead(1) == Colon => return self.labelled_statement(into),
             _ => return self.simple_statement(into),
         };
         into.push(Stmt::new(at, kind));
@@ -66,6 +68,7 @@ impl Sema<'_> {
     /// Parses statements up to `end`. None after one that fails can be reached, or could be understood.
     fn statements_until(&mut self, end: Pos, into: &mut Vec<Stmt>) -> Result<()> {
         while self.cursor.pos < end && self.statement(into)? {}
+        self.fail_unresolved_gotos(end, into);
         self.cursor.pos = end;
         Ok(())
     }
