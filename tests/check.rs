@@ -109,11 +109,13 @@ fn what_a_build_would_supply_is_found() {
         ("a/needy.h", "using T = kinds::Number;\n__simd_vf__ void H(__ubuf__ T* out) FILL"),
         ("a/sibling.h", "namespace kinds { using Number = float; }"),
         ("b/inner/types.h", "using T = half;"),
+        ("c/d/moved.h", "#include \"../b/inner/types.h\"\n__simd_vf__ void J(__ubuf__ T* out) FILL"),
     ]);
     let Verdict::Compiled(device) = &found[0].verdict else { panic!("{found:?}") };
     assert_eq!(device.reading.defines, ["__NPU_DEVICE__"]);
     assert!(found[1].headers.include_dirs[0].ends_with("b"), "{found:?}");
     assert!(found[2].headers.forced_includes[0].ends_with("sibling.h"), "{found:?}");
+    assert!(found[3].headers.include_dirs[0].ends_with("c"), "{found:?}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use vfjit_frontend::survey::{may_hold_any, may_hold_entries, read};
 use vfjit_ir::{Code, Error};
@@ -56,9 +56,13 @@ impl Tree {
 
     /// The folder, as near to a file as may be, in which an include is found.
     pub fn locate(&self, include: &Path, near: &Path) -> Option<PathBuf> {
-        let fitting = self.namesakes.get(include.file_name()?)?.iter().filter(|file| file.ends_with(include));
-        let nearest = fitting.max_by_key(|file| shared_folders(file, near))?;
-        nearest.ancestors().nth(include.components().count()).map(Path::to_owned)
+        let ups = include.components().take_while(|&part| part == Component::ParentDir).count();
+        let rest: PathBuf = include.components().skip(ups).collect();
+        let fitting = self.namesakes.get(rest.file_name()?)?.iter().filter(|file| file.ends_with(&rest));
+        let root = fitting.max_by_key(|file| shared_folders(file, near))?.ancestors().nth(rest.components().count())?;
+        // One that starts with `..` is found from a folder that is so far below.
+        let below = if ups == 0 { Path::new("") } else { near.parent()?.strip_prefix(root).ok()? };
+        (below.components().count() >= ups).then(|| root.components().chain(below.components().take(ups)).collect())
     }
 
     /// The nearest files that include this one, at any remove. Those that nothing includes come first.
