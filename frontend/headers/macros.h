@@ -36,6 +36,7 @@
 #define TRACE_STOP(...)
 #define ASCENDC_ASSERT(...)
 #define ASSERT(...)
+#define ASSERT_MSG(...) ascendc_assert(__VA_ARGS__)
 #define KERNEL_LOG(...)
 #define KERNEL_LOG_INTERNAL(...)
 #define DEBUG_CODE(...)

@@ -99,6 +99,9 @@ impl<'a> Text<'a> {
 
     fn variants(&self) -> (Vec<Vec<Port>>, bool) {
         let ports: Vec<_> = self.calls("Input").chain(self.calls("Output")).collect();
+        if ports.iter().any(|&at| !self.word(at + 2).starts_with('"')) {
+            return (Vec::new(), true);
+        }
         let general = ports.iter().filter(|&&at| matches!(self.receiver(at), "this" | "Input" | "Output"));
         let mut all: Vec<Lists> = Vec::new();
         // The card's own lists replace the general ones.

@@ -30,7 +30,8 @@ const OVERLOADED: &str = "Axpy Ceil Exp Fill ReduceMax ReduceMin ReduceSum Selec
 const CUBE: &str = "Matmul matmul MatMul Mmad LoadData LoadImageToLocal LoadUnzipIndex Load2D Load3D Fixpipe \
     SetFixPipe SetFixpipe SetFmatrix SetLoadData SetHF32 SetMMColumnMajor SetMMRowMajor SetMMLayoutTransform \
     InitConstValue Gemm Conv2D Conv2d Conv3D Conv3d ConvApi ConvBackpropApi ConvCommonApi \
-    CubeResGroupHandle TCubeTiling REGIST_MATMUL_OBJ KfcWorkspace Aipp SetAippFunctions CO2Layout CFG_MDL CFG_NORM \
+    CubeResGroupHandle TCubeTiling REGIST_MATMUL_OBJ KfcWorkspace Aipp SetAippFunctions CO2Layout CFG_MDL CFG_NORM GetMDLConfig GetNormalConfig GetMMConfig \
+    GetBasicConfig GetIBShareNormConfig GetSpecialMDLConfig GetMatmulApiTiling \
     TSCM __cbuf__ __ca__ __cb__ __cc__";
 const SIMT: &str = "Simt __simt_vf__ __simt_callee__ __maxnreg__ threadIdx blockIdx \
     blockDim gridDim warpSize dim3 Dim3 cce cooperative_groups asc_activemask asc_all asc_any asc_ballot asc_ldca \
