@@ -30,6 +30,7 @@ pub mod check;
 #[allow(rustdoc::invalid_html_tags, reason = "its comments are the text of `--help`")]
 pub mod cli;
 pub mod fuzz;
+pub mod operator;
 mod random;
 mod runtime;
 pub mod trace;

@@ -249,6 +249,13 @@
 #define FORMAT_NYUV 45
 #define FORMAT_NYUV_A 46
 #define FORMAT_NCL 47
+#define FORMAT_FRACTAL_Z_WINO 48
+#define FORMAT_C1HWC0 49
+#define FORMAT_FRACTAL_NZ_C0_16 50
+#define FORMAT_FRACTAL_NZ_C0_32 51
+#define FORMAT_FRACTAL_NZ_C0_2 52
+#define FORMAT_FRACTAL_NZ_C0_4 53
+#define FORMAT_FRACTAL_NZ_C0_8 54
 #define FORMAT_MAX 255
 
 // The compiler. The date is fixed, so that a compile can be repeated.

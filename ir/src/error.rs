@@ -58,6 +58,10 @@ attribute! {
         Argument = "argument",
         /// The engine cannot run on this host.
         Engine = "engine",
+        /// An operator's host code cannot be built.
+        Build = "build",
+        /// An operator's tiling refuses a call, crashes or hangs.
+        Tiling = "tiling",
         /// The input is past a stated limit.
         Limit = "limit",
     }
@@ -67,7 +71,7 @@ impl Code {
     /// Whether the kernel ran and went wrong, as opposed to not being runnable.
     pub const fn is_fault(self) -> bool {
         use Code::*;
-        !matches!(self, Syntax | Undeclared | Invalid | Unsupported | Argument | Engine | Limit)
+        !matches!(self, Syntax | Undeclared | Invalid | Unsupported | Argument | Engine | Build | Tiling | Limit)
     }
 
     /// Whether a run that finds it still succeeds.

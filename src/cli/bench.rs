@@ -29,9 +29,9 @@ pub struct Bench {
 impl Bench {
     pub fn run(self) -> Result<Report, Error> {
         let start = Instant::now();
-        let kernel = self.invocation.compile()?;
+        let target = self.invocation.compile()?;
         let compile_ms = start.elapsed().as_secs_f64() * 1e3;
-        let mut call = self.invocation.bind(&kernel)?;
+        let (kernel, mut call) = (target.kernel.clone(), self.invocation.bind(target)?);
 
         let estimate = warm_up(&mut call)?;
         let iterations = self.iterations.unwrap_or((DEFAULT_NS / estimate).ceil() as u64);

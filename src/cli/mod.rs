@@ -5,6 +5,7 @@ mod args_file;
 mod bench;
 mod check;
 mod fuzz;
+mod operator;
 mod options;
 mod progress;
 mod report;
@@ -38,13 +39,21 @@ struct Cli {
 // To build the options of every command takes longer than to read a small kernel.
 #[command(defer = true)]
 enum Command {
-    /// Run a kernel
+    /// Run a kernel, or an operator from its folder
     Run(run::Run),
+    /// Run an operator's own tests, with the Python package
+    #[command(disable_help_flag = true)]
+    Test {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
+    },
+    /// Show what an operator's tiling decides for a call
+    Tiling(Source),
     /// Show each step of a run: its addresses, active lanes and values
     Trace(trace::Trace),
     /// Time a kernel
     Bench(bench::Bench),
-    /// Find every vector function under some paths, and say whether it compiles
+    /// Find every vector function and entry under some paths, and say whether it compiles
     Check(check::Check),
     /// Print a kernel's IR
     Ir(Source),
@@ -85,6 +94,9 @@ impl Command {
     fn run(self, as_json: bool) -> Result<Report, Error> {
         match self {
             Command::Run(run) => run.run(),
+            Command::Test { .. } => Err(Error::new(Code::Argument, "`vfjit test` comes with the Python package")
+                .note("an operator's goldens are Python. Run `pip install .` in vfjit's source, and use its `vfjit`")),
+            Command::Tiling(source) => source.launch().map(|launch| operator::report(&launch)),
             Command::Trace(trace) => trace.run(as_json),
             Command::Bench(bench) => bench.run(),
             Command::Check(check) => check.run(),

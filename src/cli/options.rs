@@ -1,20 +1,39 @@
 //! The options that several commands share.
 
+use std::borrow::Cow;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use crate::ir::Function;
+use super::operator::{Launch, OperatorOptions};
+use crate::ir::{Function, Param};
+use crate::operator::Plan;
 use crate::{Argument, Arguments, Call, Code, Compiler, DEFAULT_MAX_STEPS, Engine, Error, Kernel};
 use clap::Args;
 
 #[derive(Args)]
 pub struct Source {
-    /// Ascend C source, or a .vir file
+    /// Ascend C source, a .vir file, or an operator's folder, whose host code is then built and run
     file: PathBuf,
-    /// The function, as in C++: Copy, 'Copy<half>', 'ns::Scale<float, true>'
-    kernel: String,
+    /// The function, as in C++: Copy, 'Copy<half>', 'ns::Scale<float, true>'. An operator takes none
+    kernel: Option<String>,
+    /// A scalar (n=1021, eps=1e-5), a file (x=in.npy, x=in.bin), a generated buffer (x=zeros:1024, x=arange:1024,
+    /// x=random:4x8:half), a pointer into another argument (dst=@src+64) or none (bias=null). A name may be that of a
+    /// field (tiling.rows=8), or of a tensor of a list (x[0]=a.npy)
+    #[arg(value_name = "NAME=VALUE", value_parser = named::<String>)]
+    arguments: Vec<(String, String)>,
+    /// Read more arguments from a JSON object; those on the command line win
+    #[arg(long = "args", value_name = "FILE")]
+    args_file: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    operator: OperatorOptions,
+}
+
+/// A compiled kernel. For an operator, the arguments have been read too.
+pub struct Target {
+    pub kernel: Kernel,
+    tiled: Option<(Plan, Arguments)>,
 }
 
 // How source is read. A doc comment here would replace the description of each command that takes these.
@@ -43,7 +62,48 @@ pub struct Settings {
 
 impl Source {
     pub fn read(&self) -> Result<Function, Error> {
-        self.settings.compiler().read_file(&self.file, &self.kernel)
+        if self.file.is_dir() {
+            return self.launch().map(|launch| launch.function);
+        }
+        let refuse = |message| Err(Error::new(Code::Argument, message));
+        match &self.kernel {
+            _ if self.operator != OperatorOptions::default() => refuse("only an operator's folder is tiled"),
+            Some(kernel) => self.settings.compiler().read_file(&self.file, kernel),
+            None => refuse("name a kernel after the file, or give an operator's folder"),
+        }
+    }
+
+    /// Tiles the operator in a folder.
+    pub fn launch(&self) -> Result<Launch, Error> {
+        let first = self.kernel.as_deref().filter(|_| self.file.is_dir()).map(named::<String>).transpose();
+        let first = first.map_err(|_| Error::new(Code::Argument, "an operator's folder takes no kernel's name"))?;
+        let arguments: Vec<_> = first.into_iter().chain(self.arguments.iter().cloned()).collect();
+        self.operator.launch(&self.file, self.settings.compiler(), &self.written(&arguments)?)
+    }
+
+    /// Those of the file that the command line does not replace, and then its own.
+    fn written(&self, arguments: &[(String, String)]) -> Result<Vec<Written<'_>>, Error> {
+        let file = self.args_file.as_deref();
+        let mut read = file.map(super::args_file::read).transpose()?.unwrap_or_default();
+        read.retain(|(name, _)| !arguments.iter().any(|(given, _)| is_within(given, name) || is_within(name, given)));
+        let own = arguments.iter().cloned().map(|(name, text)| Written { name, text, file: None });
+        Ok(read.into_iter().map(|(name, text)| Written { name, text, file }).chain(own).collect())
+    }
+}
+
+/// An argument as text, with the file that it is from.
+pub struct Written<'a> {
+    pub name: String,
+    pub text: String,
+    file: Option<&'a Path>,
+}
+
+impl Written<'_> {
+    pub fn parse(&self, param: Result<Cow<Param>, Error>) -> Result<Argument, Error> {
+        let folder = self.file.and_then(Path::parent).unwrap_or(Path::new(""));
+        let argument = param.and_then(|param| Argument::parse_in(folder, &param, &self.text));
+        argument
+            .map_err(|error| self.file.iter().fold(error, |error, file| error.note(format!("in {}", file.display()))))
     }
 }
 
@@ -75,19 +135,11 @@ impl EngineChoice {
 pub struct Invocation {
     #[command(flatten)]
     source: Source,
-    /// A scalar (n=1021, eps=1e-5), a file (x=in.npy, x=in.bin), a generated buffer (x=zeros:1024, x=arange:1024,
-    /// x=random:4x8:half), a pointer into another argument (dst=@src+64) or none (bias=null). A name may be that of a
-    /// field (tiling.rows=8), or of a tensor of a list (x[0]=a.npy)
-    #[arg(value_name = "NAME=VALUE", value_parser = named::<String>)]
-    arguments: Vec<(String, String)>,
-    /// Read more arguments from a JSON object; those on the command line win
-    #[arg(long = "args", value_name = "FILE")]
-    args_file: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineChoice,
-    /// How many blocks of a __global__ kernel run
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub blocks: u32,
+    /// How many blocks of a __global__ kernel run [default: 1]
+    #[arg(long, value_name = "N")]
+    blocks: Option<u32>,
     /// How many host threads run them [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -102,38 +154,46 @@ impl Invocation {
         std::iter::once(&self.source.file).chain(&self.source.settings.includes).map(PathBuf::as_path)
     }
 
-    pub fn compile(&self) -> Result<Kernel, Error> {
-        Kernel::new(self.source.read()?, self.engine.chosen())
+    pub fn compile(&self) -> Result<Target, Error> {
+        self.compile_for(self.engine.chosen())
+    }
+
+    fn compile_for(&self, engine: Option<Engine>) -> Result<Target, Error> {
+        if !self.source.file.is_dir() {
+            return Ok(Target { kernel: Kernel::new(self.source.read()?, engine)?, tiled: None });
+        }
+        if self.blocks.is_some() {
+            return Err(Error::new(Code::Argument, "an operator's tiling chooses its blocks: give `--cores` instead"));
+        }
+        let Launch { plan, function, tensors } = self.source.launch()?;
+        Ok(Target { kernel: Kernel::new(function, engine)?, tiled: Some((plan, tensors)) })
     }
 
     /// The kernel, with no host code.
-    pub fn interpret(&self) -> Result<Kernel, Error> {
+    pub fn interpret(&self) -> Result<Target, Error> {
         if let Some(engine) = self.engine.chosen().filter(|&engine| engine != Engine::Interp) {
             return Err(Error::new(
                 Code::Argument,
                 format!("only the interpreter shows its steps, and not `{engine}`"),
             ));
         }
-        Kernel::new(self.source.read()?, Engine::Interp)
+        self.compile_for(Some(Engine::Interp))
     }
 
-    pub fn bind(&self, kernel: &Kernel) -> Result<Call, Error> {
-        let mut arguments = Arguments::new();
-        if let Some(path) = &self.args_file {
-            let folder = path.parent().unwrap_or(path);
-            for (name, text) in super::args_file::read(path)? {
-                if !self.arguments.iter().any(|(given, _)| is_within(given, &name) || is_within(&name, given)) {
-                    let argument = kernel.input(&name).and_then(|param| Argument::parse_in(folder, &param, &text));
-                    arguments = arguments.with(name, argument.map_err(|it| it.note(format!("in {}", path.display())))?);
+    pub fn bind(&self, Target { kernel, tiled }: Target) -> Result<Call, Error> {
+        let mut call = match tiled {
+            Some((plan, tensors)) => plan.bind(&kernel, tensors)?,
+            None => {
+                let mut arguments = Arguments::new();
+                for written in self.source.written(&self.source.arguments)? {
+                    arguments = arguments.with(&written.name, written.parse(kernel.input(&written.name))?);
                 }
+                let mut call = kernel.bind(arguments)?;
+                call.set_blocks(self.blocks.unwrap_or(1))?;
+                call
             }
-        }
-        for (name, text) in &self.arguments {
-            arguments = arguments.with(name, Argument::parse(&*kernel.input(name)?, text)?);
-        }
-        let mut call = kernel.bind(arguments)?;
+        };
         call.set_max_steps(self.max_steps);
-        call.set_blocks(self.blocks)?;
         if let Some(threads) = self.threads {
             call.set_threads(threads);
         }

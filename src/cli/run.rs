@@ -48,8 +48,8 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 impl Run {
     pub fn run(self) -> Result<Report, Error> {
-        let kernel = self.invocation.compile()?;
-        let mut call = self.invocation.bind(&kernel)?;
+        let mut call = self.invocation.bind(self.invocation.compile()?)?;
+        let kernel = call.kernel().clone();
         self.save.iter().chain(&self.expect).try_for_each(|(name, _)| call.bytes_mut(name).map(drop))?;
         let sources = self.invocation.sources().chain(kernel.function().files.values().map(|file| file.path.as_ref()));
         refuse_clashes(self.save.iter().map(|save| save.1.as_path()), sources)?;
@@ -61,9 +61,7 @@ impl Run {
         let (done, checks) = (Arc::default(), Checks { sanitize: self.sanitize, cross_check: self.cross_check });
         call.count_blocks_in(&done);
         let outcome =
-            watching(&done, runs * u64::from(self.invocation.blocks * kernel.function().sub_blocks()), || {
-                call.run_with(checks)
-            });
+            watching(&done, runs * u64::from(call.blocks() * kernel.function().sub_blocks()), || call.run_with(checks));
         let findings = call.findings().to_vec();
         let output = String::from_utf8_lossy(call.output());
         let mut text = output.to_string();

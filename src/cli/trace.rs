@@ -53,7 +53,7 @@ fn round(word: &str) -> Result<(String, i64), &'static str> {
 
 impl Trace {
     pub fn run(self, as_json: bool) -> Result<Report, Error> {
-        let mut call = self.invocation.bind(&self.invocation.interpret()?)?;
+        let mut call = self.invocation.bind(self.invocation.interpret()?)?;
         let spans = self.at.iter().map(|text| Span::parse(text, &call)).collect::<Result<_, _>>()?;
         let filter = Filter { lines: self.line, rounds: self.round, blocks: self.block, spans };
         let window = if self.all { Window::ALL } else { Window::of(self.first, self.last.map(|last| last as usize)) };

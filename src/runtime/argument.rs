@@ -116,7 +116,7 @@ impl Argument {
     }
 
     /// The bits that a number of this name and type receives.
-    pub(super) fn to_number(&self, name: &str, element: Element, enumerators: &[(String, i64)]) -> Result<i64, Error> {
+    pub(crate) fn to_number(&self, name: &str, element: Element, enumerators: &[(String, i64)]) -> Result<i64, Error> {
         let refuse = |why: String| argument_error(format!("`{name}` has type {}, and {why}", element.c_name()));
         let fit = |value: i128| {
             let range = if element == Element::Bool { 0..=1 } else { element.integer_range() };

@@ -264,7 +264,7 @@ fn contents(name: &str, space: Space, pointee: Option<Element>, argument: Argume
 }
 
 /// So many elements of a pattern. With no type, they are bytes.
-pub(super) fn generated(
+pub(crate) fn generated(
     name: &str,
     space: Space,
     pattern: Pattern,

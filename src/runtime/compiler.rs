@@ -11,7 +11,7 @@ use super::{Engine, Kernel, argument_error};
 ///
 /// A kernel is named as in C++: `Copy`, `Copy<half>` or `ns::Scale<float, true>`. A file whose name ends in `.vir`
 /// holds the text form of the IR, and any other holds Ascend C.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Compiler {
     options: Options,
     engine: Option<Engine>,

@@ -33,8 +33,8 @@ use vfjit_ir::{Code, Error};
 pub use self::argument::{Argument, Arguments};
 pub(crate) use self::array::little_endian;
 pub use self::array::{Array, Dtype, MAX_GM_BYTES, Native, Pattern};
-pub(crate) use self::binding::Binding;
 pub use self::binding::Buffer;
+pub(crate) use self::binding::{Binding, generated};
 pub use self::call::{Call, DEFAULT_MAX_STEPS};
 pub use self::checks::Checks;
 pub use self::compare::Tolerance;
@@ -54,7 +54,7 @@ pub(crate) fn argument_error(message: impl Into<String>) -> Error {
 }
 
 /// The error, with the name that is nearest to a misspelt one if any is near.
-fn suggesting<'a>(error: Error, misspelt: &str, names: impl Iterator<Item = &'a str>) -> Error {
+pub(crate) fn suggesting<'a>(error: Error, misspelt: &str, names: impl Iterator<Item = &'a str>) -> Error {
     let distance = |name: &str| strsim::osa_distance(&name.to_lowercase(), &misspelt.to_lowercase());
     // The distance takes quadratic time.
     let names = names.filter(|name| name.len().max(misspelt.len()) < 200);

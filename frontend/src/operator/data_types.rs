@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use vfjit_ir::{Attribute, Element};
+
 /// A type of tensor elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DataType {
@@ -25,8 +27,20 @@ const TYPES: &[(u32, &str, &str)] = &[
 ];
 
 impl DataType {
-    pub(crate) fn all() -> impl Iterator<Item = DataType> {
+    /// Every type that a kernel has a name for.
+    pub fn all() -> impl Iterator<Item = DataType> {
         TYPES.iter().map(|&(id, name, c_name)| DataType { id, name, c_name })
+    }
+
+    /// How it is stored, if that is modelled.
+    pub fn element(self) -> Option<Element> {
+        let name = if self.name == "DT_INT4" { Element::S4.c_name() } else { self.c_name };
+        Element::ALL.iter().copied().find(|element| element.c_name() == name)
+    }
+
+    /// How many of it an element holds: 2 for a type of 4 bits, and else 1.
+    pub fn per_element(self) -> usize {
+        1 + usize::from(matches!(self.element(), Some(Element::S4 | Element::E2m1 | Element::E1m2)))
     }
 
     /// The type with this number, if a kernel has a name for it.
@@ -38,6 +52,12 @@ impl DataType {
     pub fn named(name: &str) -> Option<DataType> {
         DataType::all().find(|known| known.name == name.strip_prefix("C_").unwrap_or(name))
     }
+}
+
+/// The value in the enum `ge::Format` of a format such as `NCHW`.
+pub fn format_id(name: &str) -> Option<u64> {
+    let definition = format!("#define FORMAT_{} ", name.strip_prefix("FORMAT_").unwrap_or(name));
+    crate::prelude::MACROS.lines().find_map(|line| line.strip_prefix(&definition)?.parse().ok())
 }
 
 /// An input or an output of an operator, in one variant of its types.

@@ -7,6 +7,11 @@ use vfjit_ir::read_text;
 /// How many folders above an operator its library may start.
 pub const LEVELS: usize = 3;
 
+/// What an operator's names have in common: it is `AvgPool3D` where its entry is `avg_pool3_d`.
+pub fn plain_name(name: &str) -> String {
+    name.trim().replace('_', "").to_lowercase()
+}
+
 /// What a folder holds, in order of name.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();

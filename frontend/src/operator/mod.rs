@@ -5,6 +5,7 @@ pub(crate) mod definition;
 pub(crate) mod keys;
 mod layout;
 
-pub use self::data_types::{DataType, Port, macros_for};
-pub(crate) use self::layout::{LEVELS, entries, neighbours};
-pub use self::layout::{dependencies, kernel_file, operator_of};
+pub use self::data_types::{DataType, Port, format_id, macros_for};
+pub(crate) use self::layout::neighbours;
+pub use self::layout::{LEVELS, dependencies, entries, kernel_file, operator_of, plain_name};
+pub use crate::preprocess::cann_folders;

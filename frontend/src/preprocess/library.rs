@@ -7,7 +7,7 @@ use vfjit_ir::read_text;
 
 use super::{preprocess_apart, real_path};
 use crate::lex::{Kind, Origin, Symbol};
-use crate::operator::{LEVELS, dependencies, entries, neighbours, operator_of};
+use crate::operator::{LEVELS, dependencies, entries, neighbours, operator_of, plain_name};
 use crate::unit::{DeclKind, Scope, Unit};
 
 /// How many folders deep the headers of `op_host` may lie.
@@ -133,10 +133,8 @@ fn tilings_of(operator: &Path) -> Vec<(String, PathBuf)> {
 
 /// The struct that host code registers for the operator that one of these entries belongs to.
 fn registered_tiling(operator: &Path, entries: &[&str]) -> Option<String> {
-    // An operator is `AvgPool3D` where its entry is `avg_pool3_d`.
-    let plain = |name: &str| name.trim().replace('_', "").to_lowercase();
     let files = host_files(operator);
     let pairs = files.iter().flat_map(|file| uses_of(&file.1, "REGISTER_TILING_DATA_CLASS"));
-    let is_own = |pair: &(&str, &str)| entries.iter().any(|entry| plain(entry) == plain(pair.0));
+    let is_own = |pair: &(&str, &str)| entries.iter().any(|entry| plain_name(entry) == plain_name(pair.0));
     Some(pairs.filter_map(|pair| pair.split_once(',')).filter(is_own).last()?.1.trim().to_owned())
 }

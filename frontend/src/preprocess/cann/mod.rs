@@ -7,7 +7,7 @@
 mod index;
 mod outline;
 mod tilings;
-mod toolkit;
+pub(super) mod toolkit;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,7 +34,7 @@ pub struct Cann {
 
 impl Cann {
     pub(super) fn open(options: &Options) -> Result<Cann, Error> {
-        let toolkit = if options.cann.is_empty() { Toolkit::installed() } else { Toolkit::find(&options.cann)? };
+        let toolkit = Toolkit::of(options)?;
         let index = toolkit.devkit.as_deref().map(|devkit| Index::shared(devkit, &options.defines)).transpose()?;
         Ok(Cann { toolkit, index, ..Cann::default() })
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vfjit_ir::{Code, Error};
 
+use crate::Options;
 use crate::operator::entries;
 
 /// The header that includes all of the high-level API.
@@ -17,15 +18,26 @@ pub struct Toolkit {
     pub opbase: Vec<PathBuf>,
 }
 
+/// Where the options find asc-devkit and opbase.
+pub fn cann_folders(options: &Options) -> Result<(Option<PathBuf>, Option<PathBuf>), Error> {
+    let Toolkit { devkit, opbase } = Toolkit::of(options)?;
+    let real = |folder: &Path| folder.canonicalize().ok();
+    Ok((devkit.as_deref().and_then(real), opbase.first().and_then(|common| real(common.ancestors().nth(2)?))))
+}
+
 impl Toolkit {
+    pub fn of(options: &Options) -> Result<Toolkit, Error> {
+        if options.cann.is_empty() { Ok(Toolkit::installed()) } else { Toolkit::find(&options.cann) }
+    }
+
     /// That which the vendor's `set_env.sh` names. An older one lacks the libraries, and must not stop other kernels.
-    pub fn installed() -> Toolkit {
+    fn installed() -> Toolkit {
         let home = std::env::var_os("ASCEND_HOME_PATH").filter(|home| !home.is_empty());
         home.and_then(|home| Toolkit::find(&[home.into()]).ok()).unwrap_or_default()
     }
 
     /// Each library comes from the first path that has it.
-    pub fn find(paths: &[PathBuf]) -> Result<Toolkit, Error> {
+    fn find(paths: &[PathBuf]) -> Result<Toolkit, Error> {
         let mut toolkit = Toolkit::default();
         for path in paths {
             // A toolkit is installed under a folder such as `x86_64-linux`, and checkouts may lie side by side.

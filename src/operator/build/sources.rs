@@ -1,0 +1,105 @@
+//! Which files make up an operator's host program, and where their includes are.
+
+use std::path::{Path, PathBuf};
+
+use vfjit_frontend::Options;
+use vfjit_frontend::operator::{LEVELS, dependencies, entries};
+use vfjit_ir::{Error, read_text};
+
+/// How many folders deep sources may lie.
+const DEPTH: usize = 4;
+
+pub struct Sources {
+    /// The files that are always built.
+    pub own: Vec<PathBuf>,
+    /// Folders of files that are built if they define something that is missing.
+    pub libraries: Vec<PathBuf>,
+    /// The operator's own come first.
+    pub include_dirs: Vec<PathBuf>,
+    /// Those of the shipped headers and of the vendor's libraries, whose files need no others.
+    common_dirs: Vec<PathBuf>,
+    /// Where such files lie.
+    common_roots: Vec<PathBuf>,
+}
+
+/// The C++ files under a folder, but for those of other cards and of the `aclnn` interface.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    fn walk(path: PathBuf, depth: usize) -> Vec<PathBuf> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let is_of_other_card = name.strip_prefix("arch").is_some_and(|it| it != "35" && it.parse::<u32>().is_ok());
+        match path.is_dir() {
+            true if depth == 0 || is_of_other_card || name == "op_api" || name.starts_with('.') => Vec::new(),
+            true => entries(&path).into_iter().flat_map(|inner| walk(inner, depth - 1)).collect(),
+            false => Vec::from_iter((name.ends_with(".cpp") || name.ends_with(".cc")).then_some(path)),
+        }
+    }
+    entries(folder).into_iter().flat_map(|path| walk(path, DEPTH)).collect()
+}
+
+impl Sources {
+    pub fn of(operator: &Path, shipped: &Path, options: &Options) -> Result<Sources, Error> {
+        let (host, (devkit, opbase)) = (operator.join("op_host"), vfjit_frontend::operator::cann_folders(options)?);
+        let others: Vec<_> = dependencies(operator).iter().map(|other| other.join("op_host")).collect();
+        let root = operator.ancestors().skip(1).take(LEVELS).find(|folder| folder.join("common/inc").is_dir());
+
+        let text_of = |path: &PathBuf| read_text(path).unwrap_or_default();
+        // The caller gives the shapes of the outputs.
+        let only_infers = |text: &str| text.contains("IMPL_OP_INFERSHAPE") && !text.contains("Tiling");
+        let mut own: Vec<_> = files_under(&host).into_iter().filter(|path| !only_infers(&text_of(path))).collect();
+        let names: Vec<String> = own.iter().flat_map(|path| defined_in(&text_of(path))).collect();
+        let registers = |path: &PathBuf| {
+            let text = text_of(path);
+            let names_it = |name: &String| {
+                ["(", "(\""].iter().any(|open| {
+                    text.split(&format!("{open}{name}")).skip(1).any(|rest| rest.starts_with([')', ',', '"']))
+                })
+            };
+            !only_infers(&text) && text.contains("Tiling") && !text.contains("OP_ADD") && names.iter().any(names_it)
+        };
+        own.extend(others.iter().flat_map(|folder| files_under(folder)).filter(registers));
+
+        let under = |base: Option<&Path>, folders: &[&str]| -> Vec<PathBuf> {
+            base.into_iter().flat_map(|base| folders.iter().map(move |folder| base.join(folder))).collect()
+        };
+        let mut common_dirs = [
+            vec![shipped.join("include")],
+            under(opbase.as_deref(), &["include", "include/op_common", "include/op_common/op_host"]),
+            under(opbase.as_deref(), &["pkg_inc", "pkg_inc/op_common"]),
+            under(devkit.as_deref(), &["include", "include/adv_api"]),
+        ]
+        .concat();
+        common_dirs.retain(|folder| folder.is_dir());
+        let mut include_dirs = [
+            options.include_dirs.iter().filter_map(|folder| folder.canonicalize().ok()).collect(),
+            under(Some(operator), &["op_host", "op_host/arch35", "op_kernel", ".."]),
+            others.clone(),
+            under(root, &["", "common/inc", "common/inc/op_host"]),
+            common_dirs.clone(),
+        ]
+        .concat();
+        include_dirs.retain(|folder| folder.is_dir());
+        let libraries = [
+            vec![host],
+            others,
+            under(root, &["common/src/op_host"]),
+            under(opbase.as_deref(), &["src/op_common"]),
+            under(devkit.as_deref(), &["impl/adv_api/tiling"]),
+        ]
+        .concat();
+        let common_roots = [Some(shipped.to_owned()), opbase, devkit].into_iter().flatten().collect();
+        Ok(Sources { own, libraries, include_dirs, common_dirs, common_roots })
+    }
+
+    /// Where a file's includes are sought. What all operators share is built once, as that does not depend on them.
+    pub fn include_dirs_of(&self, source: &Path) -> &[PathBuf] {
+        let is_common =
+            self.common_roots.iter().any(|root| source.starts_with(root)) && !self.own.iter().any(|own| own == source);
+        if is_common { &self.common_dirs } else { &self.include_dirs }
+    }
+}
+
+/// The operators that a text adds.
+fn defined_in(text: &str) -> Vec<String> {
+    let names = text.split("OP_ADD(").skip(1).filter_map(|rest| rest.split([')', ',']).next());
+    names.map(|name| name.trim().to_owned()).collect()
+}
