@@ -105,7 +105,10 @@ fn check_the_rest(sema: &mut Sema, has_run: impl Fn(FunctionId) -> bool) -> Resu
     let (mut first_calls, mut next) = (FxHashMap::default(), 0);
     while let Some(&call) = sema.functions.calls.get(next) {
         next += 1;
-        if first_calls.contains_key(&call.callee)
+        // What a built-in function passes over as it runs is no concern of the user's.
+        let is_built_in = |function: FunctionId| sema.unit[sema.functions[function].of.decl].is_built_in;
+        if is_built_in(call.callee) && call.caller.is_some_and(|caller| is_built_in(caller) && has_run(caller))
+            || first_calls.contains_key(&call.callee)
             || first_calls.insert(call.callee, call).is_some()
             || has_run(call.callee)
         {
