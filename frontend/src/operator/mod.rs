@@ -8,4 +8,4 @@ mod layout;
 pub use self::data_types::{DataType, Port, format_id, macros_for};
 pub(crate) use self::layout::neighbours;
 pub use self::layout::{LEVELS, dependencies, entries, kernel_file, operator_of, plain_name};
-pub use crate::preprocess::cann_folders;
+pub use crate::preprocess::{cann_folders, tiling_structs};

@@ -23,6 +23,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use vfjit_ir::{Code, Error, Place, SourceFile, plain_text, read_text};
 
+pub use self::cann::tilings::tiling_structs;
 pub use self::cann::toolkit::cann_folders;
 pub use self::condition::integer;
 use self::directives::Conditional;

@@ -1,4 +1,4 @@
-// Comes before each source of a `--cann` checkout. Those reach some headers by relative paths, so the guards are taken
+// Comes before each source of asc-devkit. Those reach some headers by relative paths, so the guards are taken
 // here first.
 #pragma once
 #include <tiling/platform/platform_ascendc.h>

@@ -1,8 +1,11 @@
 //! Builds an operator's host code into a program, with the system's C++ compiler and the headers in `host/`.
 //!
 //! The operator's own files are always built. A library's are built only once the linker misses what they define.
+//! A file that does not compile may be for another card. Unless it registers something, it is left out, and a call of
+//! what it defines reports why.
 
 mod cache;
+mod generated;
 mod shipped;
 mod sources;
 mod symbols;
@@ -18,7 +21,7 @@ use vfjit_frontend::Options;
 use vfjit_ir::{Error, read_text};
 
 use self::cache::{Cache, Product};
-use self::sources::{Sources, files_under};
+use self::sources::{Sources, files_under, may_register};
 use self::toolchain::{Toolchain, failure};
 use crate::{cores, on_threads};
 
@@ -26,7 +29,7 @@ use crate::{cores, on_threads};
 pub fn host_program(operator: &Path, options: &Options) -> Result<PathBuf, Error> {
     let (cache, toolchain) = (Cache::open()?, Toolchain::find()?);
     let shipped = shipped::folder(&cache)?;
-    let sources = Sources::of(operator, &shipped, options)?;
+    let sources = Sources::of(operator, &shipped, options, &cache)?;
     let own = [files_under(&shipped.join("runtime")), sources.own.clone()].concat();
     let recipe = format!("{} {own:?} {:?} {:?}", toolchain.identity, sources.include_dirs, sources.libraries);
     let build = Build { cache: &cache, toolchain, shipped, sources };
@@ -44,12 +47,24 @@ impl Build<'_> {
     /// Gives the files that it is made from.
     fn program(&self, own: &[PathBuf], program: &Path) -> Result<Vec<PathBuf>, Error> {
         let standard = self.standard_headers()?;
-        let mut objects = self.objects(own, &standard).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let (mut tried, mut broken) = (BTreeSet::from_iter(own.iter().cloned()), Vec::new());
+        let (mut objects, mut broken) = (Vec::new(), Vec::new());
+        for (source, built) in own.iter().zip(self.objects(own, &standard)) {
+            let is_needed = || source.starts_with(&self.shipped) || read_text(source).is_ok_and(|it| may_register(&it));
+            match built {
+                Ok(object) => objects.push(object),
+                Err(error) if is_needed() => return Err(self.advice().into_iter().fold(error, Error::note)),
+                Err(error) => broken.push((source.clone(), error)),
+            }
+        }
+        let mut tried = BTreeSet::from_iter(own.iter().cloned());
         let mut stand_ins = None;
         loop {
             let Err(log) = self.link(&objects, stand_ins.as_ref(), program) else {
-                return Ok(objects.into_iter().flat_map(|object| object.inputs).chain(tried).collect());
+                let of_broken = broken.iter().flat_map(|(source, _)| {
+                    let options = self.options(source, &standard);
+                    self.toolchain.includes(source, &options.iter().map(OsString::as_os_str).collect::<Vec<_>>())
+                });
+                return Ok(objects.into_iter().flat_map(|it| it.inputs).chain(tried).chain(of_broken).collect());
             };
             let missing = symbols::undefined(&log);
             if missing.is_empty() || stand_ins.is_some() {
@@ -60,16 +75,23 @@ impl Build<'_> {
                 let defines = |text: String| missing.iter().any(|symbol| symbols::may_define(&text, symbol));
                 !tried.contains(path) && read_text(path).is_ok_and(defines) && tried.insert(path.clone())
             });
-            for built in self.objects(&candidates, &standard) {
-                built.map(|object| objects.push(object)).unwrap_or_else(|error| broken.push(error));
+            for (source, built) in candidates.iter().zip(self.objects(&candidates, &standard)) {
+                built.map(|object| objects.push(object)).unwrap_or_else(|error| broken.push((source.clone(), error)));
             }
             if candidates.is_empty() {
                 let why = |it: &Error| format!("{}: {}\n", it.message, it.notes.first().map_or("", String::as_str));
-                let text = symbols::stand_ins(&missing, &broken.iter().map(why).collect::<String>());
+                let reasons: String = broken.iter().map(|it| why(&it.1)).chain(self.advice()).collect();
+                let text = symbols::stand_ins(&missing, &reasons);
                 let path = stand_ins.insert(program.with_extension("cpp"));
                 fs::write(path, text).map_err(|cause| self.cache.failure(&cause))?;
             }
         }
+    }
+
+    /// What may be why a header or a function is missing.
+    fn advice(&self) -> Option<String> {
+        let absent = self.sources.absent.join(" or ");
+        (!absent.is_empty()).then(|| format!("if it uses {absent}, name the checkout with `--cann`"))
     }
 
     /// Those of the libraries, and those of any other operator whose headers were included.
@@ -117,10 +139,18 @@ impl Build<'_> {
         objects.into_iter().map(|object| object.1).collect()
     }
 
-    fn object(&self, source: &Path, standard: &Path) -> Result<Product, Error> {
+    fn options(&self, source: &Path, standard: &Path) -> Vec<OsString> {
         let mut options: Vec<OsString> = vec!["-include".into(), standard.into()];
+        if self.sources.is_of_devkit(source) {
+            options.extend(["-include".into(), "vfjit/checkout.h".into()]);
+        }
         let folders = self.sources.include_dirs_of(source);
         options.extend(folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]));
+        options
+    }
+
+    fn object(&self, source: &Path, standard: &Path) -> Result<Product, Error> {
+        let options = self.options(source, standard);
         let options: Vec<&OsStr> = options.iter().map(OsString::as_os_str).collect();
         let recipe = format!("{} {source:?} {options:?}", self.toolchain.identity);
         self.cache.product(&recipe, "o", |object| self.toolchain.compile(source, &options, object))

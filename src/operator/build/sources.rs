@@ -6,8 +6,13 @@ use vfjit_frontend::Options;
 use vfjit_frontend::operator::{LEVELS, dependencies, entries};
 use vfjit_ir::{Error, read_text};
 
+use super::cache::Cache;
+use super::generated;
+
 /// How many folders deep sources may lie.
 const DEPTH: usize = 4;
+/// The parts of the high-level API that are for the cube and for other cards' links. They are large, and never built.
+const NOT_OF_VECTORS: &[&str] = &["conv", "conv_backprop", "hccl", "matmul"];
 
 pub struct Sources {
     /// The files that are always built.
@@ -20,6 +25,9 @@ pub struct Sources {
     common_dirs: Vec<PathBuf>,
     /// Where such files lie.
     common_roots: Vec<PathBuf>,
+    devkit: Option<PathBuf>,
+    /// The checkouts that `--cann` does not name.
+    pub absent: Vec<&'static str>,
 }
 
 /// The C++ files under a folder, but for those of other cards and of the `aclnn` interface.
@@ -37,7 +45,7 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Sources {
-    pub fn of(operator: &Path, shipped: &Path, options: &Options) -> Result<Sources, Error> {
+    pub fn of(operator: &Path, shipped: &Path, options: &Options, cache: &Cache) -> Result<Sources, Error> {
         let (host, (devkit, opbase)) = (operator.join("op_host"), vfjit_frontend::operator::cann_folders(options)?);
         let others: Vec<_> = dependencies(operator).iter().map(|other| other.join("op_host")).collect();
         let root = operator.ancestors().skip(1).take(LEVELS).find(|folder| folder.join("common/inc").is_dir());
@@ -66,6 +74,7 @@ impl Sources {
             under(opbase.as_deref(), &["include", "include/op_common", "include/op_common/op_host"]),
             under(opbase.as_deref(), &["pkg_inc", "pkg_inc/op_common"]),
             under(devkit.as_deref(), &["include", "include/adv_api"]),
+            Vec::from_iter(devkit.as_deref().map(|devkit| generated::folder(cache, devkit)).transpose()?),
         ]
         .concat();
         common_dirs.retain(|folder| folder.is_dir());
@@ -78,16 +87,23 @@ impl Sources {
         ]
         .concat();
         include_dirs.retain(|folder| folder.is_dir());
+        let api_parts = under(devkit.as_deref(), &["impl/adv_api/tiling"]).into_iter().flat_map(|it| entries(&it));
         let libraries = [
             vec![host],
             others,
             under(root, &["common/src/op_host"]),
             under(opbase.as_deref(), &["src/op_common"]),
-            under(devkit.as_deref(), &["impl/adv_api/tiling"]),
+            api_parts.filter(|part| !NOT_OF_VECTORS.iter().any(|name| part.ends_with(name))).collect(),
         ]
         .concat();
-        let common_roots = [Some(shipped.to_owned()), opbase, devkit].into_iter().flatten().collect();
-        Ok(Sources { own, libraries, include_dirs, common_dirs, common_roots })
+        let checkouts = [("asc-devkit", &devkit), ("opbase", &opbase)];
+        let absent = checkouts.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
+        let common_roots = [Some(shipped.to_owned()), opbase, devkit.clone()].into_iter().flatten().collect();
+        Ok(Sources { own, libraries, include_dirs, common_dirs, common_roots, devkit, absent })
+    }
+
+    pub fn is_of_devkit(&self, source: &Path) -> bool {
+        self.devkit.as_ref().is_some_and(|devkit| source.starts_with(devkit.join("impl")))
     }
 
     /// Where a file's includes are sought. What all operators share is built once, as that does not depend on them.
@@ -96,6 +112,16 @@ impl Sources {
             self.common_roots.iter().any(|root| source.starts_with(root)) && !self.own.iter().any(|own| own == source);
         if is_common { &self.common_dirs } else { &self.include_dirs }
     }
+}
+
+/// Whether a source may act without being called, by its look: through a macro at its outermost level, or a registry.
+pub fn may_register(text: &str) -> bool {
+    let is_macro = |name: &str| !name.is_empty() && name.chars().all(|it| matches!(it, 'A'..='Z' | '0'..='9' | '_'));
+    text.lines().filter(|line| !line.starts_with('#')).any(|line| {
+        let line_names = |word| line.to_ascii_lowercase().contains(word);
+        line.split_once('(').is_some_and(|it| is_macro(it.0))
+            || ["regist", "impl_op", "op_add"].into_iter().any(line_names)
+    })
 }
 
 /// The operators that a text adds.

@@ -54,6 +54,13 @@ impl Toolchain {
             fs::read_to_string(&rule).map_err(|cause| failure("the compiler lists no includes", &cause.to_string()))?;
         Ok(prerequisites(&rule))
     }
+
+    /// The files that a source reads, even if it does not compile.
+    pub fn includes(&self, source: &Path, options: &[&OsStr]) -> Vec<PathBuf> {
+        let listing = ["-MM", "-MG", "-MT", "x"].map(OsStr::new);
+        let rule = self.run(options.iter().copied().chain(listing).chain([source.as_os_str()])).unwrap_or_default();
+        prerequisites(&rule).into_iter().filter(|path| path.is_file()).collect()
+    }
 }
 
 /// An error with the compiler's first complaints.

@@ -6,7 +6,7 @@
 
 mod index;
 mod outline;
-mod tilings;
+pub(super) mod tilings;
 pub(super) mod toolkit;
 
 use std::ops::Range;

@@ -3,7 +3,14 @@
 
 use std::path::{Path, PathBuf};
 
+use vfjit_ir::{Error, read_text};
+
 use crate::operator::entries;
+
+/// All of them as C++, given the folder `include/adv_api`.
+pub fn tiling_structs(api: &Path) -> Result<String, Error> {
+    files(api, 3).iter().map(|path| Ok(structs_in(&read_text(path)?) + "\n")).collect()
+}
 
 /// The files that define them, in the folders of `include/adv_api`.
 pub fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
