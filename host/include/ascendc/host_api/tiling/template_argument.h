@@ -29,6 +29,9 @@
 
 constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
+// Sources say `using namespace AscendC` with no other header to declare it.
+namespace AscendC {}
+
 namespace vfjit {
 struct KeyParameter {
     const char* name;
