@@ -1,0 +1,1 @@
+#include "extended_kernel_context.h"

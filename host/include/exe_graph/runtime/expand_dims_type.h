@@ -1,0 +1,1 @@
+#include "storage_format.h"

@@ -1,0 +1,1 @@
+#include "../graph/error_codes.h"
