@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyMemoryVi
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vfjit::ir::{Param, ParamKind, Space};
+use vfjit::operator::Plan;
 use vfjit::{Argument, Call, Error};
 
 use crate::dlpack;
@@ -67,12 +68,16 @@ pub struct Given<'k> {
     names: &'k Names,
     is_batch: bool,
     pub values: SmallVec<[(Cow<'k, str>, Value); 8]>,
-    owners: SmallVec<[Py<PyAny>; 4]>,
+    owners: Owners,
+    plan: Option<&'k Plan>,
 }
+
+/// What keeps the memory of views alive.
+pub type Owners = SmallVec<[Py<PyAny>; 4]>;
 
 impl<'k> Given<'k> {
     pub fn new(kernel: &'k vfjit::Kernel, names: &'k Names, is_batch: bool) -> Given<'k> {
-        Given { kernel, names, is_batch, values: SmallVec::new(), owners: SmallVec::new() }
+        Given { kernel, names, is_batch, values: SmallVec::new(), owners: SmallVec::new(), plan: None }
     }
 
     /// Takes the arguments of a call. A keyword that is no parameter's name may be an option's.
@@ -114,7 +119,7 @@ impl<'k> Given<'k> {
     fn add_to(&mut self, name: Cow<'k, str>, param: &Param, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let taken = match param.kind {
             ParamKind::Pointer { .. } if value.is_none() => Ok(Value::Plain(Argument::Null)),
-            ParamKind::Pointer { space, .. } => match self.view(value)? {
+            ParamKind::Pointer { space, .. } => match view(value, &mut self.owners)? {
                 Err(_) if space == Space::Gm && matches!(name, Cow::Borrowed(_)) && has_parts(value)? => {
                     return self.add_parts(name, param, value);
                 }
@@ -162,27 +167,11 @@ impl<'k> Given<'k> {
         (0..).zip(items).try_for_each(|(index, item)| self.add(&format!("{name}[{index}]"), &item?))
     }
 
-    /// The inner error is why no kernel can take it.
-    fn view(&mut self, value: &Bound<'_, PyAny>) -> PyResult<Result<View, String>> {
-        let (view, owner) = if let Ok(array) = value.cast::<PyUntypedArray>() {
-            (View::of_numpy(array), value.clone())
-        } else if let Ok(bytes) = value.cast::<PyBytes>() {
-            (Ok(View::of_bytes(bytes)), value.clone())
-        } else if value.hasattr("__dlpack__")? {
-            match dlpack::export(value) {
-                Ok(capsule) => (dlpack::view(&capsule), capsule.into_any()),
-                Err(cause) if cause.is_instance_of::<PyException>(value.py()) => {
-                    return Ok(Err(format!("gives no DLPack: {cause}")));
-                }
-                Err(interrupt) => return Err(interrupt),
-            }
-        } else if let Some(memory) = PyMemoryView::from(value).ok().filter(|_| scalar(value).is_err()) {
-            return self.view(&value.py().import("numpy")?.call_method1("asarray", (memory,))?);
-        } else {
-            return Ok(Err(format!("is a pointer, and needs an array, not {}", described(value))));
-        };
-        self.owners.push(owner.unbind());
-        Ok(view)
+    /// Adds what an operator's launch implies.
+    pub fn launch(&mut self, plan: &'k Plan) {
+        let implied = plan.arguments(self.kernel).into_iter();
+        self.values.extend(implied.map(|(name, argument)| (Cow::Owned(name), Value::Plain(argument))));
+        self.plan = Some(plan);
     }
 
     /// Binds a call to the arguments, or to those of one item of a batch, and hands it to `work`.
@@ -202,8 +191,32 @@ impl<'k> Given<'k> {
             argument.map_err(|error| failure = Some(error)).ok().map(|argument| (name, argument))
         });
         let bound = call.rebind(arguments);
-        failure.map_or(bound, Err).map(|()| work(call))
+        failure.map_or(bound, Err)?;
+        self.plan.map_or(Ok(()), |plan| plan.prepare(call)).map(|()| work(call))
     }
+}
+
+/// An array where it lies. The inner error is why no kernel can take it.
+pub fn view(value: &Bound<'_, PyAny>, owners: &mut Owners) -> PyResult<Result<View, String>> {
+    let (view, owner) = if let Ok(array) = value.cast::<PyUntypedArray>() {
+        (View::of_numpy(array), value.clone())
+    } else if let Ok(bytes) = value.cast::<PyBytes>() {
+        (Ok(View::of_bytes(bytes)), value.clone())
+    } else if value.hasattr("__dlpack__")? {
+        match dlpack::export(value) {
+            Ok(capsule) => (dlpack::view(&capsule), capsule.into_any()),
+            Err(cause) if cause.is_instance_of::<PyException>(value.py()) => {
+                return Ok(Err(format!("gives no DLPack: {cause}")));
+            }
+            Err(interrupt) => return Err(interrupt),
+        }
+    } else if let Some(memory) = PyMemoryView::from(value).ok().filter(|_| scalar(value).is_err()) {
+        return view(&value.py().import("numpy")?.call_method1("asarray", (memory,))?, owners);
+    } else {
+        return Ok(Err(format!("is a pointer, and needs an array, not {}", described(value))));
+    };
+    owners.push(owner.unbind());
+    Ok(view)
 }
 
 fn is_list(value: &Bound<'_, PyAny>) -> bool {

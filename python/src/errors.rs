@@ -9,6 +9,7 @@ fn keyword(option: &str) -> Option<String> {
     Some(match option.split_once(' ').unwrap_or((option, "")) {
         ("--max-steps", "") => "max_steps=".to_owned(),
         ("--no-reserved-ub", "") => "reserve_ub=False".to_owned(),
+        ("--operator", _) => "name=".to_owned(),
         ("--threads", count) => format!("threads={count}"),
         ("-D", definition) => format!("defines=[{definition:?}]"),
         _ => return None,
@@ -40,6 +41,7 @@ pub fn compile_error(py: Python<'_>, error: &Error) -> PyErr {
 pub fn call_error(py: Python<'_>, error: &Error, findings: &[Error]) -> PyErr {
     let class = match error.code {
         Code::Argument | Code::Limit => "ArgumentError",
+        Code::Tiling => "TilingError",
         code if code.is_fault() => "Fault",
         _ => "CompileError",
     };

@@ -52,7 +52,7 @@ impl Kernel {
     #[pyo3(signature = (*args, **kwargs))]
     fn __call__(&self, args: &Bound<'_, PyTuple>, kwargs: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
         let (py, mut options) = (args.py(), RunOptions::default());
-        let mut given = Given::new(&self.kernel, &self.names, false);
+        let mut given = self.given();
         given.take(args, kwargs, &mut options)?;
         let may_be_short =
             !self.kernel.is_whole() && options.checks == Checks::default() && !self.was_long.load(Relaxed);
@@ -92,7 +92,7 @@ impl Kernel {
         args: &Bound<'py, PyTuple>,
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (mut given, mut options) = (Given::new(&self.kernel, &self.names, false), trace::TraceOptions::default());
+        let (mut given, mut options) = (self.given(), trace::TraceOptions::default());
         given.take(args, kwargs, &mut options)?;
         trace::run(args.py(), self, &given, &options)
     }
@@ -134,23 +134,18 @@ impl Kernel {
 
 impl Kernel {
     pub fn new(py: Python<'_>, function: Function, engine: &str) -> PyResult<Kernel> {
-        let unknown = || {
-            Error::new(
-                Code::Engine,
-                format!("`{engine}` is not auto, or one of {}", Engine::ALL.map(Engine::name).join(", ")),
-            )
-        };
-        let chosen = (engine != "auto").then(|| Engine::named(engine).ok_or_else(unknown)).transpose();
-        let compiled = py.detach(|| in_default_mode(|| vfjit::Kernel::new(function, chosen?)));
-        let kernel = compiled.map_err(|error| compile_error(py, &error))?;
+        let compiled = py.detach(|| in_default_mode(|| vfjit::Kernel::new(function, engine_named(engine)?)));
+        compiled.map(|kernel| Kernel::of(kernel, engine)).map_err(|error| compile_error(py, &error))
+    }
+
+    pub fn of(kernel: vfjit::Kernel, engine: &str) -> Kernel {
         let names = Names::new(&kernel.function().params);
-        Ok(Kernel {
-            kernel,
-            names,
-            engine: engine.to_owned(),
-            idle: Mutex::default(),
-            was_long: AtomicBool::new(false),
-        })
+        Kernel { kernel, names, engine: engine.to_owned(), idle: Mutex::default(), was_long: AtomicBool::new(false) }
+    }
+
+    /// The arguments of one call, so far none.
+    pub fn given(&self) -> Given<'_> {
+        Given::new(&self.kernel, &self.names, false)
     }
 
     pub fn uses_gm(&self) -> bool {
@@ -176,6 +171,17 @@ impl Kernel {
         let run = |call: &mut Call| Ended::after(options.run(call).inspect(|()| write_back(call)), call);
         self.with_call(stop, |call| given.with_bound(call, 0, run)).unwrap_or_else(Ended::from)
     }
+}
+
+/// `auto` names none.
+pub fn engine_named(name: &str) -> Result<Option<Engine>, Error> {
+    let unknown = || {
+        Error::new(
+            Code::Engine,
+            format!("`{name}` is not auto, or one of {}", Engine::ALL.map(Engine::name).join(", ")),
+        )
+    };
+    (name != "auto").then(|| Engine::named(name).ok_or_else(unknown)).transpose()
 }
 
 pub fn write_back(call: &Call) {

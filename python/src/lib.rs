@@ -3,11 +3,13 @@
 
 mod arguments;
 mod batch;
+mod compare;
 mod dlpack;
 mod errors;
 mod float_mode;
 mod interrupt;
 mod kernel;
+mod operator;
 mod options;
 mod trace;
 mod view;
@@ -22,27 +24,39 @@ use self::errors::compile_error;
 use self::float_mode::in_default_mode;
 use self::kernel::Kernel;
 
+/// The keywords that say how source is read.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Reading {
+    defines: Vec<String>,
+    include_dirs: Vec<PathBuf>,
+    includes: Vec<PathBuf>,
+    cann: Vec<PathBuf>,
+    ctrl: Vec<(u32, bool)>,
+    reserve_ub: bool,
+}
+
+impl Reading {
+    fn compiler(self) -> Compiler {
+        let compiler = self.defines.into_iter().fold(Compiler::new().reserve_ub(self.reserve_ub), Compiler::define);
+        let compiler = self.include_dirs.into_iter().fold(compiler, Compiler::include_dir);
+        let compiler = self.includes.into_iter().fold(compiler, Compiler::include);
+        let compiler = self.cann.into_iter().fold(compiler, Compiler::cann);
+        self.ctrl.into_iter().fold(compiler, |compiler, (bit, is_set)| compiler.ctrl(bit, is_set))
+    }
+}
+
 /// The native part of `vfjit.compile`.
 #[pyfunction]
-#[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
 fn compile(
     py: Python<'_>,
     path: PathBuf,
     name: &str,
     source: Option<&str>,
-    defines: Vec<String>,
-    include_dirs: Vec<PathBuf>,
-    includes: Vec<PathBuf>,
-    cann: Vec<PathBuf>,
+    reading: Reading,
     engine: &str,
-    ctrl: Vec<(u32, bool)>,
-    reserve_ub: bool,
 ) -> PyResult<Kernel> {
-    let compiler = defines.into_iter().fold(Compiler::new().reserve_ub(reserve_ub), Compiler::define);
-    let compiler = include_dirs.into_iter().fold(compiler, Compiler::include_dir);
-    let compiler = includes.into_iter().fold(compiler, Compiler::include);
-    let compiler = cann.into_iter().fold(compiler, Compiler::cann);
-    let compiler = ctrl.into_iter().fold(compiler, |compiler, (bit, is_set)| compiler.ctrl(bit, is_set));
+    let compiler = reading.compiler();
     let read = || match source {
         Some(text) => compiler.read_text(&path.to_string_lossy(), text, name),
         None => compiler.read_file(&path, name),
@@ -75,7 +89,7 @@ fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Kernel, compile, engines, main, restore};
+    use super::{Kernel, compare::compare, compile, engines, main, operator::Operator, operator::Plan, restore};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -16,7 +16,7 @@ use crate::options::{Options, RunOptions, parsed};
 
 #[derive(Default)]
 pub struct TraceOptions {
-    run: RunOptions,
+    pub run: RunOptions,
     filter: Filter,
     at: Vec<String>,
     first: Option<u64>,

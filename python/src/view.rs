@@ -1,5 +1,6 @@
 //! An array of Python's, where it lies.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -100,6 +101,20 @@ impl View {
         let loan = unsafe { Loan::new(start, length) };
         let shape = self.axes.iter().map(|axis| axis.0).collect();
         Array::new(self.dtype, shape, refusal.into_iter().fold(loan, Loan::read_only)).map(Argument::Lent)
+    }
+
+    /// Hands its elements to `work`, in C order.
+    ///
+    /// # Safety
+    /// The owner must be alive.
+    pub unsafe fn read<T>(&self, work: impl FnOnce(Array<&[u8]>) -> Result<T, Error>) -> Result<T, Error> {
+        let bytes = match self.contiguous_bytes() {
+            Some(0) => Cow::Borrowed(&[][..]),
+            // SAFETY: these are the elements of the array, which the caller keeps.
+            Some(length) => Cow::Borrowed(unsafe { std::slice::from_raw_parts(self.start, length) }),
+            None => Cow::Owned(self.gathered()?),
+        };
+        work(Array::new(self.dtype, self.axes.iter().map(|axis| axis.0).collect(), &*bytes)?)
     }
 
     fn gathered(&self) -> Result<Vec<u8>, Error> {

@@ -4,40 +4,52 @@ kernel = vfjit.compile("copy.asc", "Copy<half>")
 kernel(dst=y, src=x, count=200)  # writes y in place
 """
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Mapping
 
 from . import _native
-from ._errors import ArgumentError, CompileError, Error, Fault, KernelWarning, Place
+from ._definition import Definition, Tiling
+from ._errors import ArgumentError, CompileError, Error, Fault, KernelWarning, Place, TilingError
 from ._native import Kernel, engines
+from ._operator import Operator, Run, Tensor, operator
+from ._reading import AnyPath, Defines, Paths, reading
+from ._testing.case import Case, cases
+from ._testing.result import Result
 from ._trace import Trace
 
 __all__ = [
     "ArgumentError",
+    "Case",
     "CompileError",
+    "Definition",
     "Error",
     "Fault",
     "Kernel",
     "KernelWarning",
+    "Operator",
     "Place",
+    "Result",
+    "Run",
+    "Tensor",
+    "Tiling",
+    "TilingError",
     "Trace",
+    "cases",
     "compile",
     "engines",
+    "operator",
 ]
 __version__ = _native.VERSION
 
-_Path = str | PathLike[str]
-
 
 def compile(
-    path: _Path | None = None,
+    path: AnyPath | None = None,
     kernel: str | None = None,
     *,
     source: str | None = None,
-    defines: Mapping[str, object] | Iterable[str] | None = None,
-    include_dirs: _Path | Iterable[_Path] | None = None,
-    includes: _Path | Iterable[_Path] | None = None,
-    cann: _Path | Iterable[_Path] | None = None,
+    defines: Defines = None,
+    include_dirs: Paths = None,
+    includes: Paths = None,
+    cann: Paths = None,
     engine: str = "auto",
     ctrl: Mapping[int, int] | None = None,
     reserve_ub: bool = True,
@@ -62,25 +74,5 @@ def compile(
         path, kernel = None, path
     if kernel is None or (path is None and source is None):
         raise TypeError("compile() needs a path or `source`, and the name of a kernel")
-    if isinstance(defines, Mapping):
-        defines = [_definition(name, value) for name, value in defines.items()]
-    return _native.compile(
-        "<source>" if path is None else path,
-        kernel,
-        source,
-        [defines] if isinstance(defines, str) else list(defines or ()),
-        _paths(include_dirs),
-        _paths(includes),
-        _paths(cann),
-        engine,
-        [(bit, bool(value)) for bit, value in (ctrl or {}).items()],
-        reserve_ub,
-    )
-
-
-def _definition(name: str, value: object) -> str:
-    return name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
-
-
-def _paths(paths: _Path | Iterable[_Path] | None) -> list[_Path]:
-    return [paths] if isinstance(paths, str | PathLike) else list(paths or ())
+    options = reading(defines, include_dirs, includes, cann, ctrl, reserve_ub)
+    return _native.compile("<source>" if path is None else path, kernel, source, options, engine)

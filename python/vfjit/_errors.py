@@ -59,9 +59,18 @@ class Fault(Error):
     """The kernel broke a rule while it ran, or a check that was asked for failed."""
 
 
+class TilingError(Error):
+    """An operator's tiling refuses its arguments, crashes or hangs. The notes are the end of its log."""
+
+
 class KernelWarning(Error, UserWarning):
     """Something that the sanitizer warns of. It is passed to `warnings.warn`."""
 
 
-for _public in (Place, Error, CompileError, ArgumentError, Fault, KernelWarning):
+def argument_error(message: str) -> ArgumentError:
+    details = {"code": "argument", "message": message, "place": None, "notes": []}
+    return ArgumentError(f"error[argument]: {message}", json.dumps(details))
+
+
+for _public in (Place, Error, CompileError, ArgumentError, Fault, TilingError, KernelWarning):
     _public.__module__ = "vfjit"

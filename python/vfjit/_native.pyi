@@ -1,9 +1,10 @@
 from os import PathLike
 from typing import Any, final
 
+from ._reading import Reading
 from ._trace import Trace
 
-__all__ = ["VERSION", "Kernel", "compile", "engines", "main", "restore"]
+__all__ = ["VERSION", "Kernel", "Operator", "Plan", "compare", "compile", "engines", "main", "restore"]
 
 VERSION: str
 
@@ -30,18 +31,24 @@ class Kernel:
     @property
     def ir(self) -> str: ...
 
-def compile(
-    path: str | PathLike[str],
-    name: str,
-    source: str | None,
-    defines: list[str],
-    include_dirs: list[str | PathLike[str]],
-    includes: list[str | PathLike[str]],
-    cann: list[str | PathLike[str]],
-    engine: str,
-    ctrl: list[tuple[int, bool]],
-    reserve_ub: bool,
-) -> Kernel: ...
+@final
+class Operator:
+    def __new__(cls, folder: str, name: str | None, reading: Reading, engine: str) -> Operator: ...
+    def definition(self) -> str: ...
+    def plan(
+        self, tensors: list[tuple[str, list[Any]]], attributes: str, cores: int | None, ub_size: int | None
+    ) -> Plan: ...
+    def kernel(self, plan: Plan) -> Kernel: ...
+    def fields(self, plan: Plan) -> list[tuple[str, str]]: ...
+
+@final
+class Plan:
+    def parts(self) -> tuple[int, int, int, bytes, list[str]]: ...
+    def run(self, kernel: Kernel, tensors: dict[str, Any], keywords: dict[str, Any]) -> list[list[int]]: ...
+    def trace(self, kernel: Kernel, tensors: dict[str, Any], keywords: dict[str, Any]) -> Trace: ...
+
+def compare(name: str, got: Any, golden: Any, relative: float, absolute: float, fraction: float) -> None: ...
+def compile(path: str | PathLike[str], name: str, source: str | None, reading: Reading, engine: str) -> Kernel: ...
 def restore(ir: str, sources: list[str | None], engine: str) -> Kernel: ...
 def engines() -> list[str]:
     """The engines that this host can run, the slowest first: of `interp`, `cranelift`, `avx2` and `wide`."""

@@ -119,6 +119,14 @@ impl Plan {
         call.set_blocks(self.blocks)
     }
 
+    /// After a run, the shape of each output whose shape the kernel computes.
+    pub fn output_shapes(call: &Call) -> Vec<Vec<u64>> {
+        let words: Vec<u64> = call.view("output_shapes").map(|it| it.bits().collect()).unwrap_or_default();
+        // Above the rank, a kernel may set a flag that says how wide the extents are.
+        let shape = |words: &[u64]| words[1..].iter().copied().take(usize::from(words[0] as u8)).collect();
+        words.chunks(SHAPE_WORDS).map(shape).collect()
+    }
+
     /// A call that is ready to run, given a buffer for each tensor of the request.
     pub fn bind(&self, kernel: &Kernel, tensors: Arguments) -> Result<Call, Error> {
         if kernel.function().params.len() != self.params.len() + 2 {

@@ -77,6 +77,17 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
     /// Compares it, under the name `name`, with a golden array of the same type and length. Numbers compare by value,
     /// any NaN equals any other, and other types must have the same bits.
     pub fn compare(&self, name: &str, golden: &Array, tolerance: Tolerance) -> Result<(), Error> {
+        self.compare_allowing(name, &golden.view(), tolerance, 0.0)
+    }
+
+    /// Compares it as [`Array::compare`] does, but lets a fraction of the elements miss the tolerance.
+    pub fn compare_allowing(
+        &self,
+        name: &str,
+        golden: &Array<&[u8]>,
+        tolerance: Tolerance,
+        fraction: f64,
+    ) -> Result<(), Error> {
         let dtype = if self.dtype() == Dtype::Raw { golden.dtype() } else { self.dtype() };
         let got = self.view().into_type(dtype, format_args!("`{name}`"))?;
         let golden = golden.view().into_type(dtype, format_args!("the golden array for `{name}`"))?;
@@ -87,7 +98,7 @@ impl<Bytes: AsRef<[u8]>> Array<Bytes> {
             )));
         }
         let mismatch = tolerance.scan(dtype.element(), got.bytes(), golden.bytes());
-        if mismatch.count == 0 {
+        if mismatch.count == 0 || mismatch.count as f64 / count as f64 <= fraction {
             return Ok(());
         }
         // A buffer that was generated is flat, and the golden array may know better.

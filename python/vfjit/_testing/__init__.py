@@ -1,0 +1,1 @@
+"""Runs the test tables of an operator against its goldens."""
