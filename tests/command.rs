@@ -16,10 +16,15 @@ struct Folder(TempDir);
 impl Folder {
     fn new() -> Folder {
         let folder = Folder(TempDir::new().unwrap());
-        fs::create_dir(folder.0.path().join("examples")).unwrap();
-        for entry in fs::read_dir(format!("{ROOT}/examples")).unwrap().map(Result::unwrap) {
-            fs::copy(entry.path(), folder.0.path().join("examples").join(entry.file_name())).unwrap();
-        }
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .arg(format!("{ROOT}/examples"))
+                .arg(folder.0.path())
+                .status()
+                .unwrap()
+                .success()
+        );
         folder
     }
 
@@ -62,6 +67,12 @@ fn manual() -> Vec<(PathBuf, String)> {
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
+/// The Python package's tests run `vfjit test`, and an operator needs a C++ compiler.
+fn runs_here(line: &str) -> bool {
+    let has_compiler = || std::env::var_os("CXX").is_some() || Command::new("c++").arg("--version").output().is_ok();
+    !line.starts_with("test ") && (!line.contains("examples/rms_norm") || has_compiler())
+}
+
 /// A command after a `$` must print what follows it, and any other in a code block must succeed.
 #[test]
 fn every_command_in_the_manual_runs() {
@@ -69,14 +80,18 @@ fn every_command_in_the_manual_runs() {
     for (path, page) in manual() {
         let (folder, page) = (Folder::new(), page.replace("cargo run -q --release -- ", "vfjit "));
         for block in page.split("```").skip(1).step_by(2) {
-            for example in block.split("\n$ vfjit ").skip(1) {
+            for example in block.split("\n$ vfjit ").skip(1).filter(|example| runs_here(example)) {
                 let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
                 let output = folder.command(line).output().unwrap();
                 let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
                 assert_eq!(printed.trim_end(), shown.trim_end(), "{}: {line}", path.display());
                 compared += 1;
             }
-            for line in block.lines().filter_map(|line| line.strip_prefix("vfjit ")?.split(" #").next()) {
+            for line in block
+                .lines()
+                .filter_map(|line| line.strip_prefix("vfjit ")?.split(" #").next())
+                .filter(|line| runs_here(line))
+            {
                 // A whole campaign would take minutes.
                 let sample = if line.starts_with("fuzz") { " --shard 0/20000" } else { "" };
                 folder.vfjit(&format!("{}{sample}", line.trim_end()), 0);

@@ -2,7 +2,7 @@
 //!
 //! **Opening an operator builds and runs the C++ in its `op_host`**, with the user's rights.
 //!
-//! ```
+//! ```no_run
 //! use vfjit::operator::{Operator, Request, Tensor};
 //! use vfjit::{Arguments, Array, Compiler};
 //!

@@ -1,0 +1,162 @@
+//! Operators from their folders: the build of their host code, its cache, and what their tilings may do.
+
+use std::fs;
+use std::io::Write;
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use vfjit::operator::{Operator, Request, Tensor};
+use vfjit::{Array, Code, Compiler};
+
+/// An operator of a generated project. Its tiling passes on what it is given, and does as `mood` says.
+const HOST: &str = r#"
+#include "register/op_def_registry.h"
+#include "register/tilingdata_base.h"
+#include "tiling/platform/platform_ascendc.h"
+#include "log/log.h"
+#include "factor.h"
+namespace optiling {
+BEGIN_TILING_DATA_DEF(Seen)
+    TILING_DATA_FIELD_DEF(uint8_t, cores);
+    TILING_DATA_FIELD_DEF_ARR(int64_t, 4, numbers);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(SumUp, Seen)
+int Absent();
+static ge::graphStatus Tile(gert::TilingContext* context) {
+    const std::string mood = context->GetAttrs()->GetStr(1);
+    std::printf("noise");
+    if (mood == "no") { OP_LOGE("SumUp", "not with %d cores", 3); return ge::GRAPH_FAILED; }
+    if (mood == "crash") std::abort();
+    if (mood == "absent") return Absent();
+    for (volatile bool hangs = mood == "hang"; hangs;) {}
+    int64_t numbers[4] = {FACTOR, context->GetAttrs()->GetListInt(0)->GetData()[1],
+        context->GetInputTensor(0)->GetData<int32_t>()[0], context->GetDynamicInputShape(1, 1)->GetStorageShape().GetDim(0)};
+    Seen seen;
+    seen.set_cores(platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv());
+    seen.set_numbers(numbers);
+    seen.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    context->GetRawTilingData()->SetDataSize(seen.GetDataSize());
+    context->SetBlockDim(2);
+    context->GetWorkspaceSizes(1)[0] = (16 << 20) + 8;
+    return ge::GRAPH_SUCCESS;
+}
+}
+namespace ops {
+struct SumUp : OpDef {
+    explicit SumUp(const char* name) : OpDef(name) {
+        Input("total").ParamType(REQUIRED).ValueDepend(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+        Input("parts").ParamType(DYNAMIC).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+        Input("bias").ParamType(OPTIONAL).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+        Output("total").ParamType(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+        Output("count").ParamType(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND}).InitValue(0);
+        Attr("axes").AttrType(OPTIONAL).ListInt({1, 2});
+        Attr("mood").AttrType(OPTIONAL).String("fine");
+        AICore().SetTiling(optiling::Tile).AddConfig("ascend950");
+    }
+};
+OP_ADD(SumUp);
+}"#;
+const KERNEL: &str = r#"using namespace AscendC;
+extern "C" __global__ __aicore__ void sum_up(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d, GM_ADDR e, GM_ADDR w, GM_ADDR t) {
+    GET_TILING_DATA(seen, t);
+    AtomicAdd((__gm__ DTYPE_COUNT*)e, 1);
+    if (GetBlockIdx() > 0) return;
+    GetUserWorkspace(w)[seen.numbers[1]] = 1;
+    *(__gm__ DTYPE_TOTAL_REF*)d += ListTensorDesc(b).GetDataPtr<int32_t>(1)[2] + (c != nullptr);
+    printf("%d %ld %ld %ld %ld;", seen.cores, seen.numbers[0], seen.numbers[1], seen.numbers[2], seen.numbers[3]);
+}"#;
+const TENSORS: &str = "total=seven.npy parts[0]=zeros:1:int32_t parts[1]=arange:3:int32_t count=random:1:int32_t";
+
+struct Project(TempDir);
+
+impl Project {
+    /// Gives `None`, and says so, on a host with no C++ compiler.
+    fn new() -> Option<Project> {
+        if std::env::var_os("CXX").is_none() && Command::new("c++").arg("--version").output().is_err() {
+            std::io::stderr().write_all(b"\noperators: skipped, as this host has no C++ compiler\n").unwrap();
+            return None;
+        }
+        let (project, seven) = (Project(TempDir::with_prefix("a $project #").unwrap()), Array::of(&[7i32]));
+        project.write("op_host/sum_up.cpp", HOST);
+        project.write("op_host/factor.h", "#define FACTOR 5");
+        project.write("op_kernel/sum_up.cpp", KERNEL);
+        project.write("seven.npy", [&seven.header_for("seven.npy"), seven.bytes()].concat());
+        Some(project)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_vfjit"));
+        command.args(line.split_whitespace()).arg("--json").current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, more: &str) -> Value {
+        answer(&mut self.command(&format!("run . {TENSORS} {more}")))
+    }
+}
+
+fn answer(command: &mut Command) -> Value {
+    serde_json::from_slice(&command.output().unwrap().stdout).unwrap()
+}
+
+#[track_caller]
+fn is_error(answer: &Value, code: &str, words: &str) {
+    assert!(answer["error"]["code"] == code && answer["error"].to_string().contains(words), "{answer}");
+}
+
+#[test]
+fn the_tiling_sees_the_call_and_the_kernel_its_result() {
+    let Some(project) = Project::new() else { return };
+    // Several processes meet in a cold cache.
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| assert_eq!(project.run("")["output"], "64 5 2 7 3;"));
+        }
+    });
+    let ran = project.run("--cores 6 axes=0,7 bias=zeros:1:int32_t --save total=total.npy --save count=count.npy");
+    assert_eq!(ran["output"], "6 5 7 7 3;");
+    let saved = |name| Array::read(project.0.path().join(name)).unwrap().to_vec::<i32>().unwrap();
+    assert_eq!([saved("total.npy"), saved("count.npy")], [[10], [2]]);
+    // The kernel has only the 8 bytes after the system's part.
+    is_error(&project.run("axes=0,8"), "out-of-bounds", "`workspace`");
+
+    let tiling = answer(&mut project.command(&format!("tiling . {TENSORS}")));
+    assert_eq!((&tiling["blocks"], &tiling["fields"]["numbers"]), (&json!(2), &json!("[5, 2, 7, 3]")));
+
+    project.write("op_host/factor.h", "#define FACTOR 6");
+    assert_eq!(project.run("")["output"], "64 6 2 7 3;");
+    project.write("op_host/factor.h", "#define FACTOR undeclared");
+    is_error(&project.run(""), "build", "undeclared");
+}
+
+#[test]
+fn what_goes_wrong_is_an_error_that_names_its_cause() {
+    let Some(project) = Project::new() else { return };
+    is_error(&project.run("mood=no"), "tiling", "not with 3 cores");
+    is_error(&project.run("mood=crash"), "tiling", "crashes");
+    is_error(&project.run("mood=absent"), "unsupported", "optiling::Absent()");
+    is_error(&project.run("axis=1"), "argument", "did you mean `axes`?");
+    is_error(&project.run("axes=0.5"), "argument", "a list of integers");
+    is_error(&project.run("bias=zeros:1:half"), "argument", "does not take (int32_t, int32_t, half");
+    is_error(&answer(&mut project.command("run . total=seven.npy")), "argument", "needs a tensor for `count`");
+    is_error(&answer(&mut project.command("run op_host")), "argument", "not an operator's folder");
+    is_error(&answer(project.command("run .").env("CXX", "no-such-compiler")), "build", "needs a C++ compiler");
+
+    let operator = Operator::open(project.0.path(), None, Compiler::new()).unwrap();
+    let mut request = Request { time_limit: Duration::from_millis(200), ..Request::default() };
+    for name in ["total", "count"] {
+        let tensor = Tensor::of(operator.definition().port(name).unwrap(), &Array::of(&[0i32])).unwrap();
+        request.tensors.insert(name.to_owned(), vec![tensor]);
+    }
+    request.attributes.insert("mood".to_owned(), json!("hang"));
+    let error = operator.plan(&request).unwrap_err();
+    assert!(error.code == Code::Tiling && error.message.contains("does not end"), "{error}");
+}
