@@ -5,6 +5,11 @@
 #include <string>
 #include <vector>
 
+// Operators count on the SDK to make these global.
+using std::map;
+using std::string;
+using std::vector;
+
 namespace fe {
 enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
 

@@ -13,7 +13,17 @@ struct Definition;
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
 using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator&, const ge::AscendString&, ge::AscendString&);
+
+// Only a graph's compiler asks such functions.
+struct OpCheckFuncHelper {
+    template <class... Args> OpCheckFuncHelper(const Args&...) {}
+};
 }
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
+#define FUNC_GET_OP_SUPPORT_INFO "get_op_support_info"
+#define FUNC_GET_SPECIFIC_INFO "get_op_specific_info"
 
 namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
@@ -122,6 +132,11 @@ public:
     VFJIT_IGNORED_WITH(SetOpSpecInfo, optiling::OP_CHECK_FUNC)
     VFJIT_IGNORED(SetParamGeneralize)
     VFJIT_IGNORED(LaunchWithZeroEleOutputTensors)
+    optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
+    optiling::OP_CHECK_FUNC GetOpSelectFormat() const { return nullptr; }
+    optiling::OP_CHECK_FUNC GetOpSupportInfo() const { return nullptr; }
+    optiling::OP_CHECK_FUNC GetOpSpecInfo() const { return nullptr; }
+    optiling::PARAM_GENERALIZE_FUNC GetParamGeneralize() const { return nullptr; }
 
     vfjit::Definition* definition;
 };
