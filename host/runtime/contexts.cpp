@@ -31,7 +31,9 @@ const gert::Tensor* Side::At(size_t ir_index, size_t item) const {
     return port && item < port->GetInstanceNum() ? At(port->GetInstanceStart() + item) : nullptr;
 }
 
-const gert::AnchorInstanceInfo* Side::Port(size_t index) const { return index < ports.size() ? &ports[index] : nullptr; }
+const gert::AnchorInstanceInfo* Side::Port(size_t ir_index) const {
+    return ir_index < ports.size() ? &ports[ir_index] : nullptr;
+}
 }
 
 namespace gert {

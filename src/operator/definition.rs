@@ -116,7 +116,7 @@ impl Definition {
             formats: items(&object["formats"]).filter_map(Value::as_u64).collect(),
             is_read_by_tiling: object["is_read_by_tiling"] == true,
             has_computed_shape: object["has_computed_shape"] == true,
-            initial: object["initial"].as_f64(),
+            initial: object["initial"].as_f64().or_else(|| object["initial"].as_str()?.parse().ok()),
         };
         let attribute = |object: &Value| Attribute {
             name: text(&object["name"]).unwrap_or_default(),
