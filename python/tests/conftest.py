@@ -1,7 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
 import vfjit
+
+# The tests build operators, which must not fill the user's own cache.
+os.environ.setdefault("VFJIT_CACHE", str(Path(__file__).resolve().parents[2] / "target" / "operators"))
 
 
 def pytest_terminal_summary(terminalreporter):

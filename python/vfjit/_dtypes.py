@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_NUMPY = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128".split()
+_NUMPY = ["bool", "float16", "float32", "float64", "complex64", "complex128"]
+_NUMPY += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 # The classes that other packages have for each type. Goldens know those of en_dtypes by name, so they come first.
 _FOREIGN = {
     "bfloat16": ["ml_dtypes.bfloat16"],
@@ -36,6 +37,8 @@ _ALIASES = {
 _ENUMERATORS = {"float32": "DT_FLOAT", "float64": "DT_DOUBLE", "bfloat16": "DT_BF16"}
 
 FOUR_BITS = ("int4", "float4_e2m1", "float4_e1m2")
+# The types of ml_dtypes that stand in for those of en_dtypes, under other names.
+STAND_INS = ("float8_e8m0fnu", "float4_e2m1fn")
 
 
 def canonical(name: str) -> str:

@@ -68,7 +68,7 @@ class KernelWarning(Error, UserWarning):
 
 
 def argument_error(message: str) -> ArgumentError:
-    details = {"code": "argument", "message": message, "place": None, "notes": []}
+    details: dict[str, object] = {"code": "argument", "message": message, "place": None, "notes": []}
     return ArgumentError(f"error[argument]: {message}", json.dumps(details))
 
 

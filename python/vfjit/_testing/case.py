@@ -119,7 +119,7 @@ class Case:
         with timed("golden"):
             goldens = trial.goldens()
         with timed("compare"):
-            trial.judge(run, goldens)
+            result.warnings += trial.judge(run, goldens)
 
 
 def _as_ended(cause: Exception) -> Ended:

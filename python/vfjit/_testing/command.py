@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import re
 import sys
 import time
@@ -114,6 +115,8 @@ def _write(path: Path | None, results: Sequence[Result]) -> None:
 
 def main(words: Sequence[str]) -> int:
     options, start = _parser().parse_intermixed_args(words), time.monotonic()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     results, status = list[Result](), 0
     try:
         chosen = _collect(options)

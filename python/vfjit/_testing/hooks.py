@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from .._dtypes import STAND_INS
 from .result import Ended
 
 Hook = Callable[..., Any]
@@ -61,7 +62,7 @@ def _load(path: Path) -> ModuleType:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
         # This leaves no bytecode in the operator's folder, and so never runs that of an older text.
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))  # noqa: S102
     finally:
         del sys.modules[spec.name]
     return module
@@ -75,9 +76,9 @@ def _named(module: ModuleType, table: Any, operator: str) -> Any:
 def _method(spec: Any, name: str) -> Hook | None:
     """A class's function, whether or not it is declared static."""
     function = getattr(spec, name, None)
-    if inspect.isfunction(function) and not isinstance(inspect.getattr_static(spec, name), staticmethod):
-        if next(iter(inspect.signature(function).parameters), None) == "self":
-            function = getattr(spec(), name)
+    is_plain = inspect.isfunction(inspect.getattr_static(spec, name, None))
+    if is_plain and function and next(iter(inspect.signature(function).parameters), None) == "self":
+        function = getattr(spec(), name)
     return function if callable(function) else None
 
 
@@ -120,7 +121,7 @@ def _guarded(what: str, assets: Path) -> Iterator[None]:
             yield
         except MemoryError:
             raise
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
             raise _ended(what, error) from None
         finally:
             sys.path.remove(str(assets))
@@ -138,6 +139,8 @@ def _ended(what: str, error: BaseException) -> Ended:
     if cause is not None:
         lack = f"the module `{cause.name}`" if isinstance(cause, ModuleNotFoundError) and cause.name else f"({cause})"
         return Ended("skipped", "missing-module", f"{what} needs {lack}")
+    if any(name in str(error) for name in STAND_INS):
+        return Ended("skipped", "missing-module", f"{what} needs the module `en_dtypes`")
     reason = f"{what} raises {type(error).__name__}: {next(iter(str(error).strip().splitlines()), '')}"
     frames = [it for it in traceback.extract_tb(error.__traceback__) if it.filename != __file__]
     return Ended("error", "golden", reason, "".join([reason, "\n", *traceback.format_list(frames[-4:])]).rstrip())

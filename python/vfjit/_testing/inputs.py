@@ -41,6 +41,10 @@ def blank_tensor(spec: Spec) -> Array:
     return np.ones(_dtypes.stored_shape(spec.dtype, spec.shape), _dtypes.storage(spec.dtype))
 
 
+def is_blank(array: Array) -> bool:
+    return bool((array == np.ones((), array.dtype)).all())
+
+
 def converted(array: Array, dtype: np.dtype[Any]) -> Array:
     with np.errstate(all="ignore"):
         # Other packages' types convert to and from float32, and not always each other or wider ones.
@@ -62,7 +66,7 @@ def _largest(dtype: np.dtype[Any]) -> float:
 
 
 def _integers(values: tuple[float, ...], limits: tuple[int, int], count: int, random: np.random.Generator) -> Array:
-    low, high, *musts = (0 if value != value else int(min(max(value, limits[0]), limits[1])) for value in values)
+    low, high, *musts = (0 if math.isnan(value) else int(min(max(value, limits[0]), limits[1])) for value in values)
     low, high = sorted((low, high))
     pool = random.integers(low, high, count, np.uint64 if limits[1] >= 2**63 else np.int64, endpoint=True)
     return _sprinkled(pool, musts, random)

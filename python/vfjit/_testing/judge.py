@@ -8,7 +8,7 @@ import numpy as np
 from .. import _dtypes, _native
 from .._dtypes import Array
 from .._errors import Error
-from .inputs import converted
+from .inputs import converted, is_blank
 from .result import Ended
 from .row import Shape, Spec
 
@@ -38,8 +38,8 @@ def as_type(array: Array, spec: Spec, size: int) -> Array:
     return converted(array, dtype)
 
 
-def judge(name: str, spec: Spec, got: Array, golden: Array, computed_shape: Shape | None) -> None:
-    """Raises `Ended` unless they agree."""
+def judge(name: str, spec: Spec, got: Array, golden: Array, computed_shape: Shape | None) -> list[str]:
+    """Raises `Ended` unless they agree. Gives any warnings."""
     if computed_shape is not None:
         if math.prod(computed_shape) != golden.size or golden.size > got.size:
             reason = f"the kernel gives `{name}` the shape {computed_shape}, and the golden {golden.shape}"
@@ -48,16 +48,21 @@ def judge(name: str, spec: Spec, got: Array, golden: Array, computed_shape: Shap
     if golden.dtype.kind in "OSU":
         raise Ended("error", "golden", f"the golden gives no numbers for `{name}`")
     golden = as_type(golden, spec, got.size)
+    warnings = []
     if golden.size != got.size:
-        raise Ended(
-            "error", "golden", f"`{name}` has the shape {got.shape} in the row, and {golden.shape} in the golden"
-        )
+        # A row may give an output more room than it needs.
+        if golden.size > got.size or not is_blank(got.ravel()[golden.size :]):
+            reason = f"`{name}` has the shape {got.shape} in the row, and {golden.shape} in the golden"
+            raise Ended("error", "golden", reason)
+        warnings.append(f"warning: `{name}` is larger in the row than in the golden; the kernel leaves the rest alone")
+        got = got.ravel()[: golden.size].reshape(golden.shape)
     try:
         got, golden = _numbers(got), _numbers(golden.reshape(got.shape))
         _native.compare(name, got, golden, spec.relative, spec.absolute, spec.fraction)
     except Error as error:
         allowed = f"the row allows {spec.absolute:g} + {spec.relative:g} * |golden|, missed by a fraction of {spec.fraction:g}"
         raise Ended("failed", error.code, error.message, f"{error}\n  = note: {allowed}") from None
+    return warnings
 
 
 def _numbers(array: Array) -> Array:

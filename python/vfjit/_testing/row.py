@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from .. import _dtypes
 from .._literals import literal
@@ -14,7 +14,7 @@ from .table import Record
 T = TypeVar("T")
 Shape = tuple[int, ...]
 # What an input or an output is given: nothing, one tensor, or a list of them.
-Slot = T | list[T] | None
+Slot: TypeAlias = T | list[T] | None
 
 _DEFAULT_RANGE = (-2, 2)
 _DEFAULT_ABSOLUTE = 1e-8
@@ -102,7 +102,7 @@ def _side(record: Record, side: str) -> list[Slot[Spec]]:
         if side == "input":
             return Spec(*described, values=_range(ranges[at]))
         usual = 0 if _dtypes.is_integer(dtype) else 1e-4 if _dtypes.item_bytes(dtype) >= 4 else 1e-3
-        relative, fraction = (usual if value is None else value for value in pairs[at] or (None, None))
+        relative, fraction = (usual if value is None else value for value in (pairs[at] or (None, None))[:2])
         absolute = _DEFAULT_ABSOLUTE if absolutes[at] is None else absolutes[at]
         return Spec(*described, relative=relative, fraction=fraction, absolute=absolute)
 
@@ -120,6 +120,8 @@ def _range(given: Any) -> tuple[float, ...]:
 
 def _shapes(record: Record, column: str) -> list[Slot[Shape]]:
     def slot(value: Any) -> Slot[Shape]:
+        if _is_shape([value]):
+            return (value,)
         if value is None or _is_shape(value):
             return None if value is None else tuple(value)
         if _is_sequence(value) and all(map(_is_shape, value)):
@@ -127,7 +129,9 @@ def _shapes(record: Record, column: str) -> list[Slot[Shape]]:
         raise _misfit(record, column, "is not a sequence of shapes, as in `((4, 8), (8,), None)`")
 
     value = _cell(record, column)
-    return [slot(item) for item in (value if _is_sequence(value) else [value])]
+    # With its comma forgotten, `((4, 8))` is `(4, 8)`, and `(8)` above is 8.
+    is_one = not _is_sequence(value) or len(value) > 0 and _is_shape(value)
+    return [slot(item) for item in ([value] if is_one else value)]
 
 
 def _spread(record: Record, column: str, is_item: Callable[[Any], bool], shapes: list[Slot[Shape]]) -> list[Any]:
@@ -191,4 +195,4 @@ def _is_tolerance(value: Any) -> bool:
 
 
 def _is_tolerances(value: Any) -> bool:
-    return _is_sequence(value) and len(value) == 2 and all(item is None or _is_tolerance(item) for item in value)
+    return _is_sequence(value) and len(value) in (2, 3) and all(item is None or _is_tolerance(item) for item in value)

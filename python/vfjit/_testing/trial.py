@@ -79,7 +79,7 @@ class Trial:
 
     def _call(self, what: str, hook: Hook, arrays: list[Array | None]) -> Any:
         row, keywords = self._row, {"testcase_name": self._name, **_CARD}
-        columns = {"shapes": "shape", "dtypes": "dtype", "formats": "format"}
+        columns = {"dtypes": "dtype", "formats": "format"}
         columns |= {"ori_shapes": "original_shape", "ori_formats": "original_format"}
         described: dict[str, Any] = {"input_ranges": _column(row.inputs, "values")}
         for side, slots in (("input", row.inputs), ("output", row.outputs)):
@@ -92,21 +92,32 @@ class Trial:
     def goldens(self) -> list[Array | None]:
         if self._hooks.golden is None:
             raise Ended("skipped", "no-golden", "the kernel ran, but `tests/assets` has no golden for it")
-        made = flat_arrays(self._call("the golden", self._hooks.golden, self._inputs))
-        return _aligned("the golden", made, flat(self._row.outputs))
+        try:
+            made = flat_arrays(self._call("the golden", self._hooks.golden, self._inputs))
+        except Ended as ended:
+            # torch takes no bfloat16 from NumPy, and such a golden counts on being given float32.
+            if "TypeError" not in ended.reason or "bfloat16" not in ended.reason:
+                raise
+            made = flat_arrays(self._call("the golden", self._hooks.golden, list(map(_widened, self._inputs))))
+        specs = flat(self._row.outputs)
+        if all(array is None for array in made):
+            return [None] * len(specs)
+        # An output beyond the last that it gives must not be written.
+        missing = sum(spec is not None for spec in specs) - len(made)
+        return _aligned("the golden", made + [np.empty(0)] * missing, specs)
 
-    def judge(self, run: Run, goldens: list[Array | None]) -> None:
-        """Raises `Ended` unless every output that the golden gives agrees with it."""
+    def judge(self, run: Run, goldens: list[Array | None]) -> list[str]:
+        """Raises `Ended` unless every output that the golden gives agrees with it. Gives any warnings."""
         names = []
         for at, slot in enumerate(self._row.outputs):
             name = self._definition.outputs[at].name if at < len(self._definition.outputs) else f"output{at}"
             names += [f"{name}[{index}]" for index in range(len(slot))] if isinstance(slot, list) else [name]
-        endings, compared = [], 0
+        endings, warnings, compared = [], [], 0
         for name, spec, got, golden in zip(names, flat(self._row.outputs), self._outputs, goldens, strict=True):
             if got is not None and golden is not None:
                 compared += 1
                 try:
-                    judge(name, spec, got, golden, run.output_shapes.get(name))
+                    warnings += judge(name, spec, got, golden, run.output_shapes.get(name))
                 except Ended as ended:
                     endings.append(ended)
         if not compared:
@@ -119,6 +130,11 @@ class Trial:
             if foreign := sorted(self._row.attributes.keys() - self.arguments.keys()):
                 details.append(f"the operator has no attribute `{'`, `'.join(foreign)}`, so only the golden saw that")
             raise Ended(endings[0].status, endings[0].kind, endings[0].reason, "\n".join(details))
+        return warnings
+
+
+def _widened(array: Array | None) -> Array | None:
+    return array.astype(np.float32) if array is not None and array.dtype.name == "bfloat16" else array
 
 
 def _aligned(what: str, arrays: list[Array | None], specs: list[Spec | None]) -> list[Array | None]:
