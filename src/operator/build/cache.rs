@@ -1,7 +1,7 @@
 //! Keeps what is built, for as long as the contents of the files that it was built from stay the same.
 //!
-//! A recipe has a manifest, which names its last product and lists the inputs of that with their hashes. Files appear by
-//! renaming and a product is never changed, so any number of processes may share the cache.
+//! A recipe has a manifest, which names its last product and lists the inputs of that with their hashes. Files appear
+//! by renaming and a product is never changed, so any number of processes may share the cache.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -46,8 +46,8 @@ impl Cache {
             .note("$VFJIT_CACHE names another folder")
     }
 
-    /// The product of a recipe. If there is none for today's inputs, `make` writes it to a path, in a folder that it may
-    /// use, and lists its inputs. The product may be a folder.
+    /// The product of a recipe. If there is none for today's inputs, `make` writes it to a path, in a folder that it
+    /// may use, and lists its inputs. The product may be a folder.
     pub fn product(
         &self,
         recipe: &str,
