@@ -1,9 +1,15 @@
 // A node of a graph, as the checks that a definition names take it. They compile, and are never called.
 #pragma once
+#include <functional>
+#include <memory>
+
 #include "../vfjit/unmodelled.h"
 #include "tensor.h"
 
 namespace ge {
+// Operators reach these through `using namespace ge`.
+using std::function, std::make_shared, std::shared_ptr, std::string, std::vector;
+
 class Operator {
 public:
     std::string GetName() const;
