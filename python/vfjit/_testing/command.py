@@ -96,8 +96,9 @@ def _run(chosen: dict[str, list[Case]], options: argparse.Namespace, results: li
                 say(warning)
                 shown.add(warning)
             if result.status in ("failed", "error"):
-                is_repeat = result.details in shown and result.kind == "build"
-                say(f"ERROR {result.name}: the build failed, as above" if is_repeat else f"{result}\n")
+                # A failed build is the same error in every case.
+                if result.kind != "build" or result.details not in shown:
+                    say(f"{result}\n")
                 shown.add(result.details)
                 if options.exit_first:
                     return
