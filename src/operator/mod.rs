@@ -49,7 +49,7 @@ pub struct Operator {
     entry: String,
     compiler: Compiler,
     /// The kernel that each set of macros has given.
-    kernels: Mutex<HashMap<Vec<String>, Kernel>>,
+    kernels: Mutex<HashMap<[Vec<String>; 2], Kernel>>,
 }
 
 impl Operator {
@@ -94,21 +94,28 @@ impl Operator {
 
     /// The IR of the kernel that a plan launches. Its parameters have the names of the definition.
     pub fn read(&self, plan: &Plan) -> Result<Function, Error> {
-        let mut options = self.compiler.options().clone();
-        options.defines.splice(..0, plan.defines.iter().cloned());
-        let read = vfjit_frontend::compile_file(&self.source, &self.entry, &options);
+        let read_with = |defines: &[String]| {
+            let mut options = self.compiler.options().clone();
+            options.defines.splice(..0, defines.iter().cloned());
+            vfjit_frontend::compile_file(&self.source, &self.entry, &options)
+        };
+        // A library is built both with and without the macros of a tensor that is left out, and a kernel may need either.
+        let given = plan.defines_of_given();
+        let read = read_with(&plan.defines)
+            .or_else(|error| if given == plan.defines { Err(error) } else { read_with(&given).or(Err(error)) });
         let mut function = read.map_err(|error| error.note(format!("the tiling key is {}", plan.key)))?;
         plan.name_parameters(&mut function).map(|()| function)
     }
 
     /// That kernel, which is compiled once for each key and variant of the types.
     pub fn kernel(&self, plan: &Plan) -> Result<Kernel, Error> {
+        let variant = [plan.defines.clone(), plan.defines_of_given()];
         let kernels = || self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kernel) = kernels().get(&plan.defines) {
+        if let Some(kernel) = kernels().get(&variant) {
             return Ok(kernel.clone());
         }
         let kernel = self.compiler.compile(self.read(plan)?)?;
-        kernels().insert(plan.defines.clone(), kernel.clone());
+        kernels().insert(variant, kernel.clone());
         Ok(kernel)
     }
 }

@@ -69,6 +69,14 @@ impl Plan {
         Ok(Plan { key, blocks, workspace_bytes, data, defines, params, initial })
     }
 
+    /// The macros, but for those of tensors that are left out.
+    pub(super) fn defines_of_given(&self) -> Vec<String> {
+        let absent = self.params.iter().filter(|param| param.1 == Some(Argument::Null)).map(|it| it.0.to_uppercase());
+        let starts = absent.flat_map(|name| ["DTYPE", "ORIG_DTYPE", "FORMAT"].map(|kind| format!("{kind}_{name}=")));
+        let is_given = |define: &&String| !starts.clone().any(|start| define.starts_with(&start));
+        self.defines.iter().filter(is_given).cloned().collect()
+    }
+
     pub(super) fn name_parameters(&self, function: &mut Function) -> Result<(), Error> {
         let names: Vec<_> = self.params.iter().map(|param| &*param.0).chain(["workspace", "tiling"]).collect();
         let is_in_gm = |kind: &ParamKind| matches!(kind, ParamKind::Pointer { space: Space::Gm, .. });

@@ -88,6 +88,8 @@ LocalTensor<uint8_t> __pop(const TPosition position, uint64_t most) {
         return {(__ubuf__ uint8_t*)__stack_input<__ubuf__ void*>(), bytes, 0, TPosition::GM};
     }
     const uint64_t start = __pool_end();
+    // The libraries ask for scratch that they do not use, also in kernels with no pipe. Using this is a fault.
+    if (start == ~0ul) return {(__ubuf__ uint8_t*)0x80000, (uint32_t)most, 0, position};
     return {position, (uint32_t)start, (uint32_t)(start < TMP_UB_OFFSET ? std::min(TMP_UB_OFFSET - start, most) : 0)};
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Every pipe allocates from address 0, so only one may have buffers at a time, and the block keeps one pool for it.
 
-use vfjit_ir::{Code, IntOp, QueueRule};
+use vfjit_ir::{Code, IntOp, Op, QueueRule};
 
 use super::queues::fault_if;
 use super::{Call, Expansion, Row};
@@ -160,17 +160,16 @@ fn count_mutexes(call: &mut Call) -> Expansion {
     MUTEXES.update(call, IntOp::Add, more).map(|_| Some(before))
 }
 
-/// Where the buffers of the current pipe end.
+/// Where the buffers of the current pipe end, or -1 if there is none.
 fn pool_end(call: &mut Call) -> Expansion {
     let (pipe, used) = (CURRENT.get(call)?, USED.get(call)?);
     // A pipe that is an input has the number 0, and shows only once it has allocated.
     let (has_ended, any) = (call.machine.int(IntOp::LtSigned, pipe, ZERO)?, call.machine.int(IntOp::Or, pipe, used)?);
     let is_absent = call.machine.int(IntOp::Eq, any, ZERO)?;
     let is_broken = call.machine.int(IntOp::Or, has_ended, is_absent)?;
-    fault_if(call, QueueRule::NoPipe, is_broken)?;
-
     let goes_on = has_allocated(call, pipe)?;
-    BYTES.with(call, IntOp::Mul, goes_on).map(Some)
+    let end = BYTES.with(call, IntOp::Mul, goes_on)?;
+    call.machine.op(Op::Choose, &[is_broken, Val::Known(-1), end]).map(Some)
 }
 
 /// Gives the address of the first buffer.
