@@ -16,6 +16,8 @@ pub const NESTING: usize = 10_000;
 pub const CALL_DEPTH: usize = 1024;
 /// Statements and operands that are evaluated for one kernel, those of constant evaluation included.
 pub const STEPS: usize = 4_000_000;
+/// `atvoss` plans the buffers of a graph by template metaprograms, which for a large one take many more.
+pub const STEPS_WITH_OPBASE: usize = 100_000_000;
 /// The size of one variable.
 pub const OBJECT_BYTES: usize = 16 << 20;
 /// Evaluations of one kernel, each after the last has found more objects that need an address.

@@ -203,10 +203,13 @@ impl<'u> Sema<'u> {
     /// Counts work against the limit.
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps += steps;
-        if self.steps > limits::STEPS {
-            return Err(self.limit(format!("evaluating the source takes more than {} steps", limits::STEPS)));
+        if self.steps <= limits::STEPS {
+            return Ok(());
         }
-        Ok(())
+        match if self.unit.sources.cann.has_opbase() { limits::STEPS_WITH_OPBASE } else { limits::STEPS } {
+            most if self.steps > most => Err(self.limit(format!("evaluating the source takes more than {most} steps"))),
+            _ => Ok(()),
+        }
     }
 
     /// Runs one level of a recursion. Every cycle of calls in the analysis passes through here.
