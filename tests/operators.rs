@@ -138,6 +138,22 @@ fn the_tiling_sees_the_call_and_the_kernel_its_result() {
 }
 
 #[test]
+fn cmake_may_give_this_card_the_tiling_of_an_older_one() {
+    let Some(project) = Project::new() else { return };
+    for card in [22, 32] {
+        let tiling = format!("namespace optiling {{\nint Absent() {{ return {card} - 22; }}\n}}");
+        project.write(&format!("op_host/arch{card}/tiling.cpp"), tiling);
+    }
+    project.write("op_host/factor.h", "#define FACTOR (5 + Absent())");
+    is_error(&project.run(""), "unsupported", "optiling::Absent()");
+    project.write("CMakeLists.txt", "add(COMPUTE_UNIT ascend950 ascend910b TILING_DIR arch22 arch32 OPTYPE sum_up)");
+    assert_eq!(project.run("")["output"], "64 5 2 7 3;");
+    let variables = r#"set(UNITS "ascend910b" "ascend950") set(FOLDERS "arch22" "arch32")"#;
+    project.write("CMakeLists.txt", format!("{variables}\nadd(COMPUTE_UNIT ${{UNITS}}\n TILING_DIR ${{FOLDERS}})"));
+    assert_eq!(project.run("")["output"], "64 15 2 7 3;");
+}
+
+#[test]
 fn what_goes_wrong_is_an_error_that_names_its_cause() {
     let Some(project) = Project::new() else { return };
     is_error(&project.run("mood=no"), "tiling", "not with 3 cores");

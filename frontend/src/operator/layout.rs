@@ -33,6 +33,26 @@ pub fn dependencies(operator: &Path) -> Vec<PathBuf> {
     names.filter_map(|name| neighbours(operator, name.as_ref()).find(|other| other.join("op_host").is_dir())).collect()
 }
 
+/// The folder in `op_host` that its CMake files give this card as `TILING_DIR`.
+pub fn tiling_folder(operator: &Path) -> Option<String> {
+    let code = [operator, &operator.join("op_host")].map(cmake_code).join(" ");
+    let card = cmake_list(&code, "COMPUTE_UNIT").iter().position(|unit| *unit == "ascend950")?;
+    cmake_list(&code, "TILING_DIR").get(card).map(|folder| (*folder).to_owned())
+}
+
+/// The values that follow a keyword in a call. A variable stands for what `set` gives it.
+fn cmake_list<'a>(code: &'a str, keyword: &str) -> Vec<&'a str> {
+    let words_of = |call: &'a str| call.split_whitespace().map(|word| word.trim_matches('"'));
+    let after = |name: &str| {
+        let mut calls = code.split(['(', ')']).map(words_of);
+        let rest = calls.find_map(|mut words| words.any(|word| word == name).then_some(words));
+        rest.into_iter().flatten().take_while(|word| !word.starts_with(char::is_uppercase)).collect::<Vec<_>>()
+    };
+    let expanded =
+        |word: &'a str| word.strip_prefix("${").and_then(|it| it.strip_suffix('}')).map_or(vec![word], after);
+    after(keyword).into_iter().flat_map(expanded).collect()
+}
+
 /// A folder's `CMakeLists.txt`, without its comments.
 fn cmake_code(folder: &Path) -> String {
     let text = read_text(&folder.join("CMakeLists.txt")).unwrap_or_default();

@@ -7,5 +7,5 @@ mod layout;
 
 pub use self::data_types::{DataType, Port, format_id, macros_for};
 pub(crate) use self::layout::neighbours;
-pub use self::layout::{LEVELS, dependencies, entries, kernel_file, operator_of, plain_name};
+pub use self::layout::{LEVELS, dependencies, entries, kernel_file, operator_of, plain_name, tiling_folder};
 pub use crate::preprocess::{cann_folders, tiling_structs};

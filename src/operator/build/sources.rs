@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vfjit_frontend::Options;
-use vfjit_frontend::operator::{LEVELS, dependencies, entries};
+use vfjit_frontend::operator::{LEVELS, dependencies, entries, tiling_folder};
 use vfjit_ir::{Error, read_text};
 
 use super::cache::Cache;
@@ -34,14 +34,23 @@ pub struct Sources {
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     fn walk(path: PathBuf, depth: usize) -> Vec<PathBuf> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let is_of_other_card = name.strip_prefix("arch").is_some_and(|it| it != "35" && it.parse::<u32>().is_ok());
         match path.is_dir() {
-            true if depth == 0 || is_of_other_card || name == "op_api" || name.starts_with('.') => Vec::new(),
+            true if depth == 0 || is_of_other_card(&name) || name == "op_api" || name.starts_with('.') => Vec::new(),
             true => entries(&path).into_iter().flat_map(|inner| walk(inner, depth - 1)).collect(),
             false => Vec::from_iter((name.ends_with(".cpp") || name.ends_with(".cc")).then_some(path)),
         }
     }
     entries(folder).into_iter().flat_map(|path| walk(path, DEPTH)).collect()
+}
+
+fn is_of_other_card(folder: &str) -> bool {
+    folder.strip_prefix("arch").is_some_and(|number| number != "35" && number.parse::<u32>().is_ok())
+}
+
+/// The C++ files of an `op_host` for this card, which may share the tiling of an older one.
+fn host_files(host: &Path) -> Vec<PathBuf> {
+    let shared = host.parent().and_then(tiling_folder).filter(|folder| is_of_other_card(folder));
+    [files_under(host), shared.map_or(Vec::new(), |folder| files_under(&host.join(folder)))].concat()
 }
 
 impl Sources {
@@ -53,7 +62,7 @@ impl Sources {
         let text_of = |path: &PathBuf| read_text(path).unwrap_or_default();
         // The caller gives the shapes of the outputs.
         let only_infers = |text: &str| text.contains("IMPL_OP_INFERSHAPE") && !text.contains("Tiling");
-        let mut own: Vec<_> = files_under(&host).into_iter().filter(|path| !only_infers(&text_of(path))).collect();
+        let mut own: Vec<_> = host_files(&host).into_iter().filter(|path| !only_infers(&text_of(path))).collect();
         let names: Vec<String> = own.iter().flat_map(|path| defined_in(&text_of(path))).collect();
         let registers = |path: &PathBuf| {
             let text = text_of(path);
@@ -64,7 +73,7 @@ impl Sources {
             };
             !only_infers(&text) && text.contains("Tiling") && !text.contains("OP_ADD") && names.iter().any(names_it)
         };
-        own.extend(others.iter().flat_map(|folder| files_under(folder)).filter(registers));
+        own.extend(others.iter().flat_map(|folder| host_files(folder)).filter(registers));
 
         let under = |base: Option<&Path>, folders: &[&str]| -> Vec<PathBuf> {
             base.into_iter().flat_map(|base| folders.iter().map(move |folder| base.join(folder))).collect()
