@@ -44,6 +44,8 @@ fe::PlatFormInfos* vfjit::MakePlatform(uint32_t cores, uint64_t ub_bytes) {
         {"l0_a_size", kib(64)}, {"l0_b_size", kib(64)}, {"l0_c_size", kib(256)}, {"l1_size", kib(512)},
         {"fb0_size", kib(4)}, {"bt_size", kib(4)},
     });
+    // Tilings tell this card from older ones by the `bf16` here.
+    Card().SetPlatformRes("AICoreintrinsicDtypeMap", {{"Intrinsic_data_move_l12bt", "f16,f32,s32,bf16"}});
     Card().SetCoreNum(cores);
     return &Card();
 }

@@ -54,6 +54,12 @@ enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC }
 // There is no cache to clean.
 template <typename Pointer> void $(Pointer, uint64_t, uint64_t = 0) {}
 
+//* asc_dcci_entire_all asc_dcci_entire_atomic asc_dcci_entire_out asc_dcci_entire_ub
+inline void $() {}
+
+//* asc_dcci_single asc_ub_dcci_single
+template <typename T> void $(T*) {}
+
 //: mem_dsb_t DSB_ALL DSB_DDR DSB_UB DSB_SEQ dsb
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 void dsb(mem_dsb_t) {}

@@ -28,6 +28,9 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(info, optional);
     CHECK(info.str_info.short_soc_version == "Ascend950" && info.ai_core_spec.ub_size == 65536);
     CHECK(nlohmann::json::parse("{}")["vars"].empty());
+    std::string types;
+    context->GetPlatformInfo()->GetPlatformRes("AICoreintrinsicDtypeMap", "Intrinsic_data_move_l12bt", types);
+    CHECK(types.find("bf16") != std::string::npos);
 
     char text[6] = "ab";
     CHECK(strcat_s(text, sizeof text, "cde") == EOK && string(text) == "abcde");
