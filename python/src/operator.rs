@@ -39,6 +39,7 @@ struct Described<'py> {
     format: String,
     original_shape: Option<Vec<usize>>,
     original_format: Option<String>,
+    output_shape: Option<Vec<usize>>,
 }
 
 impl Described<'_> {
@@ -55,7 +56,8 @@ impl Described<'_> {
             self.original_shape.unwrap_or_else(|| shape.clone()),
             self.original_format.unwrap_or_else(|| self.format.clone()),
         );
-        Ok(Tensor { data_type, shape, format: self.format, origin: Some(origin), bytes: own.bytes })
+        let (format, output_shape) = (self.format, self.output_shape);
+        Ok(Tensor { data_type, shape, format, origin: Some(origin), output_shape, bytes: own.bytes })
     }
 }
 
@@ -167,7 +169,9 @@ impl Plan {
         let given = self.given(kernel, tensors, keywords, &mut options)?;
         options.blocks = self.0.blocks;
         let run = |call: &mut Call| {
-            let outcome = options.run(call).inspect(|()| write_back(call));
+            // The options cannot ask for no blocks, as a tiling may.
+            let outcome = if call.blocks() == 0 { call.run() } else { options.run(call) };
+            let outcome = outcome.inspect(|()| write_back(call));
             (Ended::after(outcome, call), operator::Plan::output_shapes(call))
         };
         let ran = detached(py, |stop| kernel.with_call(Some(stop), |call| given.with_bound(call, 0, run)))?;

@@ -97,3 +97,17 @@ def test_lists_nibbles_computed_shapes_and_a_clash_of_names(gather):
     run = gather(xs=xs, bias=xs[2], pair=vfjit.Tensor(bits, dtype="int4", shape=[2]), y=y)
     assert (run.output_shapes, y[0], bits[0]) == ({"y": (1,)}, 10, 0x21)
     assert [gather.tiling(xs=xs, pair=pair, y=y, formats=it).key for it in (None, {"xs": "NCHW"})] == [0, 1]
+
+
+def test_an_output_in_place_may_have_another_shape(gather):
+    x, pair = np.ones(1, np.int32), np.zeros(2, ml_dtypes.int4)
+    shaped = [vfjit.Tensor(pair, shape=[1, 2], output_shape=it) for it in ([2], None)]
+    assert [gather.tiling(xs=[x], pair=it, y=x).blocks for it in shaped] == [1, 0]
+
+
+@pytest.mark.parametrize("options", [{}, {"sanitize": True, "cross_check": True}])
+def test_no_blocks_serve_only_empty_outputs(gather, options):
+    xs, y = [np.ones(1, np.int32)], np.zeros(0, np.int32)
+    gather(xs=xs, pair=np.zeros(0, ml_dtypes.int4), y=y, **options)
+    with pytest.raises(vfjit.Error, match="0 blocks"):
+        gather(xs=xs, pair=np.zeros(2, ml_dtypes.int4), y=y, **options)

@@ -35,6 +35,7 @@ class Tensor:
         shape: Its shape in elements of that type, if that is not the array's.
         original_shape: The shape that the network gave it.
         original_format: The layout that the network gave it.
+        output_shape: For an input with an output's name, its shape as that output.
     """
 
     array: Any
@@ -44,6 +45,7 @@ class Tensor:
     shape: Sequence[int] | None = None
     original_shape: Sequence[int] | None = None
     original_format: str | None = None
+    output_shape: Sequence[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class _Described(NamedTuple):
     format: str
     original_shape: Sequence[int] | None
     original_format: str | None
+    output_shape: Sequence[int] | None
 
 
 class Operator:
@@ -190,7 +193,8 @@ def _described(value: Any, format: str | None, copies: dict[int, Any]) -> _Descr
         array, dtype = array.view(np.uint8), "float8_e8m0"
     data_type = dtype and _dtypes.enumerator(_dtypes.canonical(dtype))
     format = format or tensor.format
-    return _Described(array, unpacked, data_type, shape, format, tensor.original_shape, tensor.original_format)
+    origin = tensor.original_shape, tensor.original_format
+    return _Described(array, unpacked, data_type, shape, format, *origin, tensor.output_shape)
 
 
 def _plain(name: str, value: Any) -> Any:

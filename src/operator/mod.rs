@@ -25,19 +25,21 @@ mod definition;
 mod host;
 mod plan;
 mod request;
+mod snapshot;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 pub use vfjit_frontend::operator::DataType;
-use vfjit_frontend::operator::{kernel_file, plain_name};
+use vfjit_frontend::operator::{kernel_file, plain_name, project_kernel_file};
 use vfjit_ir::{Error, Function, read_text};
 
 pub use self::definition::{Attribute, AttributeKind, Definition, Port, Presence};
 use self::host::Host;
 pub use self::plan::{Plan, SYSTEM_WORKSPACE_BYTES};
 pub use self::request::{Request, Tensor};
+use self::snapshot::Snapshot;
 use crate::runtime::argument_error;
 use crate::{Compiler, Kernel};
 
@@ -48,6 +50,7 @@ pub struct Operator {
     source: PathBuf,
     entry: String,
     compiler: Compiler,
+    snapshot: Snapshot,
     /// The kernel that each set of macros has given.
     kernels: Mutex<HashMap<[Vec<String>; 2], Kernel>>,
 }
@@ -61,18 +64,20 @@ impl Operator {
             argument_error(format!("`{}` is not an operator's folder", given.display()))
                 .note("such a folder holds `op_host` and `op_kernel`")
         })?;
+        let snapshot = Snapshot::of(given);
         let host = Host::new(build::host_program(&folder, compiler.options())?);
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();
         let definition = Definition::pick(host.describe()?, name, &folder_name)?;
         let snake = snake_case(&definition.name);
         let stems: Vec<&str> = definition.file.iter().map(String::as_str).chain([&*snake, &*folder_name]).collect();
-        let source = kernel_file(&folder, &stems)
+        let source = project_kernel_file(&folder, &definition.name, stems[0])
+            .or_else(|| kernel_file(&folder, &stems))
             .ok_or_else(|| argument_error(format!("`{}` has no `op_kernel/{}.cpp`", given.display(), stems[0])))?;
         let text = read_text(&source)?;
         let entry = definition.entry.clone().or_else(|| entry_in(&text, &definition.name)).unwrap_or(snake);
         // Errors show the path as the user wrote it.
         let source = source.strip_prefix(&folder).map_or(source.clone(), |inner| given.join(inner));
-        Ok(Operator { definition, host, source, entry, compiler, kernels: Mutex::default() })
+        Ok(Operator { definition, host, source, entry, compiler, snapshot, kernels: Mutex::default() })
     }
 
     /// Its inputs, outputs and attributes.
@@ -99,21 +104,22 @@ impl Operator {
             options.defines.splice(..0, defines.iter().cloned());
             vfjit_frontend::compile_file(&self.source, &self.entry, &options)
         };
-        // A library is built both with and without the macros of a tensor that is left out, and a kernel may need either.
+        // A kernel may tell by `#ifdef` that a tensor is left out. Others are only ever built with all the macros.
         let given = plan.defines_of_given();
-        let read = read_with(&plan.defines)
-            .or_else(|error| if given == plan.defines { Err(error) } else { read_with(&given).or(Err(error)) });
+        let read = read_with(&given)
+            .or_else(|error| if given == plan.defines { Err(error) } else { read_with(&plan.defines) });
         let mut function = read.map_err(|error| error.note(format!("the tiling key is {}", plan.key)))?;
         plan.name_parameters(&mut function).map(|()| function)
     }
 
-    /// That kernel, which is compiled once for each key and variant of the types.
+    /// That kernel, which is compiled once for each key and variant of the types. After an edit, no more are.
     pub fn kernel(&self, plan: &Plan) -> Result<Kernel, Error> {
         let variant = [plan.defines.clone(), plan.defines_of_given()];
         let kernels = || self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(kernel) = kernels().get(&variant) {
             return Ok(kernel.clone());
         }
+        self.snapshot.check()?;
         let kernel = self.compiler.compile(self.read(plan)?)?;
         kernels().insert(variant, kernel.clone());
         Ok(kernel)

@@ -29,6 +29,8 @@ pub struct Plan {
     params: Vec<(String, Option<Argument>)>,
     /// The outputs that are filled before the launch.
     initial: Vec<(String, f64)>,
+    /// Whether no output has an element. The runtime then needs no launch, so a tiling may ask for no blocks.
+    has_empty_outputs: bool,
 }
 
 impl Plan {
@@ -66,7 +68,9 @@ impl Plan {
         let shapes = || ("output_shapes".to_owned(), Some(zeros(computed * SHAPE_WORDS, Element::U64)));
         params.extend((computed > 0).then(shapes));
         let blocks = blocks.ok_or_else(|| garbled("number of blocks"))?;
-        Ok(Plan { key, blocks, workspace_bytes, data, defines, params, initial })
+        let mut outputs = definition.outputs.iter().filter_map(|port| request.tensors.get(&port.name)).flatten();
+        let has_empty_outputs = outputs.all(|tensor| tensor.shape.contains(&0));
+        Ok(Plan { key, blocks, workspace_bytes, data, defines, params, initial, has_empty_outputs })
     }
 
     /// The macros, but for those of tensors that are left out.
@@ -115,7 +119,8 @@ impl Plan {
     /// Does what the runtime would before the launch, to a call that has its arguments.
     pub fn prepare(&self, call: &mut Call) -> Result<(), Error> {
         if self.blocks == 0 {
-            return Err(Error::new(Code::Tiling, "the tiling asks for 0 blocks, which cannot be launched"));
+            let fault = || Error::new(Code::Tiling, "the tiling asks for 0 blocks, though an output has elements");
+            return self.has_empty_outputs.then(|| call.set_no_blocks()).ok_or_else(fault);
         }
         for (name, value) in &self.initial {
             let element = call.view(name)?.dtype().element();

@@ -45,6 +45,8 @@ pub struct Tensor {
     pub format: String,
     /// The shape and the layout that the network gave it, if they differ from those.
     pub origin: Option<(Vec<usize>, String)>,
+    /// For an input with an output's name: its shape as that output, if that differs.
+    pub output_shape: Option<Vec<usize>>,
     /// Its bytes, if the tiling reads them.
     pub bytes: Option<Vec<u8>>,
 }
@@ -70,7 +72,7 @@ impl Tensor {
         let mut shape = array.shape().to_vec();
         shape.last_mut().into_iter().for_each(|last| *last *= data_type.per_element());
         let bytes = port.is_read_by_tiling.then(|| array.bytes().to_vec());
-        Ok(Tensor { data_type, shape, format: "ND".to_owned(), origin: None, bytes })
+        Ok(Tensor { data_type, shape, format: "ND".to_owned(), origin: None, output_shape: None, bytes })
     }
 }
 
@@ -102,11 +104,13 @@ impl Request {
             return Err(argument_error("a card has at least one core, and from 1 to 262144 bytes of UB"));
         }
         let mut text = format!("{} {} {}\n", hex(definition.name.as_bytes()), self.cores, self.ub_bytes);
-        for port in definition.ports() {
+        for (at, port) in definition.ports().enumerate() {
             let tensors = self.tensors.get(&port.name).map_or(&[][..], Vec::as_slice);
             text += &format!("{}\n", tensors.len());
-            for Tensor { data_type, shape, format, origin, bytes } in tensors {
+            for Tensor { data_type, shape, format, origin, output_shape, bytes } in tensors {
                 let (first_shape, first_format) = origin.as_ref().map_or((shape, format), |it| (&it.0, &it.1));
+                let output_shape = output_shape.as_ref().filter(|_| at >= definition.inputs.len());
+                let (shape, first_shape) = output_shape.map_or((shape, first_shape), |it| (it, it));
                 text += &format!("{}", data_type.id);
                 for (shape, format) in [(shape, format), (first_shape, first_format)] {
                     text += &format!(" {} {}", format_id(format)?, shape.len());

@@ -118,6 +118,11 @@ impl Call {
         Ok(())
     }
 
+    /// Makes a run do nothing, until the blocks are set again.
+    pub(crate) fn set_no_blocks(&mut self) {
+        self.launch.blocks = 0;
+    }
+
     /// How many blocks run.
     pub fn blocks(&self) -> u32 {
         self.launch.blocks / self.kernel.function().sub_blocks()

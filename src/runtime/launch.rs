@@ -99,6 +99,9 @@ impl Launch {
     /// Each thread makes itself a runner on `engine`, and gives it the blocks that it takes. Blocks that may wait have one
     /// each.
     pub fn run<R: Runner>(&mut self, binding: &mut Binding, engine: Engine, runner: impl Fn() -> R + Sync) -> Record {
+        if self.blocks == 0 {
+            return Harvest { written: vec![None; binding.gm.len()], ..Harvest::default() }.into_record();
+        }
         let (workers, runners, has_ub_buffers) = (self.workers(), self.runners(), binding.has_ub_buffers());
         let gm: Vec<_> = binding.gm.iter_mut().map(SharedBytes::new).collect();
         // A JIT checks a nest at every access if it has too few steps for all of it, so its portions are large.

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,8 @@ class Trial:
         }
         self._outputs = self._make_outputs(inputs)
         for port, slot in zip(definition.outputs, _tensors(self._outputs, row.outputs), strict=False):
-            self.arguments.setdefault(port.name, slot)
+            given = self.arguments.get(port.name)
+            self.arguments[port.name] = _in_place(given, slot) if port.name in self.arguments else slot
         for attribute in definition.attributes:
             self.arguments[attribute.name] = row.attributes.get(attribute.name)
 
@@ -170,6 +172,14 @@ def _tensors(arrays: list[Array | None], slots: list[Slot[Spec]]) -> list[Slot[T
 
     pairs = zip(arrays, flat(slots), strict=True)
     return nested((None if array is None else tensor(array, spec) for array, spec in pairs), slots)
+
+
+def _in_place(given: Any, output: Any) -> Any:
+    """An input, told of the shape that the row gives to the output with its name."""
+    if isinstance(given, list) and isinstance(output, list):
+        return [_in_place(*pair) for pair in zip(given, output, strict=False)] + given[len(output) :]
+    is_reshaped = isinstance(given, Tensor) and isinstance(output, Tensor) and given.shape != output.shape
+    return replace(given, output_shape=output.shape) if is_reshaped else given
 
 
 def _column(slots: list[Slot[Spec]], field: str) -> tuple[Any, ...]:

@@ -6,7 +6,9 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     int64_t* tiling = context->GetTilingData<int64_t>();
     *tiling = *context->GetAttrs()->GetInt(0);
     context->SetTilingKey(context->GetDynamicInputDesc(0, 0)->GetStorageFormat() == ge::FORMAT_NCHW);
-    context->SetBlockDim(1);
+    // No blocks are asked for if `y` is empty, or the pair is to come out as a matrix.
+    const gert::Shape& pair = context->GetOutputShape(1)->GetStorageShape();
+    context->SetBlockDim(context->GetOutputShape(0)->GetStorageShape().GetShapeSize() != 0 && pair.GetDimNum() == 1);
     context->GetWorkspaceSizes(1)[0] = 0;
     return ge::GRAPH_SUCCESS;
 }

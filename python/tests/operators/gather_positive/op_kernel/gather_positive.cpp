@@ -9,7 +9,10 @@ extern "C" __global__ __aicore__ void gather_positive(GM_ADDR xs, GM_ADDR bias, 
     for (int64_t index = 0; index < *(__gm__ int64_t*)tiling; ++index) {
         int32_t first = *list.GetDataPtr<int32_t>(index);
         if (first > 0) {
-            ((__gm__ int32_t*)y)[count++] = first + (bias == nullptr ? 0 : *(__gm__ int32_t*)bias);
+#ifdef DTYPE_BIAS
+            first += *(__gm__ DTYPE_BIAS*)bias;
+#endif
+            ((__gm__ int32_t*)y)[count++] = first;
         }
     }
     ((__gm__ uint64_t*)shapes)[0] = 1;

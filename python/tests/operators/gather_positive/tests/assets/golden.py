@@ -13,4 +13,4 @@ class Spec:
     @staticmethod
     def golden(xs, bias, pair, *, threads):
         assert xs[1][0] == -1 and (bias is None or bias[0] == 100)
-        return np.array([x[0] for x in xs[:threads] if x[0] > 0]) + (0 if bias is None else bias), pair[::-1]
+        return np.array([x[0] for x in xs[:threads] if x[0] > 0]) + (0 if bias is None else bias), pair[..., ::-1]
