@@ -105,7 +105,7 @@ fn writes_reach_the_caller_from_branches_and_loops() {
             Put(to, left); to += 8;
         }
         Fill(to, sum, 8); Fill(to + 8, kept, 8);";
-    check("", body, 2, &[136, 8, 0, 106, 7]);
+    check("", body, 2, &[136, 72, 8, 106, 7]);
     let addressed = "int table[20] = {}; table[n] = 4; __VEC_SCOPE__ { Put(x, table[3]++); } Fill(x + 8, table[n], 8);";
     check("", addressed, 2, &[4, 5]);
 }

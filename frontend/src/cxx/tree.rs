@@ -211,8 +211,8 @@ pub struct Stmt {
 pub enum StmtKind {
     /// A scope.
     Block(Vec<Stmt>),
-    /// A block that runs on the vector unit.
-    Vector(Box<Stmt>),
+    /// A block that runs on the vector unit, and the variables of which it has copies.
+    Vector(Box<Stmt>, Box<[usize]>),
     Discard(Expr),
     /// Makes a local variable from its initializer, or binds a reference to a glvalue.
     Declare(usize, Expr),
@@ -274,7 +274,7 @@ impl Stmt {
         }
         let jumps = match &kind {
             StmtKind::Block(statements) => any(statements),
-            StmtKind::Vector(inner) => inner.jumps,
+            StmtKind::Vector(inner, _) => inner.jumps,
             StmtKind::Round(inner) => inner.jumps.without(Jumps::CONTINUE),
             StmtKind::BeforeLabel(inner) => inner.jumps.without(Jumps::GOTO),
             StmtKind::If(arms, otherwise) => any(arms.iter().map(|arm| &arm.1).chain(otherwise.as_deref())),

@@ -2,6 +2,7 @@
 
 use vfjit_ir::{Code, IntOp, Label, Landmark, Op};
 
+use super::access::Place;
 use super::callees::VectorFunction;
 use super::captures::Given;
 use super::local::Site;
@@ -46,7 +47,9 @@ impl Machine<'_, '_> {
             this.mark(statement.at);
             match &statement.kind {
                 StmtKind::Block(statements) => this.scope(statements),
-                StmtKind::Vector(inner) => this.noting(statement.at, |this| this.vector_scope(statement.at, inner)),
+                StmtKind::Vector(inner, copied) => {
+                    this.noting(statement.at, |this| this.vector_scope(statement.at, inner, copied))
+                }
                 &StmtKind::Discard(expr) => this.full(|this| this.discard(expr)).map(|()| Flow::Next),
                 &StmtKind::Declare(index, value) => this.full(|this| this.declare(index, value)).map(|()| Flow::Next),
                 StmtKind::If(arms, otherwise) => this.branches(arms, otherwise.as_deref(), statement.jumps),
@@ -94,11 +97,13 @@ impl Machine<'_, '_> {
     }
 
     /// A `__VEC_SCOPE__`.
-    fn vector_scope(&mut self, at: Pos, inner: &Stmt) -> Result<Flow> {
+    fn vector_scope(&mut self, at: Pos, inner: &Stmt, copied: &[usize]) -> Result<Flow> {
         let is_edge = !self.is_in_vector_function();
+        let is_users = self.frame.function.is_some_and(|function| !self.is_built_in(function));
+        let copied = if is_edge && is_users { copied } else { &[] };
         self.vector_function(|this| {
             let Some(function) = this.frame.function.filter(|_| is_edge && inner.jumps == Jumps::NONE) else {
-                return this.execute(inner);
+                return this.execute_on_copies(at, inner, copied);
             };
             let name = this.text(this.sema.unit[this.sema.functions[function].of.decl].name);
             if this.is_built_in(function) && crate::prelude::is_launcher(name) {
@@ -108,10 +113,25 @@ impl Machine<'_, '_> {
             let given = Given { this: this.frame.this.unwrap_or(Pointer::Null), arguments: Default::default() };
             let is_called = this.try_call(VectorFunction { function, scope: Some(at) }, given, |this, object, _| {
                 this.frame.this = Some(object);
-                this.execute(inner).map(drop)
+                this.execute_on_copies(at, inner, copied).map(drop)
             })?;
-            if is_called { Ok(Flow::Next) } else { this.execute(inner) }
+            if is_called { Ok(Flow::Next) } else { this.execute_on_copies(at, inner, copied) }
         })
+    }
+
+    /// The vector unit steps its own copy of a counter or a pointer, and operators go on to use the original.
+    fn execute_on_copies(&mut self, at: Pos, statement: &Stmt, copied: &[usize]) -> Result<Flow> {
+        let (height, mut originals) = (self.lives.height(), Vec::new());
+        for &index in copied {
+            let (ty, original) = (self.frame.local(index).0.ty, self.variable_address(index)?);
+            let fill = |this: &mut Self, place: Place| this.copy(place.pointer, original, ty);
+            self.frame.locals[index] = self.full(|this| this.make(Site { at, ty }, true, fill))?;
+            originals.push((index, original));
+        }
+        let flow = self.execute(statement)?;
+        originals.into_iter().for_each(|(index, original)| self.frame.locals[index] = original);
+        self.close_scope(height);
+        Ok(flow)
     }
 
     /// Walks a vector function, and marks its ends. Those of the kernel itself need no mark.

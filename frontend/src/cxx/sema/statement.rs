@@ -1,9 +1,11 @@
 //! Parses statements. One that fails becomes a node that says so, since it may never be reached.
 
+use cranelift_entity::EntityRef;
+
 use super::Sema;
 use super::scopes::EnvKind;
 use crate::cxx::failure::{Result, defer};
-use crate::cxx::tree::{Case, Expr, Jumps, Node, Stmt, StmtKind};
+use crate::cxx::tree::{Case, Expr, Jumps, Node, NodeId, Stmt, StmtKind};
 use crate::cxx::types::Entity;
 use crate::lex::Kind::*;
 use crate::unit::Pos;
@@ -31,7 +33,9 @@ impl Sema<'_> {
         let kind = match self.kind() {
             VecScope => {
                 self.bump();
-                StmtKind::Vector(self.substatement()?.into())
+                let first = self.nodes.next_key();
+                let inner = self.substatement()?;
+                StmtKind::Vector(inner.into(), self.lent_scalars(first))
             }
             OpenBrace => self.block(|this, into| {
                 let open = this.bump();
@@ -63,6 +67,28 @@ impl Sema<'_> {
         };
         into.push(Stmt::new(at, kind));
         Ok(())
+    }
+
+    /// The integers and pointers from before a node that the calls since then take by reference, and so may step.
+    fn lent_scalars(&self, first: NodeId) -> Box<[usize]> {
+        let mut lent = Vec::new();
+        for (node, _) in &self.nodes.as_values_slice()[first.index()..] {
+            let Node::Call(call) = node else { continue };
+            for mut argument in call.arguments.iter().copied().filter(|it| it.is_lvalue() && !it.ty.is_const()) {
+                while let Node::Relabel(inner) = self.nodes[argument.node].0 {
+                    argument = inner;
+                }
+                if let Node::Local(index) = self.nodes[argument.node].0
+                    && argument.node.index() < first.index()
+                    && let Some(local) = self.context.locals.get(index)
+                    && (self.types.is_integral(local.ty) || self.types.pointee(local.ty).is_some())
+                    && !lent.contains(&index)
+                {
+                    lent.push(index);
+                }
+            }
+        }
+        lent.into()
     }
 
     /// Parses statements up to `end`. None after one that fails can be reached, or could be understood.
