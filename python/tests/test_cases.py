@@ -5,11 +5,14 @@ import json
 import pickle
 import shlex
 import shutil
+import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 import vfjit
 from vfjit._testing.command import main
+from vfjit._testing.trial import _respelled
 
 ROW = {
     "testcase_name": "small",
@@ -84,9 +87,67 @@ def test_what_is_not_judged_is_no_pass(run, statement, words, expected):
     assert (status, case["status"], case["kind"]) == expected
 
 
+def test_goldens_import_types_from_the_vendors_tool(run):
+    statement = "from ttk.utilities.dtypes import numpy_float16; assert numpy_float16()(2049) == 2048"
+    assert run(statement=statement)[1][0]["status"] == "passed"
+    assert run(statement="from ttk.utilities import other")[1][0]["kind"] == "missing-module"
+    assert "ttk" not in sys.modules
+
+
+def test_narrow_floats_cross_to_torch_and_back(run):
+    pytest.importorskip("torch"), pytest.importorskip("ml_dtypes")
+    statement = (
+        "from ttk import utilities as u; t = u.numpy_to_torch_tensor(x.astype(u.numpy_bfloat16())); "
+        "assert abs(u.torch_to_numpy_tensor(2 * t).astype('f') - 2 * x).max() < 0.02"
+    )
+    assert run(statement=statement)[1][0]["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("defined", "written", "expected"),
+    [
+        (["axis"], {"axes": 1}, {"axis": 1}),
+        (["axes"], {"axis": 1}, {"axes": 1}),
+        (["axis"], {"axes": 1, "axis": 2}, {"axes": 1, "axis": 2}),
+        (["axis", "axes"], {"axes": 1}, {"axes": 1}),
+    ],
+)
+def test_axis_and_axes_stand_for_each_other(defined, written, expected):
+    definition = SimpleNamespace(inputs=[], attributes=[SimpleNamespace(name=name) for name in defined])
+    assert _respelled(written, definition) == expected
+
+
 def test_room_to_spare_in_an_output_is_a_warning(run):
     status, [case] = run({"output_shapes": "((4, 25), (9,))"})
     assert status == 0 and "`rstd` is larger" in case["warnings"][0]
+
+
+@pytest.mark.parametrize("statement", ["y = y + 1j", "y = np.zeros(y.shape, 'f4,f4')", "y = {}"])
+def test_a_golden_of_another_kind_is_an_error(run, statement):
+    status, [case] = run(statement=statement)
+    assert (status, case["kind"]) == (1, "golden")
+
+
+def test_a_pass_that_shows_little_is_a_warning(run):
+    _, [case] = run({"precision_tolerances": "((0, 1), (1e-5, 0))"}, statement="y = y + 5")
+    assert "every element of `y`" in case["warnings"][0]
+    _, [case] = run({"precision_tolerances": "((1e9, 0),)"}, statement="y = np.ones_like(y)")
+    assert "`y` is all ones" in case["warnings"][0]
+
+
+def test_odd_cells_end_only_their_case(run, tmp_path):
+    rows = [{"input_shapes": str((shape, (1,)))} for shape in ((1,) * 70, (0, 2**70))]
+    rows += [{"precision_tolerances": f"(({10**400}, 0),)"}, {"op_name": "RmsNorm", "testcase_name": "a\uffff"}]
+    _, cases = run(*rows, words=["--junit", str(tmp_path / "out.xml")])
+    assert [case["kind"] or case["status"] for case in cases] == ["table"] * 3 + ["passed"]
+    assert len(ElementTree.parse(tmp_path / "out.xml").findall(".//testcase")) == 4
+
+
+def test_a_package_beside_a_golden_is_read_anew(run, folder):
+    (folder / "tests/assets/helpers").mkdir()
+    for shift, status in ((0, 0), (1, 1)):
+        (folder / "tests/assets/helpers/shift.py").write_text(f"SHIFT = {shift}")
+        assert run(statement="from helpers.shift import SHIFT; y = y + SHIFT")[0] == status
 
 
 def test_a_bad_row_spoils_no_other(run, tmp_path):

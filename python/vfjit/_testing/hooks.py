@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import STAND_INS
+from . import toolkit
 from .result import Ended
 
 Hook = Callable[..., Any]
@@ -41,7 +42,7 @@ def load_hooks(folder: Path, operator: str) -> Hooks:
     for path in sorted(assets.glob("*.py")):
         # Other files may be scripts, or need the modules of other kinds of test.
         text = path.read_text(encoding="utf-8", errors="replace")
-        if not re.search(r"^__(golden|input|spec)__\b", text, re.MULTILINE) or operator not in text:
+        if not re.search(r"^__(golden|input|spec)__\b", text, re.MULTILINE) or _plain(operator) not in _plain(text):
             continue
         with _guarded(f"loading {path.name}", assets):
             module = _load(path)
@@ -54,6 +55,11 @@ def load_hooks(folder: Path, operator: str) -> Hooks:
             hooks.inputs = _method(spec, "customize_inputs") or hooks.inputs or inputs
             hooks.has_own_comparison |= hasattr(spec, "compare") or hasattr(spec, "pre_compare")
     return hooks
+
+
+def _plain(name: str) -> str:
+    """What `RmsNorm` and `rms_norm` have in common."""
+    return name.replace("_", "").lower()
 
 
 def _load(path: Path) -> ModuleType:
@@ -69,7 +75,8 @@ def _load(path: Path) -> ModuleType:
 
 
 def _named(module: ModuleType, table: Any, operator: str) -> Any:
-    entry = table.get(operator) if isinstance(table, dict) else None
+    table = table if isinstance(table, dict) else {}
+    entry = table.get(operator) or {_plain(str(key)): it for key, it in table.items()}.get(_plain(operator))
     return getattr(module, entry) if isinstance(entry, str) else entry
 
 
@@ -113,10 +120,12 @@ def call_hook(
 @contextlib.contextmanager
 def _guarded(what: str, assets: Path) -> Iterator[None]:
     """Lets the code import its neighbours, and turns its failure into the end of the case."""
-    with _LOCK, warnings.catch_warnings(), np.errstate(all="ignore"):
+    with _LOCK, warnings.catch_warnings(), np.errstate(all="ignore"), toolkit.importable():
         warnings.simplefilter("ignore")
         before = set(sys.modules)
         sys.path.insert(0, str(assets))
+        # Bytecode is known by its source's size and second, so that of a neighbour might outlive an edit.
+        writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
             yield
         except MemoryError:
@@ -124,11 +133,20 @@ def _guarded(what: str, assets: Path) -> Iterator[None]:
         except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
             raise _ended(what, error) from None
         finally:
+            sys.dont_write_bytecode = writes_none
             sys.path.remove(str(assets))
             # Another operator's neighbours may have the same names.
-            for name in sys.modules.keys() - before:
-                if (assets / f"{name}.py").is_file():
-                    del sys.modules[name]
+            new = sys.modules.keys() - before
+            for name in [it for it in new if _is_neighbour(sys.modules[it], assets / it.partition(".")[0])]:
+                del sys.modules[name]
+
+
+def _is_neighbour(module: Any, stem: Path) -> bool:
+    """Whether it is the file `stem.py`, or of the package in the folder `stem`."""
+    if stem.is_dir():
+        places = [getattr(module, "__file__", None) or "", *getattr(module, "__path__", ())]
+        return any(Path(place).is_relative_to(stem) for place in places)
+    return Path(f"{stem}.py").is_file()
 
 
 def _ended(what: str, error: BaseException) -> Ended:

@@ -26,6 +26,7 @@ class Trial:
         self._name, self._row, self._definition, self._hooks, self._seed = name, row, definition, hooks, seed
         if any(row.inputs[len(definition.inputs) :]):
             raise malformed(f"the row has {len(row.inputs)} inputs, and the operator {len(definition.inputs)}")
+        self._attributes = _respelled(row.attributes, definition)
         self._inputs = self._make_inputs()
         inputs = [None if array is None else np.array(array, order="C") for array in self._inputs]
         self.arguments: dict[str, Any] = {
@@ -36,7 +37,7 @@ class Trial:
             given = self.arguments.get(port.name)
             self.arguments[port.name] = _in_place(given, slot) if port.name in self.arguments else slot
         for attribute in definition.attributes:
-            self.arguments[attribute.name] = row.attributes.get(attribute.name)
+            self.arguments[attribute.name] = self._attributes.get(attribute.name)
 
     def _make_inputs(self) -> list[Array | None]:
         row = self._row
@@ -80,7 +81,7 @@ class Trial:
         return outputs
 
     def _call(self, what: str, hook: Hook, arrays: list[Array | None]) -> Any:
-        row, keywords = self._row, {"testcase_name": self._name, **_CARD}
+        row, keywords = self._row, dict[str, Any](testcase_name=self._name, **_CARD)
         columns = {"dtypes": "dtype", "formats": "format"}
         columns |= {"ori_shapes": "original_shape", "ori_formats": "original_format"}
         described: dict[str, Any] = {"input_ranges": _column(row.inputs, "values")}
@@ -89,7 +90,8 @@ class Trial:
         inputs = nested(arrays, row.inputs)
         inputs = (inputs + [None] * len(self._definition.inputs))[: len(self._definition.inputs)]
         defaults = {attribute.name: attribute.default for attribute in self._definition.attributes}
-        return call_hook(what, hook, inputs, keywords | described | copy.deepcopy(row.attributes), defaults, self._seed)
+        keywords |= described | copy.deepcopy(row.attributes | self._attributes)
+        return call_hook(what, hook, inputs, keywords, defaults, self._seed)
 
     def goldens(self) -> list[Array | None]:
         if self._hooks.golden is None:
@@ -129,10 +131,19 @@ class Trial:
         if endings:
             details = [ended.details or ended.reason for ended in endings[:3]]
             details += [f"and {len(endings) - 3} more outputs"] * (len(endings) > 3)
-            if foreign := sorted(self._row.attributes.keys() - self.arguments.keys()):
+            if foreign := sorted(self._attributes.keys() - self.arguments.keys()):
                 details.append(f"the operator has no attribute `{'`, `'.join(foreign)}`, so only the golden saw that")
             raise Ended(endings[0].status, endings[0].kind, endings[0].reason, "\n".join(details))
         return warnings
+
+
+def _respelled(attributes: dict[str, Any], definition: Definition) -> dict[str, Any]:
+    """Tables write `axis` and `axes` for each other. This has the one that the definition does."""
+    known = {attribute.name for attribute in definition.attributes}
+    taken = known | {port.name for port in definition.inputs}
+    pairs = ("axis", "axes"), ("axes", "axis")
+    names = {old: new for old, new in pairs if old not in taken and new in known and new not in attributes}
+    return {names.get(name, name): value for name, value in attributes.items()}
 
 
 def _widened(array: Array | None) -> Array | None:
