@@ -21,11 +21,17 @@ template <typename T> void DataCachePreload(const GlobalTensor<uint64_t>&, const
 void ICachePreLoad(const int64_t) {}
 int64_t GetICachePreloadStatus() { return 0; }
 
-//: SetSysWorkspace SetSysWorkspaceForce GetUserWorkspace
+//: SetSysWorkspace SetSysWorkspaceForce
 // The entry that the vendor's build wraps a kernel in has passed it the user's part already.
 void SetSysWorkspace(__gm__ uint8_t*) {}
 void SetSysWorkspaceForce(__gm__ uint8_t*) {}
-__gm__ uint8_t* GetUserWorkspace(__gm__ uint8_t* workspace) { return workspace; }
+
+//: GetUserWorkspace
+// The card ignores the argument, so kernels get away with one that leads to no buffer.
+__gm__ uint8_t* GetUserWorkspace(__gm__ uint8_t* given) {
+    const bool is_void = (given == nullptr) | (given == GetSysWorkSpacePtr());
+    return is_void & (__workspace() != 0) ? (__gm__ uint8_t*)__workspace() : given;
+}
 
 //: __ScalarCacheMode SetScalarCacheMode GetScalarCacheMode
 template <CacheRwMode way> struct __ScalarCacheMode : __Variable<(int64_t)CacheMode::CACHE_MODE_NORMAL> {

@@ -15,6 +15,7 @@ pub const ROWS: &[Row] = &[
     Row::hidden("__task_type", "void (int64_t cubes, int64_t vectors, bool is_default)", task_type),
     Row::hidden("__sub_blocks", "int64_t ()", sub_blocks),
     Row::hidden("__is_cube", "bool ()", |call| Ok(Some(Val::Known(call.machine.launch().is_cube.into())))),
+    Row::hidden("__workspace", "int64_t ()", workspace),
     Row::hidden("__is_key", "bool (uint64_t given, uint64_t key)", is_key),
 ];
 
@@ -120,6 +121,11 @@ impl Launch {
             )
         })
     }
+}
+
+fn workspace(call: &mut Call) -> Expansion {
+    let workspace = call.machine.workspace()?;
+    call.machine.read(workspace).map(Some)
 }
 
 /// Where some tokens state a kernel's type. The vendor's build reads that from the text, whether or not it is reached.

@@ -50,6 +50,7 @@ impl<'s, 'u> Machine<'s, 'u> {
         let qualifiers: Vec<_> = self.sema.qualifiers_of([function, defined]).map(str::to_owned).collect();
         qualifiers.iter().for_each(|qualifier| self.sema.unit.launch.note_qualifier(qualifier));
         self.state_type(defined)?;
+        let is_operator = self.sema.unit.tiling_key.is_some();
         let mut arguments = Vec::new();
         for (index, (param, declared)) in params.iter().zip(declared.iter()).enumerate() {
             let name = param.name.map_or(format!("_{index}"), |name| self.text(name).to_owned());
@@ -58,7 +59,15 @@ impl<'s, 'u> Machine<'s, 'u> {
                 let default = self.default_of(ty, declared.syntax.default, env, true)?;
                 self.argument_input(ty, &Input { name: &name, default, within: &[] })
             });
-            arguments.push(defer(argument)?.unwrap_or_else(|failure| self.unbound_value(*failure)));
+            let argument = defer(argument)?.unwrap_or_else(|failure| self.unbound_value(*failure));
+            let is_workspace = name.eq_ignore_ascii_case("workspace") || is_operator && index + 2 == params.len();
+            if let (true, Ok(ty), Value::Scalar(address)) = (is_workspace, &param.ty, argument)
+                && matches!(self.sema.types[*ty], Shape::Pointer(to) if to.space() == Ty::GM)
+            {
+                let workspace = self.workspace()?;
+                self.write(workspace, address)?;
+            }
+            arguments.push(argument);
         }
         self.mark(at);
         let mut this = Pointer::Null;

@@ -275,6 +275,11 @@ impl Machine<'_, '_> {
         self.state_of(name, initial)
     }
 
+    /// The scalar that holds the address of the kernel's workspace, or 0 if it takes none.
+    pub fn workspace(&mut self) -> Result<Operand> {
+        self.state("the workspace", Some(0))
+    }
+
     pub(super) fn state_of(&mut self, name: Symbol, initial: Option<i64>) -> Result<Operand> {
         match (self.door.state.get(&name), self.mode) {
             (Some(&state), _) => return Ok(state),
