@@ -124,6 +124,7 @@ struct TQueBind : __Pool {
     uint64_t __take_oldest() {
         __check(__Rule::empty, __length == 0);
         const uint64_t slot = __waiting & 63;
+        __check(__Rule::foreign, !((__taken ^ __held) >> slot & 1));
         __waiting >>= 6;
         --__length;
         return slot;
@@ -156,7 +157,14 @@ struct TQueBind : __Pool {
     template <typename T> void FreeTensor(const LocalTensor<T>& tensor) { __free(tensor.__home); }
     void __free(uint32_t home) {
         if (__is_input) __held = 0;
-        else __taken ^= 1ul << __release(home);
+        else __make_free((home >> 20) - (uint64_t)__first);
+    }
+    // As with the vendor, a buffer that still waits may be freed, and keeps its place in the queue.
+    void __make_free(uint64_t slot) {
+        __check(__Rule::not_initialized, __count == 0);
+        __check(__Rule::foreign, (slot >= __count) | !(__taken >> (slot & 63) & 1));
+        __held &= ~(1ul << slot);
+        __taken ^= 1ul << slot;
     }
 
     template <typename T> void AllocTensor(LocalTensor<T>& tensor) {
