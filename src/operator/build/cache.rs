@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 use vfjit_ir::{Code, Error};
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::sources::files_under;
+
 pub struct Cache {
     folder: PathBuf,
 }
@@ -20,7 +22,22 @@ pub struct Cache {
 #[derive(Clone)]
 pub struct Product {
     pub path: PathBuf,
-    pub inputs: Vec<PathBuf>,
+    pub inputs: Inputs,
+}
+
+/// What a product depends on.
+#[derive(Clone, Default)]
+pub struct Inputs {
+    /// Files, and folders whose lists of sources were searched.
+    pub read: Vec<PathBuf>,
+    /// Where a new header could be found in place of one that was read, or was missed.
+    pub absent: Vec<PathBuf>,
+}
+
+impl From<Vec<PathBuf>> for Inputs {
+    fn from(read: Vec<PathBuf>) -> Inputs {
+        Inputs { read, absent: Vec::new() }
+    }
 }
 
 pub fn hash(bytes: &[u8]) -> String {
@@ -28,7 +45,8 @@ pub fn hash(bytes: &[u8]) -> String {
 }
 
 fn hash_of(path: &Path) -> Option<String> {
-    fs::read(path).ok().map(|bytes| hash(&bytes))
+    let listing = || path.is_dir().then(|| format!("{:?}", files_under(path)).into_bytes());
+    fs::read(path).ok().or_else(listing).map(|bytes| hash(&bytes))
 }
 
 impl Cache {
@@ -48,11 +66,11 @@ impl Cache {
 
     /// The product of a recipe. If there is none for today's inputs, `make` writes it to a path, in a folder that it
     /// may use, and lists its inputs. The product may be a folder.
-    pub fn product(
+    pub fn product<I: Into<Inputs>>(
         &self,
         recipe: &str,
         extension: &str,
-        make: impl FnOnce(&Path) -> Result<Vec<PathBuf>, Error>,
+        make: impl FnOnce(&Path) -> Result<I, Error>,
     ) -> Result<Product, Error> {
         let manifest = self.folder.join(hash(recipe.as_bytes()) + ".json");
         if let Some(product) = self.current(&manifest) {
@@ -69,10 +87,12 @@ impl Cache {
         // The clock of files is coarser than the system's, so a new file tells the time.
         let start = modified(scratch.path());
         let made = scratch.path().join(format!("made.{extension}"));
-        let mut inputs = make(&made)?;
+        let Inputs { read: mut inputs, mut absent } = make(&made)?.into();
         inputs.retain(|input| !input.starts_with(scratch.path()));
-        inputs.sort();
-        inputs.dedup();
+        for paths in [&mut inputs, &mut absent] {
+            paths.sort();
+            paths.dedup();
+        }
         let mut listed = json!(inputs.iter().map(|it| json!([it.to_string_lossy(), hash_of(it)])).collect::<Vec<_>>());
         // What was edited meanwhile may have been read either way, so that product is not found again.
         let is_edited = |input: &PathBuf| {
@@ -86,9 +106,11 @@ impl Cache {
         let path = self.folder.join(&name);
         fs::rename(&made, &path).or_else(|cause| if path.exists() { Ok(()) } else { Err(cause) }).map_err(failure)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder).map_err(failure)?;
-        write!(file, "{}", json!({ "product": name, "inputs": listed })).map_err(failure)?;
+        let lacked: Vec<_> = absent.iter().map(|it| it.to_string_lossy()).collect();
+        let text = json!({ "product": name, "inputs": listed, "absent": lacked }).to_string();
+        file.write_all(text.as_bytes()).map_err(failure)?;
         file.persist(&manifest).map_err(|it| failure(it.error))?;
-        Ok(Product { path, inputs })
+        Ok(Product { path, inputs: Inputs { read: inputs, absent } })
     }
 
     fn current(&self, manifest: &Path) -> Option<Product> {
@@ -97,7 +119,11 @@ impl Cache {
             let path = PathBuf::from(input[0].as_str()?);
             (hash_of(&path)? == input[1].as_str()?).then_some(path)
         };
-        let inputs = manifest["inputs"].as_array()?.iter().map(unchanged).collect::<Option<_>>()?;
+        let still_absent = |path: &Value| path.as_str().map(PathBuf::from).filter(|path| !path.exists());
+        let inputs = Inputs {
+            read: manifest["inputs"].as_array()?.iter().map(unchanged).collect::<Option<_>>()?,
+            absent: manifest["absent"].as_array().into_iter().flatten().map(still_absent).collect::<Option<_>>()?,
+        };
         Some(Product { path: self.folder.join(manifest["product"].as_str()?), inputs }).filter(|it| it.path.exists())
     }
 }

@@ -20,7 +20,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use vfjit_frontend::Options;
 use vfjit_ir::{Error, read_text};
 
-use self::cache::{Cache, Product};
+pub use self::cache::hash;
+use self::cache::{Cache, Inputs, Product};
 use self::sources::{Sources, files_under, may_register};
 use self::toolchain::{Toolchain, failure};
 use crate::{cores, on_threads};
@@ -45,7 +46,7 @@ struct Build<'a> {
 
 impl Build<'_> {
     /// Gives the files that it is made from.
-    fn program(&self, own: &[PathBuf], program: &Path) -> Result<Vec<PathBuf>, Error> {
+    fn program(&self, own: &[PathBuf], program: &Path) -> Result<Inputs, Error> {
         let standard = self.standard_headers()?;
         let (mut objects, mut broken) = (Vec::new(), Vec::new());
         for (source, built) in own.iter().zip(self.objects(own, &standard)) {
@@ -60,17 +61,29 @@ impl Build<'_> {
         let mut stand_ins = None;
         loop {
             let Err(log) = self.link(&objects, stand_ins.as_ref(), program) else {
-                let of_broken = broken.iter().flat_map(|(source, _)| {
+                let of_broken = broken.iter().map(|(source, _)| {
                     let options = self.options(source, &standard);
-                    self.toolchain.includes(source, &options.iter().map(OsString::as_os_str).collect::<Vec<_>>())
+                    let options: Vec<_> = options.iter().map(OsString::as_os_str).collect();
+                    self.sources.inputs_of(source, self.toolchain.includes(source, &options))
                 });
-                return Ok(objects.into_iter().flat_map(|it| it.inputs).chain(tried).chain(of_broken).collect());
+                let mut all = Inputs::from(Vec::from_iter(tried));
+                // What is missing may yet be written in any file that was searched, or in a new one.
+                if stand_ins.is_some() {
+                    let folders = self.library_folders(&objects).into_iter();
+                    let folders = folders.filter(|folder| folder.is_dir() && !self.sources.is_common(folder));
+                    all.read.extend(folders.flat_map(|folder| files_under(&folder).into_iter().chain([folder])));
+                }
+                for Inputs { read, absent } in objects.into_iter().map(|it| it.inputs).chain(of_broken) {
+                    all.read.extend(read);
+                    all.absent.extend(absent);
+                }
+                return Ok(all);
             };
             let missing = symbols::undefined(&log);
             if missing.is_empty() || stand_ins.is_some() {
                 return Err(failure("the operator's host code does not link", &log));
             }
-            let mut candidates = self.library_files(&objects);
+            let mut candidates: Vec<_> = self.library_folders(&objects).iter().flat_map(|it| files_under(it)).collect();
             candidates.retain(|path| {
                 let defines = |text: String| missing.iter().any(|symbol| symbols::may_define(&text, symbol));
                 !tried.contains(path) && read_text(path).is_ok_and(defines) && tried.insert(path.clone())
@@ -95,14 +108,13 @@ impl Build<'_> {
     }
 
     /// Those of the libraries, and those of any other operator whose headers were included.
-    fn library_files(&self, objects: &[Product]) -> Vec<PathBuf> {
-        let headers = objects.iter().flat_map(|object| &object.inputs).filter_map(|it| it.canonicalize().ok());
+    fn library_folders(&self, objects: &[Product]) -> BTreeSet<PathBuf> {
+        let headers = objects.iter().flat_map(|object| &object.inputs.read).filter_map(|it| it.canonicalize().ok());
         let host_of = |header: PathBuf| {
             let is_host = |folder: &&Path| folder.ends_with("op_host") && folder.with_file_name("op_kernel").is_dir();
             header.ancestors().find(is_host).map(Path::to_owned)
         };
-        let folders: BTreeSet<_> = headers.filter_map(host_of).chain(self.sources.libraries.iter().cloned()).collect();
-        folders.iter().flat_map(|folder| files_under(folder)).collect()
+        headers.filter_map(host_of).chain(self.sources.libraries.iter().cloned()).collect()
     }
 
     /// A header that includes the standard ones, and lies beside its precompiled form.
@@ -145,7 +157,7 @@ impl Build<'_> {
             options.extend(["-include".into(), "vfjit/checkout.h".into()]);
         }
         let folders = self.sources.include_dirs_of(source);
-        options.extend(folders.into_iter().flat_map(|folder| ["-I".into(), folder.into()]));
+        options.extend(folders.iter().flat_map(|folder| ["-I".into(), folder.into()]));
         options
     }
 
@@ -153,7 +165,9 @@ impl Build<'_> {
         let options = self.options(source, standard);
         let options: Vec<&OsStr> = options.iter().map(OsString::as_os_str).collect();
         let recipe = format!("{} {source:?} {options:?}", self.toolchain.identity);
-        self.cache.product(&recipe, "o", |object| self.toolchain.compile(source, &options, object))
+        self.cache.product(&recipe, "o", |object| {
+            self.toolchain.compile(source, &options, object).map(|read| self.sources.inputs_of(source, read))
+        })
     }
 
     fn link(&self, objects: &[Product], stand_ins: Option<&PathBuf>, program: &Path) -> Result<String, String> {

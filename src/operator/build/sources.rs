@@ -1,12 +1,13 @@
 //! Which files make up an operator's host program, and where their includes are.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use vfjit_frontend::Options;
 use vfjit_frontend::operator::{LEVELS, dependencies, entries, tiling_folder};
 use vfjit_ir::{Error, read_text};
 
-use super::cache::Cache;
+use super::cache::{Cache, Inputs};
 use super::generated;
 
 /// How many folders deep sources may lie.
@@ -111,15 +112,41 @@ impl Sources {
         Ok(Sources { own, libraries, include_dirs, common_dirs, common_roots, devkit, absent })
     }
 
+    /// Whether a file is shipped or the vendor's, and so the same for all operators.
+    pub fn is_common(&self, path: &Path) -> bool {
+        self.common_roots.iter().any(|root| path.starts_with(root)) && !self.own.iter().any(|own| own == path)
+    }
+
+    /// What a source depends on, given its includes. A new header in any folder of the user's may hide one of those.
+    pub fn inputs_of(&self, source: &Path, includes: Vec<PathBuf>) -> Inputs {
+        let searched = self.include_dirs_of(source).iter().map(PathBuf::as_path);
+        let users = searched.clone().filter(|folder| !self.common_dirs.iter().any(|common| common == folder));
+        let parents = includes.iter().filter_map(|path| path.parent());
+        let beside = parents.filter(|parent| users.clone().any(|folder| parent.starts_with(folder)));
+        let folders: BTreeSet<_> = beside.chain(users.clone()).collect();
+        let found = includes.iter().flat_map(|path| searched.clone().filter_map(|it| path.strip_prefix(it).ok()));
+        let names: BTreeSet<_> =
+            found.chain(includes.iter().map(PathBuf::as_path).filter(|it| it.is_relative())).collect();
+        // The first part that is missing stands for all the names under it.
+        let first_absent = |folder: &Path, name: &Path| {
+            let mut path = folder.to_owned();
+            name.iter().find_map(|part| {
+                path.push(part);
+                (!path.exists()).then(|| path.clone())
+            })
+        };
+        let absent = folders.iter().flat_map(|folder| names.iter().filter_map(|name| first_absent(folder, name)));
+        let absent = Vec::from_iter(absent.collect::<BTreeSet<_>>());
+        Inputs { read: includes.into_iter().filter(|path| path.is_absolute() || path.is_file()).collect(), absent }
+    }
+
     pub fn is_of_devkit(&self, source: &Path) -> bool {
         self.devkit.as_ref().is_some_and(|devkit| source.starts_with(devkit.join("impl")))
     }
 
     /// Where a file's includes are sought. What all operators share is built once, as that does not depend on them.
     pub fn include_dirs_of(&self, source: &Path) -> &[PathBuf] {
-        let is_common =
-            self.common_roots.iter().any(|root| source.starts_with(root)) && !self.own.iter().any(|own| own == source);
-        if is_common { &self.common_dirs } else { &self.include_dirs }
+        if self.is_common(source) { &self.common_dirs } else { &self.include_dirs }
     }
 }
 

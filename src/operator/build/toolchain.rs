@@ -1,9 +1,9 @@
 //! The system's C++ compiler.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::{fs, io};
 
 use vfjit_ir::{Code, Error};
 
@@ -36,11 +36,14 @@ impl Toolchain {
 
     /// What it prints on standard output, or after a failure on standard error.
     pub fn run(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, String> {
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).args(FLAGS).args(arguments).env("LC_ALL", "C").stdin(Stdio::null());
-        let output = command.output().map_err(|cause| cause.to_string())?;
+        let output = self.output(arguments).map_err(|cause| cause.to_string())?;
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    }
+
+    fn output(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> io::Result<Output> {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).args(FLAGS).args(arguments).env("LC_ALL", "C").stdin(Stdio::null()).output()
     }
 
     /// Compiles a file, and gives those that it read, but for the system's headers.
@@ -49,17 +52,27 @@ impl Toolchain {
         let files = ["-c".as_ref(), source.as_ref(), "-o".as_ref(), object.as_ref(), "-MF".as_ref(), rule.as_ref()];
         let listing = ["-MMD", "-MT", "x"].map(OsStr::new);
         let compiled = self.run(options.iter().copied().chain(files).chain(listing));
-        compiled.map_err(|log| failure(format!("`{}` does not compile", source.display()), &log))?;
+        compiled.map_err(|log| {
+            let message = format!("`{}` does not compile", source.display());
+            let is_wide =
+                |path: &&Path| fs::read(path).is_ok_and(|it| matches!(it[..], [255, 254, ..] | [254, 255, ..]));
+            let blamed = log.lines().filter_map(|line| line.split(':').next()).take(SHOWN_LINES).map(Path::new);
+            match blamed.chain([source]).find(is_wide) {
+                Some(path) => failure(message, &format!("`{}` is UTF-16; save it as UTF-8", path.display())),
+                None => failure(message, &log),
+            }
+        })?;
         let rule =
             fs::read_to_string(&rule).map_err(|cause| failure("the compiler lists no includes", &cause.to_string()))?;
         Ok(prerequisites(&rule))
     }
 
-    /// The files that a source reads, even if it does not compile.
+    /// The files that a source reads, even if it does not compile. One that is not found is named as it is included.
     pub fn includes(&self, source: &Path, options: &[&OsStr]) -> Vec<PathBuf> {
         let listing = ["-MM", "-MG", "-MT", "x"].map(OsStr::new);
-        let rule = self.run(options.iter().copied().chain(listing).chain([source.as_os_str()])).unwrap_or_default();
-        prerequisites(&rule).into_iter().filter(|path| path.is_file()).collect()
+        // After an `#error` it fails, but still lists them.
+        let output = self.output(options.iter().copied().chain(listing).chain([source.as_os_str()]));
+        prerequisites(&String::from_utf8_lossy(&output.map(|it| it.stdout).unwrap_or_default()))
     }
 }
 
