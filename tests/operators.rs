@@ -63,7 +63,8 @@ extern "C" __global__ __aicore__ void sum_up(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM
     GET_TILING_DATA(seen, t);
     AtomicAdd((__gm__ DTYPE_COUNT*)e, 1);
     if (GetBlockIdx() > 0) return;
-    GetUserWorkspace(w)[seen.numbers[1]] = 1;
+    assert(GetUserWorkspace(w) == w && GetUserWorkspace(GetSysWorkSpacePtr()) == w);
+    GetUserWorkspace(nullptr)[seen.numbers[1]] = 1;
     *(__gm__ DTYPE_TOTAL_REF*)d += ListTensorDesc(b).GetDataPtr<int32_t>(1)[2] + (c != nullptr);
     printf("%d %ld %ld %ld %ld;", seen.cores, seen.numbers[0], seen.numbers[1], seen.numbers[2], seen.numbers[3]);
 }"#;
@@ -135,6 +136,77 @@ fn the_tiling_sees_the_call_and_the_kernel_its_result() {
     assert_eq!(project.run("")["output"], "64 6 2 7 3;");
     project.write("op_host/factor.h", "#define FACTOR undeclared");
     is_error(&project.run(""), "build", "undeclared");
+}
+
+#[test]
+fn a_new_file_is_seen_though_no_old_one_has_changed() {
+    let Some(project) = Project::new() else { return };
+    fs::remove_file(project.0.path().join("op_host/factor.h")).unwrap();
+    project.write("op_kernel/factor.h", "#define FACTOR 5");
+    project.write(
+        "op_host/absent.cpp",
+        "#include \"later/zero.h\"\n#ifndef ZERO\n#error\n#endif\nnamespace optiling {\nint Absent() { return ZERO; }\n}",
+    );
+    is_error(&project.run("mood=absent"), "unsupported", "later/zero.h");
+    project.write("op_host/later/zero.h", "#define ZERO ge::GRAPH_FAILED\n#include \"log/log.h\"");
+    is_error(&project.run("mood=absent"), "tiling", "refuses");
+    project.write("op_host/factor.h", "#define FACTOR 6");
+    assert_eq!(project.run("")["output"], "64 6 2 7 3;");
+    project.write("op_host/sum_up - Copy.cpp", HOST);
+    is_error(&project.run(""), "build", "defines `SumUp` twice");
+    project.write("op_host/factor.h", b"\xff\xfei\0n\0t\0");
+    is_error(&project.run(""), "build", "factor.h` is UTF-16");
+}
+
+#[test]
+fn a_function_that_was_missing_may_appear_in_a_dependency() {
+    let Some(project) = Project::new() else { return };
+    project.write("sum_up/op_host/sum_up.cpp", HOST.replace("FACTOR", "Absent()"));
+    project.write("sum_up/op_host/factor.h", "");
+    project.write("sum_up/op_kernel/sum_up.cpp", KERNEL);
+    project.write("sum_up/CMakeLists.txt", "add(DEPENDENCIES other)");
+    project.write("other/op_host/old.cpp", "");
+    let run = || answer(&mut project.command(&format!("run sum_up {TENSORS}")));
+    is_error(&run(), "unsupported", "optiling::Absent()");
+    project.write("other/op_host/new.cpp", "namespace optiling {\nint Absent() { return 9; }\n}");
+    assert_eq!(run()["output"], "64 9 2 7 3;");
+}
+
+#[test]
+fn a_project_may_list_its_kernels() {
+    let Some(project) = Project::new() else { return };
+    let call = |words| format!("npu_op_kernel_sources(kernels\r\n  {words}\r\n)\r\n");
+    let mut calls = call("OP_TYPE Other KERNEL_FILE sum_up.cpp");
+    for (words, file) in [
+        ("KERNEL_DIR ./all", "all/sum_up.cpp"),
+        ("OP_TYPE SumUp KERNEL_DIR a KERNEL_FILE \"any.cpp\"", "a/any.cpp"),
+        ("OP_TYPE SumUp COMPUTE_UNIT Ascend950 KERNEL_FILE 950.cpp", "950.cpp"),
+    ] {
+        calls += &(call(words) + &call("OP_TYPE SumUp COMPUTE_UNIT ascend910b KERNEL_FILE sum_up.cpp"));
+        project.write("op_kernel/CMakeLists.txt", &calls);
+        project.write(&format!("op_kernel/{file}"), KERNEL.replace("%ld;", &format!("%ld {file}")));
+        assert_eq!(project.run("")["output"], format!("64 5 2 7 3 {file}"));
+    }
+}
+
+#[test]
+fn arguments_are_read_as_written_or_refused() {
+    let Some(project) = Project::new() else { return };
+    let sizes =
+        "context->GetAttrs()->GetListInt(0)->GetSize() + context->GetAttrs()->GetListListInt(2)->Get(1)->GetSize()";
+    let with_pads = HOST.replace("AICore()", "Attr(\"pads\").AttrType(OPTIONAL).ListListInt({{}, {}}); AICore()");
+    let host = with_pads
+        .replace("{FACTOR", &format!("{{(int64_t)({sizes})"))
+        .replace("GetData()[1]", "GetSize() ? context->GetAttrs()->GetListInt(0)->GetData()[1] : 0");
+    project.write("op_host/sum_up.cpp", host);
+    assert_eq!(project.run("axes[1]=7 axes[0]=0")["output"], "64 2 7 7 3;");
+    project.write("a.json", r#"{"axes": [], "pads": [[1], [1, 2, 3]], "mood": null}"#);
+    assert_eq!(project.run("--args a.json")["output"], "64 3 0 7 3;");
+    is_error(&project.run("axes[0]=1 axes[2]=1"), "argument", "before `axes[2]`");
+    is_error(&project.run("axes=1,2 axes[0]=1"), "argument", "twice");
+    is_error(&project.run("bias[0]=zeros:1:int32_t"), "argument", "is one tensor");
+    is_error(&project.run("bias=zeros:0x8:int32_t"), "argument", "`zeros:00x8:int32_t`");
+    is_error(&project.run("--save count=op_host/sum_up.cpp"), "argument", "would overwrite");
 }
 
 #[test]

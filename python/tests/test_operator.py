@@ -1,4 +1,5 @@
 import pickle
+import shutil
 
 import ml_dtypes
 import numpy as np
@@ -31,6 +32,19 @@ def test_a_call_writes_in_place(rms_norm, options):
         given = tensors()
         rms_norm(**given, epsilon=epsilon, **options)
         np.testing.assert_allclose(given["y"], normed(given["x"], epsilon), rtol=1e-5)
+
+
+def test_a_later_kernel_is_of_the_text_that_was_opened(root, tmp_path, monkeypatch):
+    folder = shutil.copytree(root / "examples/rms_norm", tmp_path / "rms_norm")
+    monkeypatch.chdir(tmp_path)
+    opened = vfjit.operator("rms_norm")
+    monkeypatch.chdir(root)
+    opened(**tensors())
+    header = folder / "op_kernel/rms_norm_tiling.h"
+    header.write_text(header.read_text().replace("float epsilon;", "float gap, epsilon;"))
+    opened(**tensors())
+    with pytest.raises(vfjit.ArgumentError, match="rms_norm_tiling.h` has changed"):
+        opened(**tensors(columns=50_000))
 
 
 def test_arguments_go_by_position_and_may_be_one_array(rms_norm):

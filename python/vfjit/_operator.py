@@ -101,7 +101,8 @@ class Operator:
     """
 
     def __init__(self, source: Source) -> None:
-        self._source = source.anchored()
+        # Kernels are compiled as calls need them, and the working folder may be another by then.
+        self._source = source = source.anchored()
         self._native = _native.Operator(source.folder, source.name, source.reading, source.engine)
         self.definition: Definition = read_definition(self._native.definition())
         self._ports = {port.name: port for port in self.definition.inputs + self.definition.outputs}
@@ -158,6 +159,8 @@ class Operator:
         attributes = {name: _plain(name, given.pop(name)) for name in self._attributes if name in given}
         cores, ub_size = (_count(name, options.pop(name, None)) for name in ("cores", "ub_size"))
         formats, copies = options.pop("formats", None) or {}, dict[int, Any]()
+        if not isinstance(formats, Mapping):
+            raise argument_error('the option `formats` goes by the names of tensors, as in `{"x": "NCHW"}`')
         # The library words the error for a name that is not the operator's.
         tensors = {name: list[_Described]() for name in (*formats, *given)}
         for name in given.keys() & self._ports.keys():

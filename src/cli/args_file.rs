@@ -30,6 +30,7 @@ fn flatten(name: String, value: Value, arguments: &mut Vec<(String, String)>) {
         Value::Object(fields) => {
             fields.into_iter().for_each(|(field, value)| flatten(format!("{name}.{field}"), value, arguments));
         }
+        Value::Array(items) if items.is_empty() => arguments.push((name, "[]".to_owned())),
         Value::Array(items) => {
             (0..).zip(items).for_each(|(index, value)| flatten(format!("{name}[{index}]"), value, arguments));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::options::{Written, named};
 use super::report::Report;
@@ -45,22 +45,24 @@ impl OperatorOptions {
         let (cores, ub_bytes) = (self.cores.unwrap_or(usual.cores), self.ub_size.unwrap_or(usual.ub_bytes));
         let (mut request, mut tensors) = (Request { cores, ub_bytes, ..usual }, Arguments::new());
         let (mut given, mut aliases) = (BTreeMap::new(), Vec::new());
-        for written @ Written { name, text, .. } in written {
+        let (items, written): (Vec<_>, Vec<_>) =
+            written.iter().partition(|it| definition.attribute(split_indexes(&it.name).0).is_some());
+        request.attributes = attributes(items)?;
+        for written @ Written { name, text, .. } in written.into_iter().filter(|it| !it.is_empty_list()) {
             let (whole, index) = split_index(name);
-            if definition.attribute(whole).is_some() {
-                let list = request.attributes.entry(whole.to_owned()).or_insert(json!([]));
-                match list.as_array_mut().filter(|_| index.is_some()) {
-                    Some(items) => items.push(json!(text)),
-                    None => *list = json!(text),
-                }
-                continue;
-            }
             let port = definition.port(whole)?;
+            if index.is_some() && port.presence != Presence::List {
+                return Err(argument_error(format!("`{whole}` is one tensor, so there is no `{name}`")));
+            }
             let index = index.or((port.presence == Presence::List).then_some(0));
             let name =
                 index.filter(|_| port.presence == Presence::List).map_or(name.clone(), |at| format!("{whole}[{at}]"));
             let argument = match written.parse(Ok(Cow::Owned(gm_param(&name))))? {
                 Argument::Null => continue,
+                Argument::Generated { .. } if text.contains(":0x") => {
+                    return Err(argument_error(format!("`{text}` gives `{name}` a hexadecimal count, and no shape"))
+                        .note(format!("an empty tensor is `{}`", text.replace(":0x", ":00x"))));
+                }
                 Argument::Generated { pattern, count, element } => {
                     generated(&name, Space::Gm, pattern, count, element)?.into()
                 }
@@ -89,9 +91,40 @@ impl OperatorOptions {
     }
 }
 
+/// The values of attributes, each of which is given whole or by its items, in any order.
+fn attributes(mut items: Vec<&Written>) -> Result<BTreeMap<String, Value>, Error> {
+    items.retain(|item| !item.is_null() || item.name.ends_with(']'));
+    items.sort_by_key(|item| split_indexes(&item.name));
+    let mut values = BTreeMap::new();
+    for Written { name, text, .. } in items {
+        let twice = || argument_error(format!("`{name}` is given twice"));
+        let (whole, indexes) = split_indexes(name);
+        let mut place = values.entry(whole.to_owned()).or_insert(Value::Null);
+        for index in indexes {
+            if place.is_null() {
+                *place = json!([]);
+            }
+            let list = place.as_array_mut().ok_or_else(twice)?;
+            list.extend((index == list.len()).then_some(Value::Null));
+            place = list.get_mut(index).ok_or_else(|| argument_error(format!("an item before `{name}` is missing")))?;
+        }
+        if !std::mem::replace(place, json!(text)).is_null() {
+            return Err(twice());
+        }
+    }
+    Ok(values)
+}
+
+/// `x` and `[2, 0]` for `x[2][0]`.
+fn split_indexes(name: &str) -> (&str, Vec<usize>) {
+    let (rest, Some(index)) = split_index(name) else { return (name, Vec::new()) };
+    let (whole, indexes) = split_indexes(rest);
+    (whole, [indexes, vec![index]].concat())
+}
+
 /// `x` and 2 for `x[2]`.
 fn split_index(name: &str) -> (&str, Option<usize>) {
-    let parts = name.strip_suffix(']').and_then(|name| name.split_once('['));
+    let parts = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
     parts.and_then(|(whole, index)| Some((whole, Some(index.parse().ok()?)))).unwrap_or((name, None))
 }
 

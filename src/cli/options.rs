@@ -99,6 +99,16 @@ pub struct Written<'a> {
 }
 
 impl Written<'_> {
+    /// Whether it is a file's `[]`, which only an attribute tells from nothing.
+    pub fn is_empty_list(&self) -> bool {
+        self.file.is_some() && self.text == "[]"
+    }
+
+    /// Whether it is a file's `null`.
+    pub fn is_null(&self) -> bool {
+        self.file.is_some() && self.text == "nullptr"
+    }
+
     pub fn parse(&self, param: Result<Cow<Param>, Error>) -> Result<Argument, Error> {
         let folder = self.file.and_then(Path::parent).unwrap_or(Path::new(""));
         let argument = param.and_then(|param| Argument::parse_in(folder, &param, &self.text));
@@ -185,7 +195,7 @@ impl Invocation {
             Some((plan, tensors)) => plan.bind(&kernel, tensors)?,
             None => {
                 let mut arguments = Arguments::new();
-                for written in self.source.written(&self.source.arguments)? {
+                for written in self.source.written(&self.source.arguments)?.iter().filter(|it| !it.is_empty_list()) {
                     arguments = arguments.with(&written.name, written.parse(kernel.input(&written.name))?);
                 }
                 let mut call = kernel.bind(arguments)?;

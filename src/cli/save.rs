@@ -54,12 +54,13 @@ pub fn refuse_clashes<'a>(
     // A device such as `/dev/null` takes any number.
     for path in paths.filter(|path| path.is_file() || !path.exists()) {
         let Ok(destination) = destination(path) else { continue };
-        // A header that holds no code is not among the sources.
-        let is_header =
-            path.exists() && path.extension().is_some_and(|extension| extension == "h" || extension == "hpp");
-        if let Some(what) =
-            taken.iter().find(|taken| taken.0 == destination).map(|taken| taken.1).or(is_header.then_some("a header"))
-        {
+        // Neither a header that holds no code nor an operator's host code is among the sources.
+        let kept = match path.extension().and_then(|extension| extension.to_str()).filter(|_| path.exists()) {
+            Some("h" | "hpp") => Some("a header"),
+            Some("cpp" | "cc") => Some("a C++ source"),
+            _ => None,
+        };
+        if let Some(what) = taken.iter().find(|taken| taken.0 == destination).map(|taken| taken.1).or(kept) {
             return Err(Error::new(Code::Argument, format!("saving to {} would overwrite {what}", path.display())));
         }
         taken.push((destination, "another buffer that is saved there"));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use vfjit_frontend::operator::{self, DataType, plain_name};
-use vfjit_ir::Error;
+use vfjit_ir::{Code, Error};
 
 use super::Request;
 use super::request::format_id;
@@ -93,6 +93,10 @@ impl Definition {
     /// The one with a name, or else the only one, or else that of the folder.
     pub(super) fn pick(described: Value, name: Option<&str>, folder: &str) -> Result<Definition, Error> {
         let mut all: Vec<_> = items(&described).map(Definition::read).collect();
+        if let Some(twice) = all.iter().find(|one| all.iter().filter(|other| other.name == one.name).count() > 1) {
+            return Err(Error::new(Code::Build, format!("the host code defines `{}` twice", twice.name))
+                .note("every source in `op_host` is built, even a spare copy"));
+        }
         let is_only = name.is_none() && all.len() == 1;
         match all.iter().position(|one| is_only || plain_name(&one.name) == plain_name(name.unwrap_or(folder))) {
             Some(index) => Ok(all.swap_remove(index)),

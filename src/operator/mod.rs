@@ -64,6 +64,10 @@ impl Operator {
             argument_error(format!("`{}` is not an operator's folder", given.display()))
                 .note("such a folder holds `op_host` and `op_kernel`")
         })?;
+        // The cache and the compiler's lists of includes are text.
+        if folder.to_str().is_none() {
+            return Err(argument_error(format!("an operator's path must be UTF-8, and `{}` is not", folder.display())));
+        }
         let snapshot = Snapshot::of(given);
         let host = Host::new(build::host_program(&folder, compiler.options())?);
         let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();

@@ -74,6 +74,25 @@ pub fn kernel_file(operator: &Path, stems: &[&str]) -> Option<PathBuf> {
     listed.chain(named).map(|name| kernels.join(name)).find(|path| path.is_file())
 }
 
+/// The kernel that a generated project's `npu_op_kernel_sources` give an operator. `stem` names it by default.
+pub fn project_kernel_file(project: &Path, operator: &str, stem: &str) -> Option<PathBuf> {
+    let kernels = project.join("op_kernel");
+    let code = cmake_code(&kernels);
+    let file_of = |call: &str| {
+        let words = || call.split_whitespace().map(|word| word.trim_matches('"'));
+        let value = |keyword: &str| words().skip_while(|word| *word != keyword).nth(1);
+        let is_for_card = call.to_lowercase().contains("ascend950");
+        let file = value("KERNEL_FILE").map_or(format!("{stem}.cpp"), str::to_owned);
+        let path = kernels.join(value("KERNEL_DIR").unwrap_or_default()).join(file);
+        let applies =
+            value("OP_TYPE").is_none_or(|name| name == operator) && (is_for_card || value("COMPUTE_UNIT").is_none());
+        (applies && path.is_file()).then(|| ((is_for_card, value("OP_TYPE").is_some()), path))
+    };
+    let calls = code.split("npu_op_kernel_sources").skip(1).filter_map(|rest| rest.split(')').next());
+    // The most particular call wins.
+    calls.filter_map(file_of).max().map(|found| found.1)
+}
+
 /// The `KERNEL_SRC` that a CMake file gives this card.
 fn listed_source(code: &str) -> Option<String> {
     let mut calls = code.split("add_kernel_sources").skip(1).filter_map(|rest| rest.split(')').next());
