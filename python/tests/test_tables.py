@@ -48,7 +48,7 @@ def saved(rows, rng):
         row = row | {"absolute_precision": rng.choice(["0.5", "0,5", "5.00E-01", "5,00E-01"])}
         cells = [rng.choice([row[name], f" {row[name]} ", row[name].replace("'", "\u2019")]) for name in columns]
         writer.writerows([cells + [""] * rng.randrange(3), *[[""] * len(columns)] * rng.randrange(2)])
-    return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig"]))
+    return text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
 
 
 @pytest.mark.parametrize("seed", range(100))

@@ -27,6 +27,12 @@ def flat_arrays(returned: Any) -> list[Array | None]:
 def as_type(array: Array, spec: Spec, size: int) -> Array:
     """A hook's array in the type of a tensor that has `size` elements. Bytes are the bits of a type that NumPy lacks."""
     dtype = _dtypes.storage(spec.dtype)
+    if array.dtype.kind in "OSUMm" or array.dtype.names:
+        raise Ended("error", "golden", f"a hook gives `{array.dtype}`, and no numbers, for a tensor of {spec.dtype}")
+    if array.dtype.kind == "c" and not spec.dtype.startswith("complex"):
+        if array.imag.any():
+            raise Ended("error", "golden", f"a hook gives complex numbers for a tensor of {spec.dtype}")
+        array = array.real
     if array.dtype == np.uint8 and spec.dtype in _dtypes.FOUR_BITS and array.size == (size + 1) // 2 != size:
         return _dtypes.unpacked(array, np.empty(size, dtype))
     if array.dtype == np.uint8 and dtype.itemsize == 1 and dtype.isbuiltin != 1:
@@ -45,8 +51,6 @@ def judge(name: str, spec: Spec, got: Array, golden: Array, computed_shape: Shap
             reason = f"the kernel gives `{name}` the shape {computed_shape}, and the golden {golden.shape}"
             raise Ended("failed", "mismatch", reason)
         got = got.ravel()[: golden.size].reshape(computed_shape)
-    if golden.dtype.kind in "OSU":
-        raise Ended("error", "golden", f"the golden gives no numbers for `{name}`")
     golden = as_type(golden, spec, got.size)
     warnings = []
     if golden.size != got.size:
@@ -62,6 +66,10 @@ def judge(name: str, spec: Spec, got: Array, golden: Array, computed_shape: Shap
     except Error as error:
         allowed = f"the row allows {spec.absolute:g} + {spec.relative:g} * |golden|, missed by a fraction of {spec.fraction:g}"
         raise Ended("failed", error.code, error.message, f"{error}\n  = note: {allowed}") from None
+    if spec.fraction >= 1:
+        warnings.append(f"warning: the row lets every element of `{name}` miss")
+    elif golden.size and is_blank(golden):
+        warnings.append(f"warning: the golden of `{name}` is all ones, so a kernel that does not write it passes too")
     return warnings
 
 

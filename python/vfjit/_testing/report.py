@@ -81,4 +81,4 @@ def as_junit(results: Sequence[Result]) -> bytes:
 
 def _legal(text: str) -> str:
     """XML has no way to write most control characters."""
-    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]", "?", text)
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "?", text)

@@ -35,7 +35,7 @@ class Result:
         kind: A word for the cause: an error's code, `table`, `golden`, `no-golden`, `missing-module` or `too-large`.
         reason: The cause, in one line.
         details: The cause in full.
-        warnings: Those of the sanitizer, and of outputs that are larger than their goldens.
+        warnings: Those of the sanitizer, and of outputs that a pass says little about.
         seconds: The time spent in each phase that has ended: `build`, `inputs`, `tiling`, `compile`, `kernel`,
             `golden` and `compare`.
     """

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -18,6 +19,7 @@ Slot: TypeAlias = T | list[T] | None
 
 _DEFAULT_RANGE = (-2, 2)
 _DEFAULT_ABSOLUTE = 1e-8
+_MOST_AXES = 25
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,8 @@ def _side(record: Record, side: str) -> list[Slot[Spec]]:
         dtype = _dtypes.canonical(dtypes[at] or "")
         if not _dtypes.is_known(dtype):
             raise _misfit(record, f"{side}_dtypes", f"has no known type for {side} {at}")
+        if len(shape) > _MOST_AXES or not math.prod(shape) and math.prod(filter(None, shape)) >> 56:
+            raise _misfit(record, f"{side}_shapes", "has a shape that no array can have")
         format = (formats[at] or "ND").upper()
         first_shape = shape if first_shapes[at] is None else tuple(first_shapes[at])
         described = shape, dtype, format, first_shape, (first_formats[at] or format).upper()
@@ -186,12 +190,16 @@ def _is_shape(value: Any) -> bool:
     return _is_sequence(value) and all(type(extent) is int and extent >= 0 for extent in value)
 
 
+def _is_number(value: Any) -> bool:
+    return isinstance(value, float) or isinstance(value, int) and abs(value) <= sys.float_info.max
+
+
 def _is_numbers(value: Any) -> bool:
-    return _is_sequence(value) and all(item is None or isinstance(item, int | float) for item in value)
+    return _is_sequence(value) and all(item is None or _is_number(item) for item in value)
 
 
 def _is_tolerance(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value < math.inf
+    return type(value) in (int, float) and 0 <= value <= sys.float_info.max
 
 
 def _is_tolerances(value: Any) -> bool:

@@ -42,11 +42,12 @@ def tables_of(folder: Path) -> list[Path]:
 
 def read_table(path: Path) -> list[Record]:
     try:
-        # Only remarks hold anything but ASCII, so no encoding of those matters.
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        data = path.read_bytes()
     except OSError as cause:
         raise argument_error(f"cannot read {path}: {cause.strerror}") from None
-    lines = io.StringIO(text).readlines()
+    # Only remarks hold anything but ASCII, so it does not matter which code page those are in.
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    lines = io.StringIO(text, newline=None).readlines()
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     start, delimiter, columns = _header(path, lines)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
