@@ -108,6 +108,10 @@ fn the_manual_names_real_commands_and_options() {
     let folder = Folder::new();
     for (path, page) in manual() {
         for sketch in page.split("`vfjit ").skip(1).filter_map(|rest| rest.split('`').next()) {
+            // That command, and so its help, is the Python package's.
+            if sketch.split(' ').next() == Some("test") {
+                continue;
+            }
             let mut words = sketch.split([' ', '\n', '[', ']']);
             let (help, _) = folder.vfjit(&format!("{} --help", words.next().unwrap()), 0);
             for option in words.filter(|word| word.starts_with('-')) {
