@@ -146,7 +146,10 @@ impl Attribute {
             }
             (_, 1.., _) => self.encode(&Value::Array(vec![value.clone()]), depth),
             (_, _, AttributeKind::String) => value.as_str().map(|text| hex(text.as_bytes())),
-            (_, _, AttributeKind::Float) => written.parse::<f32>().ok().map(|number| number.to_bits().to_string()),
+            (_, _, AttributeKind::Float) => {
+                let fits = |number: &f32| number.is_finite() || !written.contains(|it: char| it.is_ascii_digit());
+                written.parse().ok().filter(fits).map(|number| number.to_bits().to_string())
+            }
             (_, _, kind) => {
                 let truth = written.to_ascii_lowercase().parse::<bool>().ok().map(i64::from);
                 let number = truth.or(written.parse().ok())?;

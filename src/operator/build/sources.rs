@@ -90,7 +90,9 @@ impl Sources {
         common_dirs.retain(|folder| folder.is_dir());
         let mut include_dirs = [
             options.include_dirs.iter().filter_map(|folder| folder.canonicalize().ok()).collect(),
-            under(Some(operator), &["op_host", "op_host/arch35", "op_kernel", ".."]),
+            under(Some(operator), &["op_host", "op_host/arch35", "op_kernel"]),
+            // Outside a library, the folder above may hold anything, such as a file named as a standard header is.
+            under(root.map(|_| operator), &[".."]),
             others.clone(),
             under(root, &["", "common/inc", "common/inc/op_host"]),
             common_dirs.clone(),
