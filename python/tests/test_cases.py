@@ -87,6 +87,11 @@ def test_what_is_not_judged_is_no_pass(run, statement, words, expected):
     assert (status, case["status"], case["kind"]) == expected
 
 
+def test_a_golden_may_index_a_scalar(run):
+    row = {"input_shapes": "((4, 1), ())", "output_shapes": "((4, 1), (4, 1))"}
+    assert run(row, statement="gamma[0]")[1][0]["status"] == "passed"
+
+
 def test_goldens_import_types_from_the_vendors_tool(run):
     statement = "from ttk.utilities.dtypes import numpy_float16; assert numpy_float16()(2049) == 2048"
     assert run(statement=statement)[1][0]["status"] == "passed"

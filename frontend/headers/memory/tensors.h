@@ -69,7 +69,9 @@ struct LocalTensor {
     }
     LocalTensor(const TPosition position, uint32_t address, uint32_t count) { __place(position, address, count); }
     void __place(const TPosition position, uint32_t address, uint64_t count) {
-        __declare(position, address, count / __packed * sizeof(T));
+        // `atvoss` states sizes far beyond what it uses. Using more than UB has is still a fault.
+        const uint64_t bytes = count / __packed * sizeof(T), end = (__has_reserved_ub() ? 248 : 256) * 1024;
+        __declare(position, address, address < end ? std::min(bytes, end - address) : bytes);
         __bound = (__ubuf__ T*)address;
         __bytes = count / __packed * sizeof(T);
         __home = (address + __bytes + 31 & ~31) + 1;
@@ -239,6 +241,8 @@ struct LocalMemAllocator {
 
     uint32_t GetCurAddr() const { return __end; }
     template <typename T> LocalTensor<T> __pass(const LocalTensor<T>& tensor) {
+        // What is allocated must fit whole.
+        __declare(__position, __end, tensor.__bytes);
         __end += tensor.__bytes;
         return tensor;
     }

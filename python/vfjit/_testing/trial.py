@@ -100,9 +100,14 @@ class Trial:
             made = flat_arrays(self._call("the golden", self._hooks.golden, self._inputs))
         except Ended as ended:
             # torch takes no bfloat16 from NumPy, and such a golden counts on being given float32.
-            if "TypeError" not in ended.reason or "bfloat16" not in ended.reason:
+            if "TypeError" in ended.reason and "bfloat16" in ended.reason:
+                inputs = list(map(_widened, self._inputs))
+            # Some index a scalar, or take the product of its shape.
+            elif ended.kind == "golden" and any(array is not None and array.ndim == 0 for array in self._inputs):
+                inputs = [None if array is None else np.atleast_1d(array) for array in self._inputs]
+            else:
                 raise
-            made = flat_arrays(self._call("the golden", self._hooks.golden, list(map(_widened, self._inputs))))
+            made = flat_arrays(self._call("the golden", self._hooks.golden, inputs))
         specs = flat(self._row.outputs)
         if all(array is None for array in made):
             return [None] * len(specs)
