@@ -44,8 +44,9 @@ fn main() -> ExitCode {
 
 fn run(filter: &str) -> Result<(), Box<dyn Error>> {
     let engines: Vec<Engine> = Engine::available().collect();
-    // A wait needs other blocks, and `benches/meetings.rs` times it.
-    let chosen = Op::all().into_iter().filter(|&op| op != Op::Wait && op.to_string().contains(filter));
+    // A wait or a pause needs other blocks. `benches/meetings.rs` times a wait.
+    let chosen =
+        Op::all().into_iter().filter(|op| !matches!(op, Op::Wait | Op::Pause) && op.to_string().contains(filter));
     let mut rows: Vec<Row> =
         chosen.map(|op| measure(op, &engines).map_err(|error| format!("{op}: {error}"))).collect::<Result<_, _>>()?;
     if rows.is_empty() {
