@@ -138,6 +138,7 @@ impl<'a> Meeting<'a> {
         let mut own: Vec<_> = (rank as u32..self.seats.len() as u32).step_by(threads).map(start).collect();
         // Every block runs to its end, if need be with a fault, since nothing can unwind through compiled code.
         for phase in (0..).take_while(|_| !self.is_over.load(Relaxed)) {
+            let mut has_moved = false;
             for (index, coroutine) in &mut own {
                 let state = self.seat(*index).state;
                 if let State::Ready(verdict) = state {
@@ -146,12 +147,12 @@ impl<'a> Meeting<'a> {
                         CoroutineResult::Return(()) => State::Ended,
                     };
                     self.seat(*index).state = state;
-                    if state != (State::Paused { is_stuck: true }) {
-                        self.has_moved.store(true, Relaxed);
-                    }
+                    has_moved |= state != (State::Paused { is_stuck: true });
                 }
                 self.job.turns.pass(*index, phase);
             }
+            // Once in a phase, as the other threads spin on this cache line.
+            self.has_moved.fetch_or(has_moved, Relaxed);
             publish_writes();
             if self.arrived.fetch_add(1, AcqRel) + 1 == threads {
                 self.arrived.store(0, Relaxed);
