@@ -234,6 +234,11 @@ fn what_goes_wrong_is_an_error_that_names_its_cause() {
     is_error(&project.run("axis=1"), "argument", "did you mean `axes`?");
     is_error(&project.run("axes=0.5"), "argument", "a list of integers");
     is_error(&project.run("bias=zeros:1:half"), "argument", "does not take (int32_t, int32_t, half");
+    is_error(
+        &project.run("parts[2]=zeros:1:float"),
+        "argument",
+        "`parts[2]` holds float, and `parts[0]` holds int32_t",
+    );
     is_error(&answer(&mut project.command("run . total=seven.npy")), "argument", "needs a tensor for `count`");
     is_error(&answer(&mut project.command("run op_host")), "argument", "not an operator's folder");
     is_error(&answer(project.command("run .").env("CXX", "no-such-compiler")), "build", "needs a C++ compiler");

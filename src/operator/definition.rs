@@ -180,6 +180,7 @@ impl Definition {
     /// The macros of the variant that has a request's types, and its formats too if one does.
     pub(super) fn macros_for(&self, request: &Request) -> Result<Vec<String>, Error> {
         request.check_counts(self)?;
+        request.check_lists()?;
         let given = self.ports().filter_map(|port| Some((port, request.tensors.get(&port.name)?.first()?)));
         let has_types = |&variant: &usize| given.clone().all(|(port, it)| port.type_in(variant) == Some(it.data_type));
         let other_formats = |&variant: &usize| {

@@ -96,6 +96,18 @@ impl Request {
         Ok(())
     }
 
+    /// A kernel is built for one type of each list, and would read any other as that one.
+    pub(super) fn check_lists(&self) -> Result<(), Error> {
+        for (name, list) in &self.tensors {
+            if let Some(at) = list.iter().position(|tensor| tensor.data_type != list[0].data_type) {
+                let (first, other) = (list[0].data_type.c_name, list[at].data_type.c_name);
+                let message = format!("`{name}[{at}]` holds {other}, and `{name}[0]` holds {first}");
+                return Err(argument_error(message).note("the tensors of a list have one type"));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn encode(&self, definition: &Definition) -> Result<String, Error> {
         if let Some(name) = self.attributes.keys().find(|name| definition.attribute(name).is_none()) {
             return Err(definition.unknown(name));
