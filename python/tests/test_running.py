@@ -268,3 +268,10 @@ def test_the_manual_runs(root, monkeypatch):
         examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
         assert "assert" in "".join(examples)
         exec("\n".join(examples), {})  # noqa: S102
+
+
+def test_the_command_starts_without_numpy_and_every_public_name_resolves():
+    script = (
+        "import sys, vfjit.__main__; assert 'numpy' not in sys.modules; from vfjit import *; assert callable(cases)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

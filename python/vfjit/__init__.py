@@ -4,17 +4,39 @@ kernel = vfjit.compile("copy.asc", "Copy<half>")
 kernel(dst=y, src=x, count=200)  # writes y in place
 """
 
+import importlib
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from . import _native
-from ._definition import Definition, Tiling
 from ._errors import ArgumentError, CompileError, Error, Fault, KernelWarning, Place, TilingError
 from ._native import Kernel, engines
-from ._operator import Operator, Run, Tensor, operator
 from ._reading import AnyPath, Defines, Paths, reading
-from ._testing.case import Case, cases
-from ._testing.result import Result
 from ._trace import Trace
+
+# These modules need NumPy, whose import takes many times as long as a short command, so they wait for their first use.
+_DEFERRED = {
+    "._definition": ("Definition", "Tiling"),
+    "._operator": ("Operator", "Run", "Tensor", "operator"),
+    "._testing.case": ("Case", "cases"),
+    "._testing.result": ("Result",),
+}
+if TYPE_CHECKING:
+    from ._definition import Definition, Tiling
+    from ._operator import Operator, Run, Tensor, operator
+    from ._testing.case import Case, cases
+    from ._testing.result import Result
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _DEFERRED.items():
+            if name in names:
+                return getattr(importlib.import_module(module, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ArgumentError",

@@ -4,11 +4,12 @@ import signal
 import sys
 
 from . import _native
-from ._testing import command
 
 
 def main() -> int:
     if sys.argv[1:2] == ["test"]:
+        from ._testing import command
+
         return command.main(sys.argv[2:])
     # Python's own handler would act only once the command is over.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
