@@ -11,7 +11,8 @@ use vfjit_frontend::survey::{Keep, entries, survey_among};
 use vfjit_ir::Error;
 
 use self::tree::Tree;
-use crate::{Compiler, on_threads};
+use crate::Compiler;
+use crate::runtime::map_on_threads;
 
 /// The vector functions in these files and folders, in order of path and line.
 ///
@@ -55,16 +56,11 @@ fn in_parallel<T: Clone + Send>(
     progress: impl Fn(usize, usize) + Sync,
     find: impl Fn(&Path, Keep) -> Result<Vec<T>, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
-    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let work = || {
-        let mut found = Vec::new();
-        while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
-            found.extend(find(file, &|function| compiler.compile(function).map(drop))?);
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
-        }
-        Ok(found)
-    };
-    let mut shares = vec![Ok(Vec::new()); threads.clamp(1, files.len().max(1))];
-    on_threads(&mut shares, || {}, |share| *share = work());
-    Ok(shares.into_iter().collect::<Result<Vec<_>, Error>>()?.concat())
+    let done = AtomicUsize::new(0);
+    let found = map_on_threads(files, threads, |file| {
+        let found = find(file, &|function| compiler.compile(function).map(drop));
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
+        found
+    });
+    Ok(found.into_iter().collect::<Result<Vec<_>, Error>>()?.concat())
 }

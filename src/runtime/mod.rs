@@ -47,6 +47,7 @@ pub use self::loan::Loan;
 pub use self::meeting::MAX_WAITING_BLOCKS;
 pub use self::overlaps::overlap;
 pub(crate) use self::signature::Signature;
+pub(crate) use self::threads::map_on_threads;
 pub use self::threads::{cores, on_threads};
 
 pub(crate) fn argument_error(message: impl Into<String>) -> Error {

@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -23,6 +24,20 @@ pub fn cores() -> NonZero<usize> {
 /// The system may refuse a thread, so `work` must take its tasks from a common queue.
 pub fn on_threads<T: Send>(states: &mut [T], poll: impl Fn(), work: impl Fn(&mut T) + Sync) {
     on_counted_threads(states, |_| {}, poll, work);
+}
+
+/// What `work` gives for each item, in their order.
+pub(crate) fn map_on_threads<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take = || {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        items.get(index).map(|item| (index, work(item)))
+    };
+    let mut shares = Vec::from_iter((0..threads.clamp(1, items.len().max(1))).map(|_| Vec::new()));
+    on_threads(&mut shares, || {}, |share| share.extend(std::iter::from_fn(take)));
+    let mut results = Vec::from_iter(shares.into_iter().flatten());
+    results.sort_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
 }
 
 /// As [`on_threads`], and tells `started` how many threads work, before this one joins them.

@@ -15,7 +15,6 @@ use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use vfjit_frontend::Options;
 use vfjit_ir::{Error, read_text};
@@ -24,7 +23,7 @@ pub use self::cache::hash;
 use self::cache::{Cache, Inputs, Product};
 use self::sources::{Sources, files_under, may_register};
 use self::toolchain::{Toolchain, failure};
-use crate::{cores, on_threads};
+use crate::runtime::{cores, map_on_threads};
 
 /// The program for the operator in a folder.
 pub fn host_program(operator: &Path, options: &Options) -> Result<PathBuf, Error> {
@@ -131,24 +130,8 @@ impl Build<'_> {
     }
 
     fn objects(&self, sources: &[PathBuf], standard: &Path) -> Vec<Result<Product, Error>> {
-        let next = AtomicUsize::new(0);
-        let mut shares = vec![Vec::new(); cores().get().min(sources.len()).max(1)];
-        on_threads(
-            &mut shares,
-            || {},
-            |share| {
-                while let (index, Some(source)) = {
-                    let index = next.fetch_add(1, Ordering::Relaxed);
-                    (index, sources.get(index))
-                } {
-                    share.push((index, self.object(source, standard)));
-                }
-            },
-        );
-        // Objects register themselves in the order of the link.
-        let mut objects = shares.concat();
-        objects.sort_by_key(|object| object.0);
-        objects.into_iter().map(|object| object.1).collect()
+        // Objects register themselves in the order of the link, which this keeps.
+        map_on_threads(sources, cores().get(), |source| self.object(source, standard))
     }
 
     fn options(&self, source: &Path, standard: &Path) -> Vec<OsString> {
