@@ -55,8 +55,7 @@ impl OperatorOptions {
                 return Err(argument_error(format!("`{whole}` is one tensor, so there is no `{name}`")));
             }
             let index = index.or((port.presence == Presence::List).then_some(0));
-            let name =
-                index.filter(|_| port.presence == Presence::List).map_or(name.clone(), |at| format!("{whole}[{at}]"));
+            let name = index.map_or(name.clone(), |at| format!("{whole}[{at}]"));
             let argument = match written.parse(Ok(Cow::Owned(gm_param(&name))))? {
                 Argument::Null => continue,
                 Argument::Generated { .. } if text.contains(":0x") => {

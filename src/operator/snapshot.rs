@@ -4,14 +4,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use vfjit_frontend::operator::entries;
+use vfjit_frontend::operator::entries_within;
 use vfjit_ir::Error;
 
 use super::build::hash;
 use crate::runtime::argument_error;
 
 const EXTENSIONS: &[&str] = &["asc", "cc", "cpp", "h", "hpp", "inc"];
-/// How many folders deep it looks, which also ends a loop of links.
+/// How many folders deep it looks.
 const DEPTH: usize = 5;
 
 /// The hash of each source in an operator's folder.
@@ -22,7 +22,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn of(folder: &Path) -> Snapshot {
-        let files = ["op_host", "op_kernel"].iter().flat_map(|part| sources(&folder.join(part), DEPTH));
+        let files = ["op_host", "op_kernel"].iter().flat_map(|part| sources(&folder.join(part)));
         let hashes = files.filter_map(|path| std::fs::read(&path).ok().map(|bytes| (path, hash(&bytes)))).collect();
         Snapshot { folder: folder.to_owned(), hashes }
     }
@@ -36,11 +36,7 @@ impl Snapshot {
     }
 }
 
-fn sources(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let within = |path: PathBuf| match path.extension() {
-        _ if depth > 0 && path.is_dir() => sources(&path, depth - 1),
-        Some(extension) if EXTENSIONS.iter().any(|it| extension == *it) => vec![path],
-        _ => Vec::new(),
-    };
-    entries(folder).into_iter().flat_map(within).collect()
+fn sources(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_source = |path: &PathBuf| path.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it));
+    entries_within(folder, DEPTH).into_iter().filter(is_source)
 }

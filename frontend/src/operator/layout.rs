@@ -19,6 +19,12 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// What lies in a folder, and in those up to `depth` below it. The depth also ends a loop of links.
+pub fn entries_within(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let within = |path: PathBuf| if depth > 0 && path.is_dir() { entries_within(&path, depth - 1) } else { vec![path] };
+    entries(folder).into_iter().flat_map(within).collect()
+}
+
 /// Where the library may have an operator of this name, nearest first.
 pub fn neighbours(operator: &Path, name: &Path) -> impl Iterator<Item = PathBuf> {
     let roots = operator.ancestors().skip(1).take(LEVELS);
@@ -27,15 +33,15 @@ pub fn neighbours(operator: &Path, name: &Path) -> impl Iterator<Item = PathBuf>
 
 /// The operators that its CMake files list as `DEPENDENCIES`.
 pub fn dependencies(operator: &Path) -> Vec<PathBuf> {
-    let code = [operator, &operator.join("op_host")].map(cmake_code).join(" ");
-    let lists = code.split("DEPENDENCIES").skip(1).filter_map(|rest| rest.split(')').next());
+    let code = host_cmake_code(operator);
+    let lists = cmake_arguments(&code, "DEPENDENCIES");
     let names = lists.flat_map(|list| list.split_whitespace().take_while(|word| !word.starts_with(char::is_uppercase)));
     names.filter_map(|name| neighbours(operator, name.as_ref()).find(|other| other.join("op_host").is_dir())).collect()
 }
 
 /// The folder in `op_host` that its CMake files give this card as `TILING_DIR`.
 pub fn tiling_folder(operator: &Path) -> Option<String> {
-    let code = [operator, &operator.join("op_host")].map(cmake_code).join(" ");
+    let code = host_cmake_code(operator);
     let card = cmake_list(&code, "COMPUTE_UNIT").iter().position(|unit| *unit == "ascend950")?;
     cmake_list(&code, "TILING_DIR").get(card).map(|folder| (*folder).to_owned())
 }
@@ -51,6 +57,15 @@ fn cmake_list<'a>(code: &'a str, keyword: &str) -> Vec<&'a str> {
     let expanded =
         |word: &'a str| word.strip_prefix("${").and_then(|it| it.strip_suffix('}')).map_or(vec![word], after);
     after(keyword).into_iter().flat_map(expanded).collect()
+}
+
+/// What follows each use of a word, up to the end of its call.
+fn cmake_arguments<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    code.split(word).skip(1).filter_map(|rest| rest.split(')').next())
+}
+
+fn host_cmake_code(operator: &Path) -> String {
+    [operator, &operator.join("op_host")].map(cmake_code).join(" ")
 }
 
 /// A folder's `CMakeLists.txt`, without its comments.
@@ -88,14 +103,14 @@ pub fn project_kernel_file(project: &Path, operator: &str, stem: &str) -> Option
             value("OP_TYPE").is_none_or(|name| name == operator) && (is_for_card || value("COMPUTE_UNIT").is_none());
         (applies && path.is_file()).then(|| ((is_for_card, value("OP_TYPE").is_some()), path))
     };
-    let calls = code.split("npu_op_kernel_sources").skip(1).filter_map(|rest| rest.split(')').next());
+    let calls = cmake_arguments(&code, "npu_op_kernel_sources");
     // The most particular call wins.
     calls.filter_map(file_of).max().map(|found| found.1)
 }
 
 /// The `KERNEL_SRC` that a CMake file gives this card.
 fn listed_source(code: &str) -> Option<String> {
-    let mut calls = code.split("add_kernel_sources").skip(1).filter_map(|rest| rest.split(')').next());
+    let mut calls = cmake_arguments(code, "add_kernel_sources");
     let call = calls.find(|call| call.contains("ascend950") && call.contains("KERNEL_SRC"))?;
     Some(call.split("KERNEL_SRC").nth(1)?.split_whitespace().next()?.trim_matches('"').to_owned())
 }

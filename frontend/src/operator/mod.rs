@@ -8,6 +8,7 @@ mod layout;
 pub use self::data_types::{DataType, Port, format_id, macros_for};
 pub(crate) use self::layout::neighbours;
 pub use self::layout::{
-    LEVELS, dependencies, entries, kernel_file, operator_of, plain_name, project_kernel_file, tiling_folder,
+    LEVELS, dependencies, entries, entries_within, kernel_file, operator_of, plain_name, project_kernel_file,
+    tiling_folder,
 };
 pub use crate::preprocess::{cann_folders, tiling_structs};

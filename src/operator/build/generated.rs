@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use vfjit_frontend::operator::{entries, tiling_structs};
+use vfjit_frontend::operator::{entries_within, tiling_structs};
 use vfjit_ir::Error;
 
 use super::cache::Cache;
@@ -16,7 +16,7 @@ pub fn folder(cache: &Cache, devkit: &Path) -> Result<PathBuf, Error> {
     let api = devkit.join("include/adv_api");
     let mut files = vec![("vfjit_kernel_tiling.h".into(), format!("#pragma once\n{}\n", tiling_structs(&api)?))];
     // An installed toolkit has the API's folders under `tiling` too.
-    for header in tiling_headers(&api, DEPTH) {
+    for header in entries_within(&api, DEPTH).into_iter().filter(|path| is_tiling_header(path)) {
         let name = header.strip_prefix(&api).unwrap_or(&header);
         let text = format!("#include <tiling/tiling_api.h>\n#include <adv_api/{}>\n", name.display());
         files.push((Path::new("tiling").join(name), text));
@@ -31,11 +31,7 @@ pub fn folder(cache: &Cache, devkit: &Path) -> Result<PathBuf, Error> {
     cache.product(&format!("{files:?}"), "include", make).map(|product| product.path)
 }
 
-fn tiling_headers(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let within = |path: PathBuf| match path.file_name().unwrap_or_default().to_string_lossy() {
-        _ if depth > 0 && path.is_dir() => tiling_headers(&path, depth - 1),
-        name if name.contains("tiling") && name.ends_with(".h") => vec![path.clone()],
-        _ => Vec::new(),
-    };
-    entries(folder).into_iter().flat_map(within).collect()
+fn is_tiling_header(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.contains("tiling") && name.ends_with(".h")
 }
