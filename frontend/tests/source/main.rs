@@ -13,7 +13,9 @@ mod library;
 mod meaning;
 mod moves;
 mod operators;
+mod overloads;
 mod refusals;
+mod templates;
 mod text;
 mod whole;
 
